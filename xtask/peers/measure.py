@@ -111,6 +111,20 @@ def moa(jar: str, learner: str, data: Data) -> tuple[float, list[int]]:
     return seconds, json.loads(str(result.predictions.toString())) if answers else []
 
 
+def row_by_row(data: Data) -> Callable[[Any], list[int]]:
+    names = [f"x{column}" for column in range(len(data.rows[0]))]
+    records = [dict(zip(names, row, strict=True)) for row in data.rows]
+
+    def classify(model: Any) -> list[int]:
+        answers = []
+        for x, label in zip(records, data.labels, strict=True):
+            answers.append(model.predict_one(x))
+            model.learn_one(x, label)
+        return answers
+
+    return classify
+
+
 def river(learner: str, data: Data) -> tuple[float, list[int]]:
     from river import drift, forest, linear_model, naive_bayes, preprocessing, tree
 
@@ -123,22 +137,13 @@ def river(learner: str, data: Data) -> tuple[float, list[int]]:
         "adwin": drift.ADWIN,
     }
     values = [row[0] for row in data.rows]
-    names = [f"x{column}" for column in range(len(data.rows[0]))]
-    records = [dict(zip(names, row, strict=True)) for row in data.rows]
 
     def detect(detector: Any) -> list[int]:
         for value in values:
             detector.update(value)
         return []
 
-    def classify(model: Any) -> list[int]:
-        answers = []
-        for x, label in zip(records, data.labels, strict=True):
-            answers.append(model.predict_one(x))
-            model.learn_one(x, label)
-        return answers
-
-    return fastest(makers[learner], detect if learner == "adwin" else classify)
+    return fastest(makers[learner], detect if learner == "adwin" else row_by_row(data))
 
 
 def main() -> None:

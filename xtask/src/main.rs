@@ -2,18 +2,21 @@
 
 mod bench;
 mod data;
+mod programs;
+mod python;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Fetches data sets and runs the benchmarks.
+/// Fetches data sets, runs the benchmarks, and tests the Python package.
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
     Fetch(data::Fetch),
     Bench(bench::Command),
+    Python(python::Python),
 }
 
 fn in_repository(path: &str) -> PathBuf {
@@ -24,6 +27,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Fetch(task) => task.execute(),
         Task::Bench(task) => task.execute(),
+        Task::Python(task) => task.execute(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -10,7 +10,7 @@ use driftlearn::report::{Block, Table, views};
 use driftlearn::sources::Layout;
 use driftlearn::stream::Explanation;
 use indicatif::{HumanBytes, HumanCount};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 /// Longer lists of names are cut short in the text; the JSON has them all.
 const NAMES_SHOWN: usize = 12;
@@ -146,8 +146,8 @@ pub fn curve(summary: &Summary) -> Table {
 pub fn reading(schema: &Schema, summary: &Summary) -> Vec<(String, String)> {
     let lines = [
         ("label", format!("{} ({})", list([&schema.target]), list(&schema.classes))),
-        ("numeric", list(names(schema, false))),
-        ("nominal", list(names(schema, true))),
+        ("numeric", list(schema.numeric_names())),
+        ("nominal", list(schema.nominal_names())),
         (
             "rows",
             format!("{}, of which {} scored", HumanCount(summary.rows), HumanCount(summary.scored)),
@@ -161,38 +161,9 @@ pub fn reading(schema: &Schema, summary: &Summary) -> Vec<(String, String)> {
 }
 
 pub fn json(model: &str, schema: &Schema, summary: &Summary) -> Value {
-    let (scores, confusion) = (&summary.scores, summary.scores.confusion());
-    let class = |(class, label): (usize, &String)| {
-        json!({
-            "label": label,
-            "rows": confusion.support(class) as u64,
-            "precision": confusion.precision(class),
-            "recall": confusion.recall(class),
-            "f1": confusion.f1(class),
-        })
-    };
-    let gauges = summary.gauges.iter().map(|gauge| (gauge.name.clone(), json!(gauge.value)));
-    json!({
-        "model": model,
-        "rows": summary.rows,
-        "scored": summary.scored,
-        "accuracy": scores.accuracy(),
-        "kappa": scores.kappa(),
-        "kappa_t": scores.kappa_t(),
-        "kappa_m": scores.kappa_m(),
-        "balanced_accuracy": confusion.balanced_accuracy(),
-        "g_mean": confusion.g_mean(),
-        "macro_f1": confusion.macro_f1(),
-        "log_loss": scores.log_loss(),
-        "calibration_error": scores.calibration().error(),
-        "baselines": { "no_change": scores.no_change_accuracy(), "majority": scores.majority_accuracy() },
-        "classes": schema.classes.iter().enumerate().map(class).collect::<Vec<_>>(),
-        "columns": { "target": schema.target, "numeric": names(schema, false), "nominal": names(schema, true) },
-        "model_seconds": summary.model_time.as_secs_f64(),
-        "memory_bytes": summary.memory_bytes,
-        "gauges": gauges.collect::<Map<_, _>>(),
-        "simd": simd_level(),
-    })
+    let mut json = views::json(model, schema, summary);
+    json["simd"] = simd_level().into();
+    json
 }
 
 fn facts(model: &str, schema: &Schema, summary: &Summary) -> Vec<(String, String)> {
@@ -230,11 +201,6 @@ fn facts(model: &str, schema: &Schema, summary: &Summary) -> Vec<(String, String
         .filter(|(_, value)| !value.is_empty() && (summary.scored > 0 || value != "undefined"));
     let opening = [("model".into(), model.into())].into_iter().chain(reading(schema, summary));
     opening.chain(filled.map(|(name, value)| (name.into(), value))).collect()
-}
-
-fn names(schema: &Schema, nominal: bool) -> Vec<&String> {
-    let features = schema.features.iter().filter(|feature| feature.kind.is_nominal() == nominal);
-    features.map(|feature| &feature.name).collect()
 }
 
 /// Names from the input, without the control characters that a terminal would obey.

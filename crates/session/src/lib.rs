@@ -25,6 +25,7 @@
 //! ```
 
 mod error;
+mod in_memory;
 mod output;
 mod predictions;
 mod run;

@@ -1,6 +1,6 @@
 //! What a checkpoint holds.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use eval::{Evaluator, Protocol, Summary};
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,16 @@ pub(crate) struct Progress {
     pub(crate) predictions: Option<Mark>,
 }
 
+impl Progress {
+    /// Counts further rows, none of them bad, after which the last `unanswered` wait.
+    pub(crate) fn count(&mut self, rows: usize, unanswered: usize) {
+        self.rows += rows as u64;
+        self.lines = self.rows - unanswered as u64;
+        self.unanswered.clear();
+        self.unanswered.extend(self.lines..self.rows);
+    }
+}
+
 stream::stored! {
     /// A model made from a `B`, with its columns, its scores, the labels on their way, and the position
     /// in its input.
@@ -38,6 +48,7 @@ stream::stored! {
         pub(crate) evaluator: Evaluator,
         pub(crate) skipped: u64,
         pub(crate) progress: Progress,
+        notes: BTreeMap<String, String>,
     }
 }
 
@@ -63,6 +74,7 @@ impl<B: Build> Session<B> {
             evaluator,
             skipped: 0,
             progress: Progress::default(),
+            notes: BTreeMap::new(),
         })
     }
 
@@ -105,6 +117,16 @@ impl<B: Build> Session<B> {
     /// The model.
     pub fn model(&self) -> &B::Model {
         &self.model
+    }
+
+    /// The text that a program has stored under this key.
+    pub fn note(&self, key: &str) -> Option<&str> {
+        self.notes.get(key).map(String::as_str)
+    }
+
+    /// Stores a text with the session. Other programs pass it on untouched.
+    pub fn set_note(&mut self, key: impl Into<String>, text: impl Into<String>) {
+        self.notes.insert(key.into(), text.into());
     }
 
     /// Sets the most threads that the model may use, which is not stored.
@@ -164,15 +186,16 @@ impl<B: Build> Session<B> {
         }
     }
 
-    fn restore(&mut self) -> stream::Result<()> {
-        let (schema, Progress { rows, unanswered, lines, .. }) =
-            (self.layout.schema(), &self.progress);
+    pub(crate) fn check_against(&self, schema: &Schema) -> stream::Result<()> {
         self.evaluator.check(schema)?;
         self.model.predict_one(&vec![0.0; schema.width()])?;
-        check_state(
-            self.model.n_classes() <= schema.classes.len(),
-            "a class of the model has no name",
-        )?;
+        let named = self.model.n_classes() <= schema.classes.len();
+        check_state(named, "a class of the model has no name")
+    }
+
+    fn restore(&mut self) -> stream::Result<()> {
+        self.check_against(self.layout.schema())?;
+        let Progress { rows, unanswered, lines, .. } = &self.progress;
         let sound = (rows | self.skipped) < u64::MAX / 2
             && unanswered.len() == self.evaluator.unanswered()
             && unanswered.iter().is_sorted_by(|a, b| a < b)

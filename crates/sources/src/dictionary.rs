@@ -6,7 +6,7 @@ use crate::ReadError;
 use crate::error::{quoted, text};
 
 /// No name of a class or a category is longer, which bounds a column's memory.
-pub(crate) const LONGEST_NAME: usize = 1000;
+pub const MAX_NAME_BYTES: usize = 1000;
 
 /// Finds a text's code. The names themselves live in the schema.
 pub(crate) struct Dictionary {
@@ -47,9 +47,9 @@ impl Dictionary {
         if names.len() >= self.limit {
             return Ok(None);
         }
-        if cell.len() > LONGEST_NAME {
+        if cell.len() > MAX_NAME_BYTES {
             let cause = format!(
-                "{} is longer than the {LONGEST_NAME} bytes that a category may have; use --ignore",
+                "{} is longer than the {MAX_NAME_BYTES} bytes that a category may have; use --ignore",
                 quoted(cell)
             );
             return Err(ReadError::new(cause));

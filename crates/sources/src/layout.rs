@@ -21,6 +21,8 @@ stream::stored! {
         pub(crate) unused: Vec<String>,
         pub(crate) id: Option<String>,
         pub(crate) decimal: Decimal,
+        /// The last features, which are kept for columns that have not appeared, and read as missing.
+        pub(crate) spare: usize,
     }
 }
 
@@ -36,7 +38,8 @@ pub(crate) struct Places {
 /// For rows that come from elsewhere than a reader.
 impl From<Schema> for Layout {
     fn from(schema: Schema) -> Self {
-        Self { schema, literal: Vec::new(), unused: Vec::new(), id: None, decimal: Decimal::Point }
+        let (literal, unused) = (Vec::new(), Vec::new());
+        Self { schema, literal, unused, id: None, decimal: Decimal::Point, spare: 0 }
     }
 }
 
@@ -123,8 +126,8 @@ impl Layout {
             let alike = free.get_mut(&name.to_lowercase())?;
             alike.remove(alike.iter().position(|&index| columns[index].name == name).unwrap_or(0))
         };
-        let features =
-            Vec::from_iter(self.schema.features.iter().map(|feature| take(&feature.name)));
+        let named = &self.schema.features[..self.schema.width() - self.spare];
+        let features = Vec::from_iter(named.iter().map(|feature| take(&feature.name)));
         let target = take(&self.schema.target);
         let id = match &options.id {
             Some(name) => Some(find(columns, name, "--id")?),
@@ -177,8 +180,10 @@ impl Layout {
         let is_sound =
             |feature: &Feature| feature.kind.is_nominal() || feature.categories.is_empty();
         check_state(
-            classes.len() <= MAX_CLASSES && features.iter().all(is_sound),
-            "the names of classes or categories are impossible",
+            classes.len() <= MAX_CLASSES
+                && features.iter().all(is_sound)
+                && self.spare <= features.len(),
+            "the names of columns, classes or categories are impossible",
         )
     }
 }

@@ -34,6 +34,7 @@ mod side_by_side;
 mod writer;
 
 pub use columns::MAX_COLUMNS;
+pub use dictionary::MAX_NAME_BYTES;
 pub use error::{Fault, ReadError};
 pub use interrupt::Interruptible;
 pub use layout::Layout;

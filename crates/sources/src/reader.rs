@@ -8,7 +8,7 @@ use std::path::Path;
 use stream::{Batch, MAX_CATEGORIES, MAX_CLASSES, Row, Schema, Source};
 
 use crate::cell::is_missing;
-use crate::dictionary::{Dictionary, LONGEST_NAME};
+use crate::dictionary::{Dictionary, MAX_NAME_BYTES};
 use crate::error::{quoted, text};
 use crate::field::{Field, other_quantity, plain_quantity};
 use crate::layout::{Places, listed};
@@ -306,10 +306,10 @@ impl<'a> Reader<'a> {
             .map_err(place(field.column))?;
         }
         if let Some(column) = self.id
-            && text(record.cell(column)).map_err(place(column))?.len() > LONGEST_NAME
+            && text(record.cell(column)).map_err(place(column))?.len() > MAX_NAME_BYTES
         {
             return Err(place(column)(ReadError::new(format!(
-                "the id is longer than the limit of {LONGEST_NAME} bytes"
+                "the id is longer than the limit of {MAX_NAME_BYTES} bytes"
             ))));
         }
         if !self.has_label_column() {

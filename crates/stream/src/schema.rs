@@ -82,6 +82,21 @@ impl Schema {
             .unwrap_or_else(|| Feature::numeric(format!("feature {position}")))
     }
 
+    /// The names of the numeric features.
+    pub fn numeric_names(&self) -> Vec<&String> {
+        self.names(false)
+    }
+
+    /// The names of the nominal features.
+    pub fn nominal_names(&self) -> Vec<&String> {
+        self.names(true)
+    }
+
+    fn names(&self, nominal: bool) -> Vec<&String> {
+        let features = self.features.iter().filter(|feature| feature.kind.is_nominal() == nominal);
+        features.map(|feature| &feature.name).collect()
+    }
+
     /// The kinds of the features.
     pub fn shape(&self) -> Shape {
         self.features.iter().map(|feature| feature.kind).collect::<Vec<_>>().into()

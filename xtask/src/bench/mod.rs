@@ -14,9 +14,11 @@ mod multi_stream;
 mod neve;
 mod overview;
 mod peers;
+mod python;
 mod scaling;
 mod tables;
 mod thrfuzzy;
+mod timing;
 mod transcript;
 
 use std::path::PathBuf;
@@ -31,7 +33,7 @@ use crate::in_repository;
 use harness::Bench;
 use transcript::{Transcript, verdict};
 
-/// What `all` runs. `peers` is left out, because it alone needs Java and Python.
+/// What `all` runs. `peers` and `python` are left out, because they need Java and Python.
 const ALL: [&str; 11] = [
     "grf",
     "dsscn",
@@ -73,7 +75,7 @@ fn named_file(text: &str) -> Result<(String, PathBuf), String> {
 enum Suite {
     /// Every model on short streams, built-in and cached; the default
     Overview,
-    /// Every suite but peers, in one report; it goes on where it stopped
+    /// Every suite but peers and python, in one report; it goes on where it stopped
     All,
     Aomsda(aomsda::Aomsda),
     Auto(auto::Auto),
@@ -84,6 +86,7 @@ enum Suite {
     League(league::League),
     Neve(neve::Neve),
     Peers(peers::Peers),
+    Python(python::Python),
     Scaling(scaling::Scaling),
     Thrfuzzy(thrfuzzy::Thrfuzzy),
 }
@@ -120,6 +123,7 @@ impl Command {
             Suite::League(suite) => ("league", suite.run(&bench)),
             Suite::Neve(suite) => ("neve", suite.run(&bench)),
             Suite::Peers(suite) => ("peers", suite.run(&bench)),
+            Suite::Python(suite) => ("python", suite.run(&bench)),
             Suite::Scaling(suite) => ("scaling", suite.run(&bench)),
             Suite::Thrfuzzy(suite) => ("thrfuzzy", suite.run(&bench)),
         };

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::programs::{Programs, fastest, wall_seconds};
+use super::programs::Programs;
 use crate::bench::harness::Bench;
 use crate::bench::tables::{fixed, line};
+use crate::bench::timing::{fastest, wall_seconds};
 
 const LARGE_BYTES: usize = 1_000_000_000;
 const SMALL_ROWS: usize = 100;

@@ -14,8 +14,9 @@ use rand::RngExt;
 
 use super::harness::Bench;
 use super::tables::{fixed, percent};
+use super::timing::fastest;
 use programs::Peer::{Moa, River};
-use programs::{Peer, Programs, Timing, fastest};
+use programs::{Peer, Programs, Timing};
 
 const STREAMS: &[&str] = &["electricity", "weather"];
 const VALUES: &str = "a million values";

@@ -1,0 +1,25 @@
+"""Classifiers that keep learning while the data changes."""
+
+from ._catalogue import catalogue, generate
+from ._classifier import Classifier, Explanation, load
+from ._core import VERSION as __version__
+from ._detectors import Detector, detect
+from ._estimator import NotFittedError
+from ._evaluation import Evaluation, adapt, evaluate
+from ._fields import ReceptiveFields
+
+__all__ = [
+    "Classifier",
+    "Detector",
+    "Evaluation",
+    "Explanation",
+    "NotFittedError",
+    "ReceptiveFields",
+    "__version__",
+    "adapt",
+    "catalogue",
+    "detect",
+    "evaluate",
+    "generate",
+    "load",
+]

@@ -1,0 +1,68 @@
+"""Change detectors."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _checks, _core
+from ._columns import Columns, first_features
+from ._estimator import Estimator
+from ._labels import Labels
+from ._names import Draft
+from ._tables import table
+from ._values import quantity
+
+
+class Detector(Estimator):
+    """Watches one value at a time, such as a model's errors as 0 and 1.
+
+    Args:
+        spec: The detector, such as `"adwin:delta=0.01"`; `catalogue()` lists them.
+        seed: The seed of its random choices.
+    """
+
+    def __init__(self, spec: str = "adwin", *, seed: int = 1) -> None:
+        self._detector = _core.Detector(_checks.spec(spec), _checks.seed(seed))
+        self.spec, self.seed = spec, seed
+        #: What the last value brought: `stable`, `warning`, or a drift that is a `rise` or `fall`.
+        self.signal = "stable"
+
+    def update(self, x: float) -> None:
+        """Takes the next value."""
+        self.signal = self._detector.update(x if type(x) is float else quantity(x))
+
+    @property
+    def drift_detected(self) -> bool:
+        return self.signal in ("rise", "fall")
+
+    @property
+    def warning_detected(self) -> bool:
+        return self.signal == "warning"
+
+    @property
+    def level(self) -> float | None:
+        """Its estimate of the values' present mean, if it has one."""
+        return self._detector.level()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_detector": self._detector.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _detector=_core.Detector.from_bytes(state["_detector"]))
+
+
+def detect(X: Any, spec: str | None = None, *, y: Any = None, seed: int = 1) -> list[int]:
+    """The rows, counted from 0, at which one or several numeric columns change.
+
+    Args:
+        spec: The detector; by default `adwin` for one column, and `detect-a` for several.
+        y: Labels, with which `detect-a` watches each class apart.
+    """
+    given = table(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X)
+    columns = Columns(*first_features(given, [], [], None), unused=[])
+    columns.refuse_categories()
+    x = columns.matrix(given, Draft(), learning=False)
+    codes = np.zeros(len(x), np.int64) if y is None else Labels([]).codes(y, Draft(), len(x))
+    return _core.detect(
+        (x, codes), None if spec is None else _checks.spec(spec), _checks.seed(seed)
+    )

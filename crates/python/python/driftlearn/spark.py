@@ -1,0 +1,203 @@
+"""One model for each key of a Spark DataFrame. It needs `pip install "driftlearn[spark]"`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import pandas as pd
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
+
+from . import _checks
+from ._classifier import Classifier, load
+from ._values import is_absent
+
+__all__ = ["predict_per_key"]
+
+_ANSWER = ["prediction", "confidence", "probabilities", "late_label", "error"]
+_QUANTITY = (T.NumericType, T.BooleanType)
+_NAME = (T.StringType, T.NumericType, T.BooleanType, T.DateType)
+_ORDERED = (*_NAME, T.TimestampType, T.TimestampNTZType)
+
+
+def predict_per_key(
+    rows: DataFrame,
+    *,
+    key: str | Sequence[str],
+    order: str,
+    target: str,
+    features: Sequence[str],
+    spec: str = "auto",
+    id: str | None = None,
+    nominal: Sequence[str] = (),
+    idle: timedelta | None = None,
+    seed: int = 1,
+    max_memory: int | str | None = None,
+    max_pending: int = 100_000,
+) -> DataFrame:
+    """Predicts each row with its key's model, and then teaches it the row if it has a label.
+
+    A stream's models live in Spark's state store, so they survive as the query does.
+
+    Args:
+        rows: A streaming or a batch DataFrame.
+        key: The column or columns whose values each get a model.
+        order: The column by which a key's rows are sorted within a micro-batch.
+        target: The label. A row in which it is null is only predicted.
+        features: Numeric, boolean and text columns. Null is missing, and text is a category.
+        id: Holds a row without a label until a later row with its key and id brings one.
+        nominal: Features whose numbers are categories.
+        idle: Drops the model of a key that has had no rows for so long, by the clock.
+        spec, seed, max_memory, max_pending: As in `Classifier`, for each key.
+
+    Returns:
+        A row for each of `rows`, with its key, order, id and target, and `prediction`,
+        `confidence`, `probabilities`, `late_label` and `error`. The first three are null while
+        the model has no opinion. A `late_label` row brought only a label, and repeats the held
+        row's answer. A row with an `error` was neither predicted nor learned.
+    """
+    keys = [key] if isinstance(key, str) else _checks.names("key", key)
+    features, nominal = _checks.names("features", features), _checks.names("nominal", nominal)
+    kept = [*keys, order, *([] if id is None else [id]), target]
+    if not keys or not features:
+        raise ValueError("key and features must each name a column")
+    if target in [*features, *kept[:-1]]:
+        raise ValueError(f"the target {target!r} cannot also be a feature, key, order or id")
+    if clash := [name for name in kept if name.lower() in _ANSWER]:
+        raise ValueError(f"the output has its own column {clash[0]!r}; rename yours")
+    if not set(nominal) <= set(features):
+        raise ValueError(f"nominal lists {sorted(set(nominal) - set(features))}, not in features")
+    if idle is not None and not (isinstance(idle, timedelta) and idle >= timedelta(milliseconds=1)):
+        raise ValueError(f"idle must be a timedelta of a millisecond or more, got {idle!r}")
+    kinds = {name: _kind(rows, name, _NAME) for name in [target, *features]}
+    kinds |= {name: _kind(rows, name, _ORDERED) for name in kept[:-1]}
+    nominal = [one for one in features if one in nominal or not isinstance(kinds[one], _QUANTITY)]
+    fresh = Classifier(
+        spec,
+        seed=seed,
+        features=features,
+        nominal=nominal,
+        target=target,
+        max_memory=max_memory,
+        max_pending=max_pending,
+    )
+    # A model that cannot be built would otherwise fail on every row.
+    fresh.clone().process_one({})
+
+    # pandas turns whole numbers beside a null into floats, so what must stay exact goes as text.
+    texts = {f"key{i}": name for i, name in enumerate(keys)} | {"target": target, "shown": order}
+    texts |= {} if id is None else {"id": id}
+    prepared = rows.select(
+        *(_as_text(name, kinds[name]).alias(alias) for alias, name in texts.items()),
+        _sortable(order, kinds[order]).alias("order"),
+        *(
+            _column(name).cast("string" if name in nominal else "double").alias(f"x{i}")
+            for i, name in enumerate(features)
+        ),
+    )
+    task = _Task(fresh, features, list(texts), [*texts][: len(keys)], idle)
+    answer = "prediction string, confidence double, probabilities map<string, double>"
+    output = ", ".join(
+        [*(f"{alias} string" for alias in texts), answer, "late_label boolean, error string"]
+    )
+    grouped = prepared.groupBy(*task.keys)
+    if rows.isStreaming:
+        timeout = GroupStateTimeout.ProcessingTimeTimeout if idle else GroupStateTimeout.NoTimeout
+        done = grouped.applyInPandasWithState(task.step, output, "model binary", "append", timeout)
+    else:
+        done = grouped.applyInPandas(lambda group: task.answer(fresh.clone(), group), output)
+    aliases = {name: alias for alias, name in texts.items()}
+    return done.select(
+        *(_from_text(aliases[name], kinds[name]).alias(name) for name in dict.fromkeys(kept)),
+        _from_text("prediction", kinds[target]).alias("prediction"),
+        *_ANSWER[1:],
+    )
+
+
+def _kind(rows: DataFrame, name: str, allowed: tuple[type, ...]) -> T.DataType:
+    if name not in rows.columns:
+        raise ValueError(f"there is no column {name!r}; the columns are {rows.columns}")
+    kind = rows.schema[name].dataType
+    if not isinstance(kind, allowed):
+        raise TypeError(f"column {name!r} is of type {kind.simpleString()}, which cannot be used")
+    return kind
+
+
+def _column(name: str) -> Column:
+    return F.col(f"`{name.replace('`', '``')}`")
+
+
+def _exact(name: str, kind: T.DataType) -> Column:
+    """A time without its zone, in which an hour can come twice, and NaN as null."""
+    if isinstance(kind, T.FloatType | T.DoubleType):
+        return F.when(~F.isnan(_column(name)), _column(name))
+    return F.unix_micros(_column(name)) if isinstance(kind, T.TimestampType) else _column(name)
+
+
+def _as_text(name: str, kind: T.DataType) -> Column:
+    return _exact(name, kind).cast("string")
+
+
+def _from_text(alias: str, kind: T.DataType) -> Column:
+    if isinstance(kind, T.TimestampType):
+        return F.timestamp_micros(F.col(alias).cast("long"))
+    return F.col(alias).cast(kind)
+
+
+def _sortable(name: str, kind: T.DataType) -> Column:
+    whole = isinstance(kind, T.IntegralType | T.TimestampType)
+    return F.coalesce(_exact(name, kind), F.lit(0)) if whole else _column(name)
+
+
+@dataclass
+class _Task:
+    """What the workers do with one key's rows."""
+
+    fresh: Classifier
+    features: list[str]
+    passed: list[str]
+    keys: list[str]
+    idle: timedelta | None
+
+    def step(
+        self, key: Any, chunks: Iterable[pd.DataFrame], state: GroupState
+    ) -> Iterator[pd.DataFrame]:
+        if state.hasTimedOut:
+            state.remove()
+            return
+        model = load(state.get[0]) if state.exists else self.fresh.clone()
+        answers = self.answer(model, pd.concat(list(chunks)))
+        if model.__sklearn_is_fitted__():
+            state.update((model.to_bytes(),))
+            if self.idle:
+                state.setTimeoutDuration(self.idle // timedelta(milliseconds=1))
+        yield answers
+
+    def answer(self, model: Classifier, group: pd.DataFrame) -> pd.DataFrame:
+        inputs = [f"x{i}" for i in range(len(self.features))]
+        if not group["order"].is_unique:
+            # Ties are broken by content, so that a retried task does the same. A label comes last.
+            ties = ["target", *group.columns.intersection(["id"]), *inputs]
+            group = group.sort_values(["order", *ties], na_position="first")
+        else:
+            group = group.sort_values("order")
+        passed = {name: group[name].tolist() for name in self.passed}
+        ids = passed.get("id", [None] * len(group))
+        keyless = any(passed[name][0] is None for name in self.keys)
+        values = zip(*(group[name].tolist() for name in inputs), strict=True)
+        answers: list[tuple[Any, ...]] = []
+        for x, label, id, order in zip(values, passed["target"], ids, passed["shown"], strict=True):
+            late = id is not None and label is not None and all(map(is_absent, x))
+            try:
+                if keyless or order is None:
+                    raise ValueError(f"the {'key' if keyless else 'order'} is null")
+                shares = model.process_one(dict(zip(self.features, x, strict=True)), label, id=id)
+            except ValueError as error:
+                answers.append((None, None, None, late, str(error)))
+                continue
+            best = max(shares, key=shares.__getitem__, default=None)
+            answers.append((best, shares.get(best), shares or None, late, None))
+        return pd.DataFrame(passed | dict(zip(_ANSWER, zip(*answers, strict=True), strict=True)))

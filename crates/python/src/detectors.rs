@@ -1,0 +1,70 @@
+//! Change detectors.
+
+use driftlearn::drift::{Detector as _, Signal};
+use driftlearn::stream::Row;
+use driftlearn::{AnyDetector, DetectorSpec, WatchSpec, checkpoint};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::arrays::{Given, Labelled};
+use crate::failure::{Result, guarded};
+use crate::pace::in_slices;
+
+#[pyclass(module = "driftlearn._core")]
+pub struct Detector(AnyDetector);
+
+#[pymethods]
+impl Detector {
+    #[new]
+    fn new(spec: &str, seed: u64) -> Result<Self> {
+        guarded(|| Ok(Self(spec.parse::<DetectorSpec>()?.build(seed)?)))
+    }
+
+    #[staticmethod]
+    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        guarded(|| Ok(Self(checkpoint::from_bytes(bytes)?)))
+    }
+
+    #[pyo3(name = "to_bytes")]
+    fn bytes(&self) -> Result<Vec<u8>> {
+        guarded(|| Ok(checkpoint::to_bytes(&self.0)?))
+    }
+
+    fn update(&mut self, value: f64) -> Result<&'static str> {
+        Ok(match guarded(|| Ok(self.0.update(value)?))? {
+            Signal::Warning => "warning",
+            Signal::RISE => "rise",
+            Signal::FALL => "fall",
+            _ => "stable",
+        })
+    }
+
+    fn level(&self) -> Option<f64> {
+        self.0.level()
+    }
+}
+
+/// The rows that raise an alarm. Those without a class are passed over.
+#[pyfunction]
+pub fn detect(
+    py: Python<'_>,
+    given: Given<'_>,
+    spec: Option<&str>,
+    seed: u64,
+) -> Result<Vec<usize>> {
+    let (given, mut alarms) = (Labelled::new(&given)?, Vec::new());
+    let width = given.rows.width();
+    let mut watch = guarded(|| {
+        let spec = spec.map_or_else(|| Ok(WatchSpec::default_for(width)), str::parse)?;
+        Ok(spec.build(width, seed)?)
+    })?;
+    in_slices(py, given.rows.len(), |range| {
+        for row in range.filter(|&row| given.class(row).is_some()) {
+            let raised = (watch.update(Row { x: given.rows.row(row), class: given.class(row) }))
+                .map_err(|error| PyValueError::new_err(format!("row {row}: {error}")))?;
+            alarms.extend(raised.then_some(row));
+        }
+        Ok(())
+    })?;
+    Ok(alarms)
+}

@@ -1,0 +1,63 @@
+//! Errors and panics as ordinary Python exceptions.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use driftlearn::{SpecError, checkpoint};
+use pyo3::PyErr;
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure(PyErr);
+
+impl From<Failure> for PyErr {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
+impl From<PyErr> for Failure {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+macro_rules! as_value_error {
+    ($($error:ty),+) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self(PyValueError::new_err(error.to_string()))
+            }
+        }
+    )+};
+}
+as_value_error!(
+    driftlearn::Error,
+    SpecError,
+    checkpoint::Error,
+    serde_json::Error,
+    numpy::AsSliceError
+);
+
+impl From<checkpoint::FileError> for Failure {
+    fn from(error: checkpoint::FileError) -> Self {
+        use checkpoint::Error::{Locked, Unreadable, Unwritable};
+        let kind = match &error.cause {
+            Unreadable(cause) | Unwritable(cause) => cause.kind(),
+            Locked => io::ErrorKind::WouldBlock,
+            _ => return Self(PyValueError::new_err(error.to_string())),
+        };
+        Self(io::Error::new(kind, error.to_string()).into())
+    }
+}
+
+/// Runs `work`. A panic would reach Python as a `BaseException`, which `except Exception` misses.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+        Err(PyRuntimeError::new_err(format!("a fault in driftlearn itself: {text}")).into())
+    })
+}

@@ -1,0 +1,61 @@
+import pickle
+
+import pytest
+from river import compose, datasets, drift, evaluate, metrics, naive_bayes, preprocessing
+
+import driftlearn
+from driftlearn import Classifier
+
+
+def score(model, metric=None, **options):
+    metric = metrics.Accuracy() if metric is None else metric
+    return evaluate.progressive_val_score(datasets.Phishing(), model, metric, **options).get()
+
+
+def test_river_scores_a_model_as_we_do():
+    rows, labels = zip(*datasets.Phishing(), strict=True)
+    ours = driftlearn.evaluate(Classifier("arf"), [list(x.values()) for x in rows], labels)
+    # River leaves out the first row, about which the model has no opinion.
+    hits = score(Classifier("arf", spare=0)) * (len(rows) - 1)
+    assert round(hits) == round(ours.accuracy * len(rows)) > 0.87 * len(rows)
+
+
+def test_probabilities_delays_and_progress_lines(capsys):
+    area = score(Classifier(), metrics.ROCAUC(), delay=20, print_every=1000, show_memory=True)
+    assert area > 0.9
+    assert "KiB" in capsys.readouterr().out
+
+
+def test_a_river_pipeline_ends_in_our_model():
+    pipeline = preprocessing.StandardScaler() | Classifier("softmax")
+    assert score(pipeline) > 0.85
+    x = next(iter(datasets.Phishing()))[0]
+    assert pickle.loads(pickle.dumps(pipeline)).predict_proba_one(x) == pipeline.predict_proba_one(
+        x
+    )
+    assert pipeline.clone().predict_one(x) is None
+    assert "softmax" in repr(pipeline)
+
+
+def test_one_hot_keys_appear_as_they_are_met(frame):
+    encoded = compose.Select("wind", "heat") + (
+        compose.Select("line") | preprocessing.OneHotEncoder(drop_zeros=True)
+    )
+    model = Classifier("gnb")
+    rows = zip(frame.to_dict("records"), frame["state"], strict=True)
+    assert evaluate.progressive_val_score(rows, encoded | model, metrics.Accuracy()).get() > 0.8
+    assert model.n_features_in_ == 5
+
+
+def test_our_encoder_and_detector_serve_rivers_models():
+    assert score(driftlearn.ReceptiveFields(5) | naive_bayes.MultinomialNB()) > 0.85
+    assert (
+        score(drift.DriftRetrainingClassifier(Classifier("ht"), driftlearn.Detector("ddm"))) > 0.8
+    )
+
+
+def test_many_classes():
+    rows = datasets.ImageSegments().take(700)
+    assert evaluate.progressive_val_score(rows, Classifier("gnb"), metrics.MacroF1()).get() == (
+        pytest.approx(0.75, abs=0.08)
+    )

@@ -1,0 +1,164 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from datetime import datetime, timedelta
+
+import pytest
+import spark_job
+import spark_per_sensor
+from spark_job import SCHEMA, SPEC, predict, sink, source
+
+import driftlearn
+from driftlearn.spark import predict_per_key
+
+KEYS = 50
+
+
+@pytest.fixture(scope="module")
+def spark():
+    session = spark_per_sensor.local_spark()
+    yield session
+    session.stop()
+
+
+def readings(count):
+    """Rows of 50 sensors. A tenth are never labelled, and a tenth get their label 500 rows on."""
+    X, y = driftlearn.generate("sea", count)
+    rows = []
+    for number, (x, label) in enumerate(zip(X.tolist(), y.tolist(), strict=True)):
+        row = {"sensor": number % KEYS, "seq": 2 * number, "reading": number}
+        fault, turn = label ^ (number % KEYS % 2), number // KEYS % 10
+        rows.append(row | dict(zip("abc", x, strict=True)) | {"fault": fault if turn < 8 else None})
+        if turn == 9:
+            rows.append(row | {"seq": 2 * number + 1001, "fault": fault})
+    return sorted(rows, key=lambda row: row["seq"])
+
+
+def sequential(rows):
+    models, answers = {}, []
+    for row in rows:
+        model = models.setdefault(row["sensor"], driftlearn.Classifier(SPEC, features=list("abc")))
+        x = {name: row.get(name) for name in "abc"}
+        shares = model.process_one(x, row["fault"], id=row["reading"])
+        shares = {str(label): share for label, share in shares.items()}
+        best = int(max(shares, key=shares.get)) if shares else None
+        answers.append((row["sensor"], row["seq"], best, shares or None, "a" not in row, None))
+    return answers
+
+
+def collected(answers):
+    columns = ["sensor", "seq", "prediction", "probabilities", "late_label", "error"]
+    return sorted(map(tuple, answers.select(columns).collect()), key=lambda row: row[1])
+
+
+def deliver(folder, number, rows):
+    """Spark takes files by their age. Within one, the rows come backwards."""
+    (folder / "in").mkdir(exist_ok=True)
+    path = folder / "arriving"
+    path.write_text("\n".join(map(json.dumps, reversed(rows))))
+    os.utime(path, (1e9 + number, 1e9 + number))
+    path.rename(folder / f"in/{number}.json")
+
+
+def wait_for(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("it never came to pass")
+
+
+def test_a_killed_worker_and_driver_lose_and_repeat_nothing(spark, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.path.dirname(spark_per_sensor.__file__), os.pathsep)
+    rows = readings(4000)
+    files = [rows[start : start + 1100] for start in range(0, len(rows), 1100)]
+    for number, part in enumerate(files):
+        deliver(tmp_path, number, part)
+    (tmp_path / "kill-worker").write_text(str(files[1][500]["seq"]))
+    (tmp_path / "hold").write_text(str(files[2][500]["seq"]))
+    job = [sys.executable, spark_job.__file__, str(tmp_path)]
+    driver = subprocess.Popen(job, start_new_session=True)
+    try:
+        wait_for(lambda: (tmp_path / "held").exists() or driver.poll() is not None)
+    finally:
+        os.killpg(driver.pid, signal.SIGKILL)
+    assert driver.wait() == -signal.SIGKILL and (tmp_path / "worker-killed").exists()
+    assert spark.read.parquet(f"{tmp_path}/out").count() == 2200
+
+    (tmp_path / "hold").unlink()
+    subprocess.run(job, check=True, timeout=300)
+    assert collected(spark.read.parquet(f"{tmp_path}/out")) == sequential(rows)
+
+
+def test_a_batch_gives_the_same(spark):
+    rows = readings(1500)
+    assert collected(predict(spark.createDataFrame(rows[::-1], SCHEMA))) == sequential(rows)
+
+
+def test_bad_rows_are_flagged_and_teach_nothing(spark):
+    good = [row for row in readings(1000) if row["sensor"] == 0]
+    bad = [good[3] | {"seq": 1, "b": float("inf")}, good[3] | {"sensor": None, "seq": 3}]
+    answers = predict(spark.createDataFrame([*good, *bad, good[3] | {"seq": None}], SCHEMA)).cache()
+    assert collected(answers.where("error is null")) == sequential(good)
+    assert {row.seq: row.error for row in answers.where("error is not null").collect()} == {
+        1: "feature 'b': inf is out of range; values must lie within ±1e19",
+        3: "the key is null",
+        None: "the order is null",
+    }
+
+
+def test_an_idle_key_is_forgotten(spark, tmp_path):
+    row = {"sensor": 1, "a": 1.0, "fault": 1}
+    deliver(tmp_path, 0, [row | {"seq": 0}, row | {"seq": 1}])
+    answers = predict(source(spark, tmp_path), idle=timedelta(milliseconds=1))
+    query = sink(answers, tmp_path).start()
+
+    def total(figure):
+        return sum(figure(progress) for progress in query.recentProgress)
+
+    try:
+        wait_for(lambda: total(lambda batch: sum(s.numRowsRemoved for s in batch.stateOperators)))
+        deliver(tmp_path, 1, [row | {"seq": 2}])
+        wait_for(lambda: total(lambda batch: batch.numInputRows) == 3)
+    finally:
+        query.stop()
+    assert [one[2] for one in collected(spark.read.parquet(f"{tmp_path}/out"))] == [None, 1, None]
+
+
+def test_columns_keep_their_types_and_exact_values(spark):
+    big, noon = 2**62 + 1, datetime(2026, 1, 1, 12, 0, 0, 1)
+    rows = [("a", big, noon + timedelta(i), "xy"[i % 2], i % 2 == 0) for i in range(6)]
+    rows.append(("a", big, noon + timedelta(9), "x", None))
+    given = spark.createDataFrame(
+        rows, "site string, `unit.id` long, at timestamp, c string, y boolean"
+    )
+    answers = predict_per_key(
+        given, key=["site", "unit.id"], order="at", target="y", features=["c"], spec="gnb"
+    )
+    last = answers.orderBy("at").collect()[-1]
+    assert tuple(last)[:5] == ("a", big, noon + timedelta(9), None, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"features": ["d"]}, "no column 'd'"),
+        ({"features": ["a", "fault"]}, "cannot also be a feature"),
+        ({"spec": "forest"}, "forest"),
+        ({"spec": "mlp", "max_memory": 10}, "budget"),
+        ({"idle": 60}, "timedelta"),
+    ],
+)
+def test_mistakes_are_refused_before_anything_runs(spark, options, cause):
+    usual = {"key": "sensor", "order": "seq", "target": "fault", "features": ["a"]}
+    with pytest.raises(ValueError, match=cause):
+        predict_per_key(spark.createDataFrame([], SCHEMA), **usual | options)
+
+
+def test_the_example_runs():
+    example = [sys.executable, spark_per_sensor.__file__]
+    last = subprocess.check_output(example, text=True).splitlines()[-1]
+    assert float(last.removeprefix("accuracy ")) > 0.8
