@@ -23,6 +23,12 @@ fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
 
+/// Among what Cargo builds, where all that is fetched or measured goes too.
+fn in_target(path: &str) -> PathBuf {
+    let chosen = std::env::var_os("CARGO_TARGET_DIR").and_then(|to| std::path::absolute(to).ok());
+    chosen.unwrap_or_else(|| in_repository("target")).join(path)
+}
+
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Fetch(task) => task.execute(),

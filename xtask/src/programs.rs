@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::in_repository;
+use crate::{in_repository, in_target};
 
 /// What the program printed. Its messages are shown only if it fails.
 pub fn output(command: &mut Command) -> Result<Vec<u8>> {
@@ -24,7 +24,7 @@ pub fn shown(command: &mut Command) -> Result<()> {
 /// Builds the `driftlearn` command for release, and gives its path.
 pub fn built_command() -> Result<PathBuf> {
     eprintln!("Building the driftlearn command.");
-    let target = in_repository("target");
+    let target = in_target("");
     let build = ["build", "--release", "--bin", "driftlearn", "--target-dir"];
     output(Command::new(env!("CARGO")).args(build).arg(&target).current_dir(in_repository("")))?;
     Ok(target.join("release/driftlearn").with_extension(std::env::consts::EXE_EXTENSION))

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::in_repository;
 use crate::programs::{Venv, built_command, output, shown};
+use crate::{in_repository, in_target};
 
 /// Lint, build and test the Python package in target/python; needs Python 3.11 and Java 17
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ impl Python {
         let (venv, package) = (environment()?, in_repository("crates/python"));
         let run = |tool: &str, arguments: &str| {
             let mut command = venv.module(tool);
-            command.env("MYPY_CACHE_DIR", in_repository("target/python/mypy"));
+            command.env("MYPY_CACHE_DIR", in_target("python/mypy"));
             shown(command.args(arguments.split(' ')).current_dir(in_repository("")))
                 .context(format!("{tool} found faults"))
         };
@@ -44,12 +44,12 @@ impl Python {
 
 pub fn environment() -> Result<Venv> {
     let requirements = in_repository("crates/python/requirements-dev.txt");
-    Venv::prepare(in_repository("target/python/venv"), &requirements)
+    Venv::prepare(in_target("python/venv"), &requirements)
 }
 
 /// Builds the wheel with a Cargo profile, and puts it in place of any other.
 pub fn install_wheel(venv: &Venv, profile: &str) -> Result<()> {
-    let wheels = in_repository("target/python/wheels");
+    let wheels = in_target("python/wheels");
     if wheels.exists() {
         fs::remove_dir_all(&wheels)?;
     }

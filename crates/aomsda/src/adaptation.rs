@@ -138,7 +138,8 @@ impl<D: Discrepancy> Aomsda<D> {
                     source,
                     target_codes,
                     strength * rows,
-                    [gradient, &mut by_target[0]],
+                    gradient,
+                    &mut by_target[0],
                 ),
                 Penalty::Decay => {
                     decay += strength * self.discrepancy.between(source, target_codes)

@@ -8,7 +8,7 @@ use stream::{
     Transformer, check_budget, check_class, check_complete, heap_bytes,
 };
 
-use crate::{AomsdaSettings, Blueprint};
+use crate::{AomsdaBlueprint, AomsdaSettings};
 
 /// Deviations at which a value is cut off, so that one wild reading cannot saturate the network.
 const CLAMP: f64 = 5.0;
@@ -41,7 +41,7 @@ fn bytes_for<D: Discrepancy>(
     Ok(own + network.bytes_for(width, classes, sources)?)
 }
 
-impl<D: Discrepancy + Clone> Build for Blueprint<D> {
+impl<D: Discrepancy + Clone> Build for AomsdaBlueprint<D> {
     type Model = Aomsda<D>;
 
     fn build(&self, context: &Context) -> Result<Aomsda<D>> {
@@ -51,7 +51,7 @@ impl<D: Discrepancy + Clone> Build for Blueprint<D> {
             .memory(Some(self.network.memory))
             .clamp(Some(CLAMP))
             .build(context)?;
-        context.reserve(bytes_for::<D>(&self.network, &scale, [width, 2, 1])?)?;
+        context.left_after(bytes_for::<D>(&self.network, &scale, [width, 2, 1])?)?;
         Ok(Aomsda {
             settings: self.adaptation.clone(),
             discrepancy: self.discrepancy.clone(),
@@ -66,11 +66,6 @@ impl<D: Discrepancy + Clone> Build for Blueprint<D> {
 }
 
 impl<D: Discrepancy> Aomsda<D> {
-    /// The network, which works on scaled rows.
-    pub fn network(&self) -> &Autoencoder {
-        &self.network
-    }
-
     pub(crate) fn check_room(&self, classes: usize, sources: usize) -> Result<()> {
         let sizes = [
             self.network.width(),

@@ -31,4 +31,4 @@ mod classifier;
 mod settings;
 
 pub use classifier::Aomsda;
-pub use settings::{AomsdaSettings, Blueprint, Order, Penalty};
+pub use settings::{AomsdaBlueprint, AomsdaSettings, Order, Penalty};

@@ -4,7 +4,7 @@ use autoencoder::AutoencoderSettings;
 use metrics::{CentralMoments, Discrepancy};
 use serde::{Deserialize, Serialize};
 use stream::settings::check_range;
-use stream::{Build, Context, Result};
+use stream::{Build, Context, Result, Settings};
 
 use crate::Aomsda;
 
@@ -60,8 +60,8 @@ impl AomsdaSettings {
         self,
         network: AutoencoderSettings,
         discrepancy: D,
-    ) -> Blueprint<D> {
-        Blueprint { adaptation: self, network, discrepancy }
+    ) -> AomsdaBlueprint<D> {
+        AomsdaBlueprint { adaptation: self, network, discrepancy }
     }
 }
 
@@ -77,8 +77,15 @@ impl Build for AomsdaSettings {
 
 /// All that an [`Aomsda`] is built from; see [`AomsdaSettings::with_parts`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Blueprint<D = CentralMoments> {
+pub struct AomsdaBlueprint<D = CentralMoments> {
     pub(crate) adaptation: AomsdaSettings,
     pub(crate) network: AutoencoderSettings,
     pub(crate) discrepancy: D,
+}
+
+impl AomsdaBlueprint {
+    /// Our closest reading of the paper, in the network too.
+    pub fn paper() -> Self {
+        AomsdaSettings::paper().with_parts(AutoencoderSettings::paper(), CentralMoments::paper())
+    }
 }

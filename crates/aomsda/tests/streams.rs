@@ -55,7 +55,7 @@ fn another_discrepancy_plugs_in() {
             0.0
         }
 
-        fn add_gradients(&self, _: Rows<'_>, _: Rows<'_>, _: f64, _: [&mut [f64]; 2]) {}
+        fn add_gradients(&self, _: Rows<'_>, _: Rows<'_>, _: f64, _: &mut [f64], _: &mut [f64]) {}
     }
 
     let mut blind = AomsdaSettings::default()

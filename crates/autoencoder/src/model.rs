@@ -15,7 +15,8 @@ use crate::sizing::Sizing;
 stream::stored! {
     /// The self-sizing autoencoder with its classifier.
     ///
-    /// Methods that take a code or a gradient, and no row, panic on a wrong length.
+    /// Methods that take a row fail on a wrong width, and on a missing or too large value. Those
+    /// that take a code panic on a wrong length.
     #[derive(Clone, Debug)]
     pub struct Autoencoder {
         settings: AutoencoderSettings,
@@ -104,7 +105,8 @@ impl Autoencoder {
     }
 
     /// Learns to reconstruct and to classify a row whose `weight` is from 0 to 1, and grows or prunes
-    /// if that is due. With one stream, `source` is 0.
+    /// if that is due. With one stream, `source` is 0. It also fails on a class, source or weight that is
+    /// out of range.
     pub fn learn_labelled(
         &mut self,
         source: usize,
@@ -142,6 +144,7 @@ impl Autoencoder {
 
     /// Adds to `by_code` the gradient that `by_probabilities` implies, where a code gave
     /// `probabilities`. It uses up `by_probabilities`.
+    #[doc(hidden)]
     pub fn add_code_gradient(
         &self,
         probabilities: &[f64],
@@ -158,6 +161,7 @@ impl Autoencoder {
 
     /// Takes a step on the encoder alone, against a loss whose gradient by the `code` of `z` is
     /// `by_code`, which it uses up. Steps for several rows add up to one step for their sum.
+    #[doc(hidden)]
     pub fn descend_encoder(&mut self, z: &[f64], code: &[f64], by_code: &mut [f64]) {
         assert!(z.len() == self.width() && code.len() == self.n_nodes());
         through_sigmoids(by_code, code, -self.settings.rate);
@@ -165,6 +169,7 @@ impl Autoencoder {
     }
 
     /// Takes a step against `strength` times half the squared length of the encoder's weights.
+    #[doc(hidden)]
     pub fn decay_encoder(&mut self, strength: f64) {
         let kept = (1.0 - self.settings.rate * strength).max(0.0);
         self.network.encoder.values.iter_mut().for_each(|weight| *weight *= kept);

@@ -22,7 +22,7 @@ impl Build for MajoritySettings {
     type Model = Majority;
 
     fn build(&self, context: &Context) -> Result<Majority> {
-        context.reserve(size_of::<Majority>() + MAX_CLASSES * size_of::<f64>())?;
+        context.left_after(size_of::<Majority>() + MAX_CLASSES * size_of::<f64>())?;
         Ok(Majority { width: context.shape().width(), counts: ClassCounts::default() })
     }
 }

@@ -30,7 +30,7 @@ impl Build for NoChangeSettings {
     type Model = NoChange;
 
     fn build(&self, context: &Context) -> Result<NoChange> {
-        context.reserve(size_of::<NoChange>())?;
+        context.left_after(size_of::<NoChange>())?;
         Ok(NoChange { width: context.shape().width(), classes: 0, last: 0 })
     }
 }

@@ -1,11 +1,12 @@
 //! Gaussian naive Bayes.
 
+use kernels::Variance;
 use stream::{
     Build, ClassCounts, Classifier, Context, Prediction, Predictions, Result, Rows, Settings,
     Shape, WeightedClassifier, check_budget, check_class, check_weight,
 };
 
-use crate::{ClassProfiles, Variance};
+use crate::ClassProfiles;
 
 stream::settings! {
     /// Settings for [`GaussianNb`].
@@ -47,7 +48,7 @@ impl Build for GaussianNbSettings {
             category_room: 0,
         };
         model.restore()?;
-        context.reserve(model.bytes_for(2))?;
+        context.left_after(model.bytes_for(2))?;
         Ok(model)
     }
 }
@@ -58,9 +59,9 @@ impl GaussianNb {
         &self.counts
     }
 
-    /// The statistics of each feature within each class.
-    pub fn profiles(&self) -> &ClassProfiles {
-        &self.profiles
+    /// The moments of each numeric feature within a class. Panics on a class beyond those learned.
+    pub fn moments(&self, class: usize) -> impl Iterator<Item = stream::Moments> + Clone {
+        self.profiles.numeric(class)
     }
 
     fn bytes_for(&self, classes: usize) -> usize {

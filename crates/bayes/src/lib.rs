@@ -2,7 +2,6 @@
 //!
 //! [`GaussianNb`] takes quantities, categories and missing values as they are. [`MultinomialNb`] is
 //! for counts. Neither forgets, so on a drifting stream put them behind `prep::Reset`.
-//! [`ClassProfiles`] holds the statistics behind the first, and behind the leaves of a tree.
 //!
 //! ```
 //! use bayes::GaussianNbSettings;
@@ -21,8 +20,9 @@ mod gaussian;
 mod multinomial;
 mod profiles;
 
+#[doc(hidden)]
 pub use categories::CategoryCounts;
 pub use gaussian::{GaussianNb, GaussianNbSettings};
-pub use kernels::Variance;
 pub use multinomial::{MultinomialNb, MultinomialNbSettings};
+#[doc(hidden)]
 pub use profiles::ClassProfiles;

@@ -11,7 +11,7 @@ stream::settings! {
     /// Settings for [`MultinomialNb`].
     pub struct MultinomialNbSettings {
         /// Imagined count that every feature starts with in every class.
-        alpha: f64 = 1.0, in 1e-12..=1e12;
+        smoothing: f64 = 1.0, in 1e-12..=1e12;
         /// Whether all classes are taken as equally likely beforehand.
         uniform_prior: bool = false;
     }
@@ -44,7 +44,7 @@ impl Build for MultinomialNbSettings {
     fn build(&self, context: &Context) -> Result<MultinomialNb> {
         self.validate()?;
         let width = context.numeric_width()?;
-        context.reserve(MultinomialNb::bytes_for(width, 2))?;
+        context.left_after(MultinomialNb::bytes_for(width, 2))?;
         Ok(MultinomialNb {
             settings: self.clone(),
             width,
@@ -69,10 +69,11 @@ impl MultinomialNb {
     }
 
     fn refresh(&mut self, class: usize) {
-        let (alpha, sums) = (self.settings.alpha, &self.sums[class * self.width..][..self.width]);
-        let total = sums.iter().sum::<f64>() + alpha * self.width as f64;
+        let (smoothing, sums) =
+            (self.settings.smoothing, &self.sums[class * self.width..][..self.width]);
+        let total = sums.iter().sum::<f64>() + smoothing * self.width as f64;
         for (evidence, sum) in self.evidence[class * self.width..].iter_mut().zip(sums) {
-            *evidence = ln((sum + alpha) / total);
+            *evidence = ln((sum + smoothing) / total);
         }
     }
 

@@ -9,7 +9,6 @@ use stream::{
     Predictions, Result, Rows, Settings, Shape, Transformer, check_budget, check_class,
     check_state,
 };
-use tree::HoeffdingTree;
 
 use crate::curves::Curves;
 use crate::forests::Forests;
@@ -17,7 +16,7 @@ use crate::history::History;
 use crate::neighbours::Neighbours;
 use crate::panel::{Panel, Query};
 use crate::planes::Planes;
-use crate::{AutoSettings, Blueprint, Mixer};
+use crate::{AutoBlueprint, AutoSettings, Mixer};
 
 /// However large the budget, a tree gets no more than this, so that memory levels off early.
 const TREE_BYTES: usize = 8 << 20;
@@ -78,7 +77,7 @@ impl<E: Classifier> Panels<E> {
 stream::stored! {
     /// The built-in experts, any of type `E` that were added, and the mixer.
     #[derive(Clone, Debug)]
-    pub struct Auto<E: Classifier = HoeffdingTree> {
+    pub struct Auto<E: Classifier = crate::NoExpert> {
         shape: Shape,
         scale: Scale,
         panels: Panels<E>,
@@ -93,7 +92,7 @@ stream::stored! {
     }
 }
 
-impl<B: Build> Build for Blueprint<B> {
+impl<B: Build> Build for AutoBlueprint<B> {
     type Model = Auto<B::Model>;
 
     fn build(&self, context: &Context) -> Result<Self::Model> {
@@ -101,7 +100,7 @@ impl<B: Build> Build for Blueprint<B> {
         self.settings.validate()?;
         let (shape, budget) = (context.shape(), context.budget());
         let scale = ScaleSettings::default().memory(Some(5000)).clamp(Some(10.0)).build(context)?;
-        // In twentieths of the budget: each forest 6, the neighbours 3, what grows with the classes 5, and each guest 10.
+        // Parts of the budget: each forest 6, the neighbours 3, what grows with the classes 5, and each guest 10.
         let parts = 5
             + if trees > 0 { 12 } else { 0 }
             + if window > 0 { 3 } else { 0 }
@@ -182,7 +181,7 @@ impl<E: Classifier> Auto<E> {
             let asked = late.is_none_or(|(memo, age)| {
                 memo.is_empty() || mixer.learn(memo, class, age).is_err()
             });
-            opinions.resize(mixer.experts() * query.classes, 0.0);
+            opinions.resize(mixer.n_experts() * query.classes, 0.0);
             let mut rest = &mut opinions[..];
             for panel in panels.iter_mut() {
                 let own = rest.split_off_mut(..panel.len() * query.classes);
@@ -218,7 +217,7 @@ impl<E: Classifier> Auto<E> {
         neighbours.iter().try_for_each(|neighbours| neighbours.check(&self.shape, classes))?;
         history.iter().try_for_each(History::check)?;
         let fits = self.scale.output_shape() == self.shape
-            && self.mixer.experts() == self.panels.experts().max(1);
+            && self.mixer.n_experts() == self.panels.experts().max(1);
         check_state(fits, "the experts do not fit their mixer")
     }
 }
@@ -254,7 +253,7 @@ impl<E: Classifier> Classifier for Auto<E> {
         self.shape.check(x)?;
         let query = Query { x, shape: &self.shape, scale: &self.scale, classes: self.n_classes() };
         out.with_scratch(|opinions, out| {
-            opinions.resize(self.mixer.experts() * query.classes, 0.0);
+            opinions.resize(self.mixer.n_experts() * query.classes, 0.0);
             let mut rest = &mut opinions[..];
             for panel in self.panels.iter() {
                 panel.opine(

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use stream::{
     Build, Classifier, Context, Prediction, Predictions, Result, Rows, WeightedClassifier,
 };
-use tree::{LeafRule, TreeSettings};
+use tree::{HoeffdingTreeSettings, LeafRule};
 
 use crate::panel::{Panel, Query, record};
 
@@ -17,7 +17,7 @@ const VALUES_AHEAD: usize = 512;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Forests {
-    forests: [Bagging<TreeSettings>; 2],
+    forests: [Bagging<HoeffdingTreeSettings>; 2],
     /// Their answers for the rows that they have learned ahead of the other experts.
     #[serde(skip)]
     ahead: [Predictions; 2],
@@ -29,7 +29,7 @@ impl Forests {
     pub(crate) const AHEAD_BYTES: usize = 6 * VALUES_AHEAD * size_of::<f64>();
 
     pub(crate) fn new(context: &Context, trees: usize) -> Result<Self> {
-        let growth = TreeSettings::default()
+        let growth = HoeffdingTreeSettings::default()
             .grace(50)
             .patience(0.15)
             .delta(0.01)
@@ -99,7 +99,7 @@ impl Panel for Forests {
             let answer = match self.ahead[position].get(self.answers_given) {
                 Some(answer) => answer,
                 None => forest
-                    .test_then_learn(query.x, class, 1.0, scratch)
+                    .test_then_train_weighted(query.x, class, 1.0, scratch)
                     .map(|()| scratch.probabilities())?,
             };
             opinions

@@ -29,10 +29,12 @@ mod history;
 mod mixer;
 mod modesty;
 mod neighbours;
+mod no_expert;
 mod panel;
 mod planes;
 mod settings;
 
 pub use auto::Auto;
 pub use mixer::Mixer;
-pub use settings::{AutoSettings, Blueprint};
+pub use no_expert::NoExpert;
+pub use settings::{AutoBlueprint, AutoSettings};

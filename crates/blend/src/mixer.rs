@@ -79,13 +79,13 @@ impl Mixer {
     }
 
     /// The number of experts.
-    pub fn experts(&self) -> usize {
+    pub fn n_experts(&self) -> usize {
         self.lanes[0].weights.len() / 2
     }
 
     /// How far each expert is trusted: the sum of its two weights. It can be negative.
     pub fn trust(&self) -> Vec<f64> {
-        let (shares, experts) = (self.shares(), self.experts());
+        let (shares, experts) = (self.shares(), self.n_experts());
         let of = |expert: usize| {
             self.lanes
                 .iter()
@@ -104,7 +104,7 @@ impl Mixer {
     /// opinion. Fails if they are ragged, or not from 0 to 1.
     #[inline]
     pub fn mix(&self, opinions: &[f64], out: &mut Prediction) -> Result<()> {
-        let classes = classes_in(opinions, self.experts())?;
+        let classes = classes_in(opinions, self.n_experts())?;
         out.with_scratch(|inputs, out| {
             fill_inputs(opinions, classes, inputs);
             self.answer(opinions, inputs, out);
@@ -115,7 +115,7 @@ impl Mixer {
     /// The memo has the opinions, each lane's mix, and their mean before its correction.
     #[inline]
     fn answer(&self, opinions: &[f64], inputs: &[f64], out: &mut Prediction) {
-        let classes = opinions.len() / self.experts();
+        let classes = opinions.len() / self.n_experts();
         out.with_scratch(|memo, out| {
             memo.extend_from_slice(opinions);
             memo.resize(opinions.len() + (self.lanes.len() + 1) * classes, 0.0);
@@ -139,10 +139,10 @@ impl Mixer {
     /// experts did not know then teaches nothing. Fails on what is not such a memo.
     #[inline]
     pub fn learn(&mut self, memo: &[f64], class: usize, age: u64) -> Result<()> {
-        let classes = classes_in(memo, self.experts() + self.lanes.len() + 1)?;
+        let classes = classes_in(memo, self.n_experts() + self.lanes.len() + 1)?;
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.with_scratch(|inputs, scratch| {
-            fill_inputs(&memo[..self.experts() * classes], classes, inputs);
+            fill_inputs(&memo[..self.n_experts() * classes], classes, inputs);
             let mixes = scratch.begin(self.lanes.len() * classes).chunks_exact_mut(classes.max(1));
             self.lanes.iter().zip(mixes).for_each(|(lane, mix)| lane.mix(inputs, mix));
             scratch.with_scratch(|working, scratch| {
@@ -163,7 +163,7 @@ impl Mixer {
         age: u64,
         out: &mut Prediction,
     ) -> Result<()> {
-        let classes = classes_in(opinions, self.experts())?;
+        let classes = classes_in(opinions, self.n_experts())?;
         out.with_scratch(|inputs, out| {
             fill_inputs(opinions, classes, inputs);
             self.answer(opinions, inputs, out);
@@ -186,7 +186,7 @@ impl Mixer {
         class: usize,
         age: u64,
     ) {
-        let (experts, classes) = (self.experts(), working.len() / self.lanes.len());
+        let (experts, classes) = (self.n_experts(), working.len() / self.lanes.len());
         if class >= classes || classes < 2 {
             return;
         }
@@ -222,7 +222,7 @@ impl Mixer {
     fn restore(&mut self) -> Result<()> {
         self.modesty.check()?;
         self.lanes.iter().try_for_each(|Lane { weights, squares, loss }| {
-            check_parameters(weights, 2 * self.experts())
+            check_parameters(weights, 2 * self.n_experts())
                 .and(check_parameters(squares, weights.len()))?;
             let bounded = weights.iter().chain([loss]).all(|value| value.abs() < 1e100);
             check_state(

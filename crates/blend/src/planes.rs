@@ -14,6 +14,7 @@ const WIDTH: f64 = 0.6;
 
 /// The values that a numeric feature has had, while they are so few that it is only a flag.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Values {
     None,
     One(f64),

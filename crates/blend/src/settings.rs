@@ -1,9 +1,9 @@
-//! Which experts there are, and how they share the memory.
+//! Which experts there are.
 
 use serde::{Deserialize, Serialize};
 use stream::{Build, Context, Result};
 
-use crate::Auto;
+use crate::{Auto, NoExpert};
 
 stream::settings! {
     /// Settings for [`Auto`]. The defaults are meant for every stream.
@@ -20,9 +20,10 @@ stream::settings! {
 }
 
 impl AutoSettings {
-    /// Adds experts of your own. To mix those alone, turn the built-in ones off.
-    pub fn with_experts<B: Build>(self, experts: Vec<B>) -> Blueprint<B> {
-        Blueprint { settings: self, experts }
+    /// Adds experts of your own. To mix those alone, turn the built-in ones off. They are not shown
+    /// rows ahead, and learn a late label without its memo.
+    pub fn with_experts<B: Build>(self, experts: Vec<B>) -> AutoBlueprint<B> {
+        AutoBlueprint { settings: self, experts }
     }
 }
 
@@ -30,13 +31,13 @@ impl Build for AutoSettings {
     type Model = Auto;
 
     fn build(&self, context: &Context) -> Result<Auto> {
-        self.clone().with_experts(Vec::<tree::TreeSettings>::new()).build(context)
+        self.clone().with_experts(Vec::<NoExpert>::new()).build(context)
     }
 }
 
 /// All that an [`Auto`] is built from; see [`AutoSettings::with_experts`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Blueprint<B> {
+pub struct AutoBlueprint<B> {
     pub(crate) settings: AutoSettings,
     pub(crate) experts: Vec<B>,
 }

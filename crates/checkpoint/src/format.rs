@@ -30,11 +30,15 @@ pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, Error> {
 }
 
 /// The value in a checkpoint's bytes.
+///
+/// Fails if they are truncated, altered, foreign or newer, or hold another type.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     read(bytes)
 }
 
 /// The value in a checkpoint file. It needs no lock, because a writer replaces the file in one step.
+///
+/// Fails if it cannot be read, and as [`from_bytes`] does.
 pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, FileError> {
     File::open(&path)
         .map_err(Error::Unreadable)

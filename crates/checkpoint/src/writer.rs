@@ -56,6 +56,8 @@ impl Writer {
     }
 
     /// What the checkpoint holds; `None` if there is no file yet.
+    ///
+    /// Fails as [`load`](crate::load) does.
     pub fn load<T: DeserializeOwned>(&self) -> Result<Option<T>, FileError> {
         match load(&self.path) {
             Err(FileError { cause: Error::Unreadable(error), .. })

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser as Ranged;
 use driftlearn::eval::{MultiStreamEvaluator, gaussian_split};
 use driftlearn::report::Block;
-use driftlearn::session::{Columns, PredictionsWriter};
+use driftlearn::session::{PredictionColumns, PredictionsWriter};
 use driftlearn::sources::{SideBySide, StreamBatches};
 use driftlearn::stream::{Batch, MultiSourceClassifier};
 use driftlearn::{Build, Classifier, Context, Model, ModelSpec, Schema, Source};
@@ -17,7 +17,7 @@ use serde_json::json;
 use crate::exit::{Usage, tell};
 use crate::input::{self, Reading, is_standard};
 use crate::reports::Reports;
-use crate::{predictions, summary};
+use crate::{outputs, summary};
 
 /// Predict an unlabelled stream from labelled ones that may differ from it
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Adapt {
     /// One labelled file, to be divided by --split
     #[arg(requires = "split", conflicts_with_all = ["source", "unlabelled"])]
     data: Option<PathBuf>,
-    /// Divide each batch of DATA into S sources and a target, from the densest rows to the outermost
+    /// Divide each batch of DATA into S sources and a stream to predict, from the densest rows to the outermost
     #[arg(long, value_name = "S", requires = "data", value_parser = Ranged::<usize>::new().range(1..=1000))]
     split: Option<usize>,
     /// A labelled stream; give it once for each
@@ -49,7 +49,7 @@ pub struct Adapt {
     /// The seed of the model's random choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Write each target row's prediction and confidence as CSV; `-` is standard output
+    /// Write each unlabelled row's prediction and confidence as CSV; `-` is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
     /// Print the result as one JSON object
@@ -103,11 +103,12 @@ impl Adapt {
     fn start(&self, schema: &Schema) -> Result<Session> {
         let model = self.model.build(&Context::new(schema).with_seed(self.seed))?;
         let outputs = Vec::from_iter(self.reports.paths().chain(self.predictions.as_deref()));
-        predictions::check_paths(&outputs, &self.inputs())?;
+        outputs::check_paths(&outputs, &self.inputs())?;
         self.reports.check()?;
-        let output = self.predictions.as_deref().map(predictions::output).transpose()?;
-        let file =
-            output.map(|output| PredictionsWriter::new(output, Columns::default())).transpose()?;
+        let output = self.predictions.as_deref().map(outputs::output).transpose()?;
+        let file = output
+            .map(|output| PredictionsWriter::new(output, PredictionColumns::default()))
+            .transpose()?;
         let mut evaluator = MultiStreamEvaluator::default();
         if self.reports.are_wanted() {
             evaluator.keep_chronicle();
@@ -153,7 +154,7 @@ impl Adapt {
                 let parts = gaussian_split(batch.rows(), &shape, sources)?;
                 let rows = |part: &Vec<usize>| batch.select(part.iter().copied());
                 let labelled = parts[..sources].iter().map(|part| rows(part).labelled()).collect();
-                let batches = StreamBatches { sources: labelled, target: rows(&parts[sources]) };
+                let batches = StreamBatches::new(labelled, rows(&parts[sources]));
                 session.step(
                     &batches,
                     reader.schema(),

@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, bail};
 use clap::Args;
 use driftlearn::eval::{Comparison, Protocol, Standings};
 use driftlearn::session::Event;
-use driftlearn::sources::{Fault, Reader};
+use driftlearn::sources::{Next, Reader};
 use driftlearn::stream::{Batch, Row};
 use driftlearn::{Build, Classifier, Context, Model, ModelSpec, Schema, Source, SpecError};
 use indicatif::ProgressBar;
@@ -18,7 +18,7 @@ use crate::input::{self, Reading};
 use crate::ranking::Ranking;
 use crate::reports::{self, Reports};
 use crate::scoring::Scoring;
-use crate::{predictions, summary};
+use crate::{outputs, summary};
 
 const SHORT_LIST: [&str; 6] = ["auto", "arf", "hat", "scale+knn", "scale+softmax", "gnb"];
 /// All of them are held in memory at once.
@@ -50,7 +50,7 @@ pub struct Compare {
     #[arg(long, value_name = "N", default_value = "1")]
     seeds: NonZeroUsize,
     /// The most memory that each model may hold, such as 1MB [default: 1GiB]
-    #[arg(long, value_name = "SIZE", value_parser = crate::run::size)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::size::parse)]
     max_memory: Option<usize>,
     /// Models that work at once; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -78,10 +78,10 @@ impl Compare {
             bail!(Usage(format!("models times seeds may be at most {MOST_RUNS}")));
         }
         let outputs = Vec::from_iter(self.reports.paths().chain(self.table.as_deref()));
-        predictions::check_paths(&outputs, &[&self.data])?;
+        outputs::check_paths(&outputs, &[&self.data])?;
         outputs.into_iter().try_for_each(reports::check_writable)?;
         let mut options = self.reading.options();
-        options.lenient = self.bad_rows.are_skipped();
+        options.skip_bad_rows = self.bad_rows.are_skipped();
         let (mut reader, bar) = input::read_until_signal(&self.data, &options, None)?;
         let mut comparison = self.start(&specs, reader.schema())?;
         let standings = input::with_warnings(&mut reader, &bar, |reader| {
@@ -146,25 +146,25 @@ impl Compare {
         let mut wanted = comparison.next_block_rows();
         for number in 0..self.scoring.limit.unwrap_or(u64::MAX) {
             // A new class may be one too many for a budget, which must show while the row's line is known.
-            let fits = |Row { x, class }: Row<'_>| match class.filter(|&class| class >= classes) {
+            let fits = |Row { x, class, .. }: Row<'_>| match class.filter(|&class| class >= classes)
+            {
                 Some(class) => comparison
                     .models()
                     .try_for_each(|model| model.check_row(x, class))
                     .map(|()| classes = class + 1),
                 None => Ok(()),
             };
-            match reader.next_accepted(fits) {
-                Ok(Some(row)) => block.push(row.x, row.class)?,
-                Ok(None) => break,
-                Err(error) if error.fault == Fault::Interrupted => {
+            match reader.next_accepted(fits)? {
+                Next::Row(row) => block.push(row.x, row.class)?,
+                Next::Skipped(error) => {
+                    comparison.pass_over();
+                    self.bad_rows.hear(Event::Skipped(&error), bar);
+                }
+                Next::End => break,
+                Next::Interrupted => {
                     tell("warning", &format!("interrupted after {number} rows"));
                     break;
                 }
-                Err(error) if error.fault == Fault::Row && self.bad_rows.are_skipped() => {
-                    comparison.pass_over();
-                    self.bad_rows.hear(Event::Skipped(&error), bar)
-                }
-                Err(error) => return Err(error.into()),
             }
             if block.len() >= wanted {
                 comparison.push(&block)?;

@@ -8,7 +8,7 @@ use clap::Args;
 use driftlearn::metrics::Timeline;
 use driftlearn::report::{Block, views};
 use driftlearn::session::Event;
-use driftlearn::sources::{Fault, Reader};
+use driftlearn::sources::{Next, Reader};
 use driftlearn::{Source, Watch, WatchSpec};
 use indicatif::{HumanCount, ProgressBar};
 use serde_json::json;
@@ -16,7 +16,7 @@ use serde_json::json;
 use crate::bad_rows::BadRows;
 use crate::exit::tell;
 use crate::input::{self, Reading, is_pipe};
-use crate::predictions;
+use crate::outputs;
 use crate::reports::Reports;
 
 /// Alarms that a report lists.
@@ -56,11 +56,11 @@ pub struct Detect {
 
 impl Detect {
     pub fn execute(mut self) -> Result<()> {
-        predictions::check_paths(&Vec::from_iter(self.reports.paths()), &[&self.data])?;
+        outputs::check_paths(&Vec::from_iter(self.reports.paths()), &[&self.data])?;
         self.reports.check()?;
         let mut options = self.reading.options();
         options.only.clone_from(&self.column);
-        (options.live, options.lenient) =
+        (options.live, options.skip_bad_rows) =
             (!self.json && is_pipe(&self.data), self.bad_rows.are_skipped());
         let (mut reader, bar) = input::read_until_signal(&self.data, &options, None)?;
         let columns =
@@ -137,8 +137,8 @@ impl Detect {
                 raised = (row.class.is_some() || !by_class) && watch.update(row)?;
                 Ok(())
             });
-            match read {
-                Ok(Some(row)) => {
+            match read? {
+                Next::Row(row) => {
                     timeline.next_row();
                     figures
                         .iter()
@@ -150,13 +150,11 @@ impl Detect {
                         alarm(number)?;
                     }
                 }
-                Ok(None) => return Ok(number),
-                Err(error) if error.fault == Fault::Interrupted => return Ok(number),
-                Err(error) if error.fault == Fault::Row && self.bad_rows.are_skipped() => {
+                Next::End | Next::Interrupted => return Ok(number),
+                Next::Skipped(error) => {
                     timeline.next_row();
                     self.bad_rows.hear(Event::Skipped(&error), bar)
                 }
-                Err(error) => return Err(error.into()),
             }
             if number % 65_536 == 0 {
                 self.bad_rows.hear(Event::Progress(number), bar);

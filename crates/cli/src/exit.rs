@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use driftlearn::sources::{Fault, ReadError};
 use driftlearn::{Error, session};
 
-use crate::predictions::STANDARD_OUTPUT;
+use crate::outputs::STANDARD_OUTPUT;
 use crate::signals;
 
 const BAD_DATA: u8 = 1;
@@ -46,7 +46,7 @@ pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
 /// Only standard output may close quietly.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = match error.downcast_ref() {
-        Some(session::Error::Write { name, cause }) if name == STANDARD_OUTPUT => Some(cause),
+        Some(session::Error::Write { name, cause, .. }) if name == STANDARD_OUTPUT => Some(cause),
         _ => error.downcast_ref::<io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)

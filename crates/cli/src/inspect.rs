@@ -39,7 +39,7 @@ impl Inspect {
             ("settings", json!(settings), "settings", settings.clone()),
             ("seed", json!(session.seed()), "seed", session.seed().to_string()),
             (
-                "max_memory",
+                "max_memory_bytes",
                 json!(session.budget()),
                 "memory budget",
                 HumanBytes(session.budget() as u64).to_string(),

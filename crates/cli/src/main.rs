@@ -3,29 +3,35 @@
 mod adapt;
 mod bad_rows;
 mod compare;
+mod completions;
 mod detect;
 mod exit;
 mod generate;
 mod input;
 mod inspect;
 mod models;
+mod outputs;
 mod predict;
-mod predictions;
 mod ranking;
 mod reports;
 mod run;
 mod scoring;
 mod signals;
+mod size;
 mod summary;
 mod undersample;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Classifiers that keep learning while the data changes.
 #[derive(Parser)]
-#[command(name = "driftlearn", version)]
+#[command(
+    name = "driftlearn",
+    version,
+    after_help = "Example:\n  driftlearn run sensors.csv --target fault --report report.html"
+)]
 enum Command {
     Run(Box<run::Run>),
     Compare(Box<compare::Compare>),
@@ -35,6 +41,7 @@ enum Command {
     Detect(Box<detect::Detect>),
     Generate(generate::Generate),
     Models(models::Models),
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
@@ -47,5 +54,6 @@ fn main() -> ExitCode {
         Command::Adapt(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Models(command) => command.execute(),
+        Command::Completions(command) => command.execute(Command::command()),
     })
 }

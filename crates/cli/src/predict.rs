@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use driftlearn::session::{Columns, PredictionsWriter, Run};
+use driftlearn::session::{PredictionColumns, PredictionsWriter, Run};
 use driftlearn::{Session, checkpoint};
 
 use crate::bad_rows::BadRows;
 use crate::input::{self, Reading, is_pipe, is_standard};
-use crate::predictions;
+use crate::outputs;
 
 /// Predict rows with a saved model, which learns nothing
 #[derive(Args)]
@@ -42,22 +42,22 @@ pub struct Predict {
 
 impl Predict {
     pub fn execute(mut self) -> Result<()> {
-        predictions::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
+        outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
         let session: Session = checkpoint::load(&self.checkpoint)?;
         let mut options = self.reading.options();
-        (options.id, options.lenient) = (self.id, self.bad_rows.are_skipped());
+        (options.id, options.skip_bad_rows) = (self.id, self.bad_rows.are_skipped());
         options.live = is_standard(&self.predictions) && is_pipe(&self.data);
         let (mut reader, bar) =
             input::read_until_signal(&self.data, &options, Some(session.layout()))?;
 
-        let (mut columns, mut run) = (Columns::default(), Run::default());
+        let (mut columns, mut run) = (PredictionColumns::default(), Run::default());
         columns.id = reader.id().is_some();
         if self.probabilities {
             columns.classes.clone_from(&session.schema().classes);
         }
         run.predictions =
-            Some(PredictionsWriter::new(predictions::output(&self.predictions)?, columns)?);
-        (run.limit, run.live, run.skip_bad_rows) = (self.limit, options.live, options.lenient);
+            Some(PredictionsWriter::new(outputs::output(&self.predictions)?, columns)?);
+        run.limit = self.limit;
         input::with_warnings(&mut reader, &bar, |reader| {
             run.predict(session.model(), reader, |event| self.bad_rows.hear(event, &bar))
         })?;

@@ -87,7 +87,7 @@ impl Ranking<'_> {
         };
         let name = |place: usize| &self.names[self.standings.places[place].model];
         let differences = self.standings.differences.iter().map(|pair| {
-            json!({ "ahead": name(pair.ahead), "behind": name(pair.behind), "lead": pair.lead, "p": pair.p, "significant": pair.is_significant() })
+            json!({ "ahead": name(pair.ahead), "behind": name(pair.behind), "lead": pair.lead, "p": pair.p_value, "significant": pair.is_significant() })
         });
         json!({
             "results": Value::from_iter(self.as_given().into_iter().map(result)),

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use driftlearn::checkpoint::Writer;
 use driftlearn::eval::{Evaluator, Protocol, Summary};
-use driftlearn::session::{self, Columns, Ending, PredictionsWriter};
+use driftlearn::session::{self, Ending, PredictionColumns, PredictionsWriter};
 use driftlearn::sources::{ReadOptions, Reader};
 use driftlearn::{Classifier, Context, Model, ModelSpec, Session, Source};
 
@@ -18,7 +18,7 @@ use crate::reports::Reports;
 use crate::scoring::Scoring;
 use crate::summary::Report;
 use crate::undersample::{self, Undersample, with_rows};
-use crate::{predictions, summary};
+use crate::{outputs, summary};
 
 /// Score a model on a stream: each row is predicted, and then learned
 #[derive(Args)]
@@ -34,7 +34,7 @@ pub struct Run {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// The most memory that the model may hold, such as 1MB [default: 1GiB]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::size::parse)]
     max_memory: Option<usize>,
     /// The most threads that the model may use; results do not depend on it
     #[arg(long, value_name = "N", default_value = "1")]
@@ -85,11 +85,6 @@ struct Lasting {
     max_pending: Option<usize>,
 }
 
-pub fn size(text: &str) -> Result<usize, &'static str> {
-    let bytes = parse_size::parse_size(text).ok().and_then(|bytes| bytes.try_into().ok());
-    bytes.ok_or("expected a size such as 500kB, 1MB or 2GiB")
-}
-
 impl Run {
     pub fn execute(mut self) -> Result<()> {
         let checkpoint = self.lasting.checkpoint.as_deref();
@@ -99,7 +94,7 @@ impl Run {
         let outputs = Vec::from_iter(
             checkpoint.into_iter().chain(self.predictions.as_deref()).chain(self.reports.paths()),
         );
-        predictions::check_paths(&outputs, &[&self.data])?;
+        outputs::check_paths(&outputs, &[&self.data])?;
         self.reports.check()?;
         let writer = checkpoint.map(Writer::new).transpose()?;
         let stored: Option<Session> = writer.as_ref().map_or(Ok(None), Writer::load)?;
@@ -113,28 +108,13 @@ impl Run {
         let classes = self.all_classes(&options, stored.as_ref())?;
         let mut session = self.start(stored, &mut reader, &protocol, classes.as_deref())?;
         if let Some(flag) = &self.undersample {
-            let mut model = session.model().clone();
-            let mut evaluator = Evaluator::new(&protocol, &model, reader.schema().width())?;
-            if self.reports.are_wanted() {
-                evaluator.keep_chronicle(0);
-            }
-            let result = input::with_warnings(&mut reader, &bar, |reader| {
-                with_rows(Some(flag), reader, session.seed(), |rows| {
-                    Ok(evaluator.run(
-                        &mut model,
-                        Source::limit(rows, self.scoring.limit.unwrap_or(u64::MAX)),
-                        |_| {},
-                    )?)
-                })
-            })?;
-            return self.report(&session, &model, &reader, &result);
+            return self.run_undersampled(flag, &session, &mut reader, &bar);
         }
 
         let mut run = session::Run::default();
         run.predictions = self.predictions(&session, &reader, classes)?;
         (run.checkpoint, run.checkpoint_every) = (writer, self.lasting.checkpoint_every);
-        (run.limit, run.live, run.skip_bad_rows) =
-            (self.scoring.limit, options.live, options.lenient);
+        run.limit = self.scoring.limit;
         let ending = input::with_warnings(&mut reader, &bar, |reader| {
             run.feed(&mut session, reader, |event| self.bad_rows.hear(event, &bar))
         });
@@ -144,6 +124,31 @@ impl Run {
             tell("warning", &format!("interrupted after {} rows{saved}", session.rows_of_input()));
         }
         self.report(&session, session.model(), &reader, &session.summary())
+    }
+
+    /// Dropped rows have no place in a session's count, so this scores a copy of its model.
+    fn run_undersampled(
+        &self,
+        flag: &Undersample,
+        session: &Session,
+        reader: &mut Reader<'_>,
+        bar: &indicatif::ProgressBar,
+    ) -> Result<()> {
+        let mut model = session.model().clone();
+        let mut evaluator = Evaluator::new(session.protocol(), &model, reader.schema().width())?;
+        if self.reports.are_wanted() {
+            evaluator.keep_chronicle(0);
+        }
+        let result = input::with_warnings(reader, bar, |reader| {
+            with_rows(Some(flag), reader, session.seed(), |rows| {
+                Ok(evaluator.run(
+                    &mut model,
+                    Source::limit(rows, self.scoring.limit.unwrap_or(u64::MAX)),
+                    |_| {},
+                )?)
+            })
+        })?;
+        self.report(session, &model, reader, &result)
     }
 
     fn protocol(&self, stored: Option<&Session>) -> Protocol {
@@ -157,7 +162,7 @@ impl Run {
         let mut options = self.reading.options();
         options.id.clone_from(&self.lasting.id);
         options.live = self.predictions.as_deref().is_some_and(is_standard) && is_pipe(&self.data);
-        options.lenient = self.bad_rows.are_skipped();
+        options.skip_bad_rows = self.bad_rows.are_skipped();
         options
     }
 
@@ -263,7 +268,7 @@ impl Run {
         classes: Option<Vec<String>>,
     ) -> Result<Option<PredictionsWriter>> {
         let Some(path) = &self.predictions else { return Ok(None) };
-        let mut columns = Columns::default();
+        let mut columns = PredictionColumns::default();
         columns.id = reader.id().is_some();
         if self.probabilities {
             columns.further_classes = classes.is_none();
@@ -275,7 +280,7 @@ impl Run {
                 "the interrupted run wrote no predictions file, so this one has only the later rows",
             );
         }
-        Ok(Some(session.predictions(predictions::output(path)?, columns)?))
+        Ok(Some(session.predictions(outputs::output(path)?, columns)?))
     }
 
     fn report(

@@ -24,9 +24,8 @@ pub struct Scoring {
 }
 
 fn holdout(text: &str) -> Result<Holdout, &'static str> {
-    let parse = |(train, test): (&str, &str)| {
-        Some(Holdout { train: train.parse().ok()?, test: test.parse().ok()? })
-    };
+    let parse =
+        |(train, test): (&str, &str)| Some(Holdout::new(train.parse().ok()?, test.parse().ok()?));
     text.split_once(':').and_then(parse).ok_or("expected two numbers of rows, such as 400:100")
 }
 

@@ -138,7 +138,9 @@ pub fn curve(summary: &Summary) -> Table {
     summary
         .chronicle
         .as_ref()
-        .map(|kept| views::curve(kept.timeline(), kept.scores().len()))
+        .map(|kept| {
+            views::curve(kept.timeline(), kept.timeline().figures().len() - kept.gauges().count())
+        })
         .unwrap_or_default()
 }
 

@@ -205,8 +205,8 @@ impl Adwin {
 }
 
 impl Detector for Adwin {
-    fn level(&self) -> Option<f64> {
-        Some(self.window.mean())
+    fn mean(&self) -> Option<f64> {
+        (self.window.weight() > 0.0).then(|| self.window.mean())
     }
 
     #[inline]

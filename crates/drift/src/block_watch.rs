@@ -32,6 +32,8 @@ impl BlockWatch {
 
     /// Takes a row, and gives a verdict if it ends a block other than the first. Rows without classes
     /// all take class 0. One with a missing value is passed over.
+    ///
+    /// Fails on a bad row or class.
     pub fn update(&mut self, x: &[f64], class: usize) -> Result<Option<Verdict>> {
         check_values(x, self.last.rows().width()).and(check_class(class))?;
         if !x.iter().any(|value| value.is_nan()) {

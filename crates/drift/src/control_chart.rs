@@ -12,7 +12,7 @@ stream::settings! {
         /// Multiplies the control limit.
         multiplier: f64 = 1.0, in POSITIVE;
         /// Values before the first test.
-        warm_up: u32 = 100;
+        min_values: u32 = 100;
         /// Values that the mean and the deviation remember.
         memory: u32 = 5000, in 2..;
     }
@@ -47,6 +47,7 @@ impl ControlChart {
     }
 
     /// Takes the present mean and deviation as the lowest, as an alarm does.
+    #[doc(hidden)]
     pub fn rebase(&mut self) {
         (self.lowest_mean, self.lowest_deviation) = (self.values.mean(), self.values.deviation());
     }
@@ -63,7 +64,7 @@ impl Detector for ControlChart {
             return Ok(Signal::Stable);
         }
         self.values.add_within(value, f64::from(self.settings.memory));
-        if self.warmed < self.settings.warm_up.max(1) {
+        if self.warmed < self.settings.min_values.max(1) {
             self.warmed += 1;
             self.rebase();
             return Ok(Signal::Stable);
@@ -98,7 +99,7 @@ mod tests {
     fn worked_example() {
         for (multiplier, expected) in [(1.0, [true; 3]), (2.0, [false, true, false])] {
             let mut chart = ControlChart::new(
-                ControlChartSettings::default().warm_up(4).multiplier(multiplier),
+                ControlChartSettings::default().min_values(4).multiplier(multiplier),
             )
             .unwrap();
             assert_eq!(

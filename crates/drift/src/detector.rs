@@ -5,6 +5,8 @@ use stream::{Error, MAX_MAGNITUDE, Result};
 
 /// Which way the values moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Direction {
     /// They fell. On a stream of errors, the learner got better.
     Down,
@@ -14,6 +16,8 @@ pub enum Direction {
 
 /// What a detector makes of the values so far, ordered from calm to alarming.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Signal {
     /// No sign of change.
     #[default]
@@ -50,7 +54,7 @@ impl Signal {
 /// After an alarm a detector adapts by itself and can be fed on. NaN means missing and is passed
 /// over. A value outside the detector's range is an error, and leaves it as it was.
 pub trait Detector: Send + Sync {
-    /// Takes the next value.
+    /// Takes the next value. Fails if it is out of range.
     fn update(&mut self, value: f64) -> Result<Signal>;
 
     /// Forgets all values and keeps the settings.
@@ -65,18 +69,45 @@ pub trait Detector: Send + Sync {
         self.memory_bytes()
     }
 
-    /// The mean of the values since the last change, if the detector keeps one.
-    fn level(&self) -> Option<f64> {
+    /// The mean of the values since the last change, if the detector keeps one and has any.
+    fn mean(&self) -> Option<f64> {
         None
     }
 
     /// Takes a block of values and gives one verdict: the most alarming drift within the block, or
-    /// else the signal after its last value. It stops at a bad value.
+    /// else the signal after its last value. After a bad value, those before it may or may not
+    /// have been taken.
     fn update_block(&mut self, values: &[f64]) -> Result<Signal> {
         values.iter().try_fold(Signal::Stable, |so_far, &value| {
             let signal = self.update(value)?;
             Ok(if so_far.is_drift() { so_far.max(signal) } else { signal })
         })
+    }
+}
+
+impl<D: Detector + ?Sized> Detector for Box<D> {
+    fn update(&mut self, value: f64) -> Result<Signal> {
+        (**self).update(value)
+    }
+
+    fn reset(&mut self) {
+        (**self).reset();
+    }
+
+    fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + (**self).memory_bytes()
+    }
+
+    fn memory_limit(&self, block: usize) -> usize {
+        size_of::<Self>() + (**self).memory_limit(block)
+    }
+
+    fn mean(&self) -> Option<f64> {
+        (**self).mean()
+    }
+
+    fn update_block(&mut self, values: &[f64]) -> Result<Signal> {
+        (**self).update_block(values)
     }
 }
 

@@ -1,9 +1,10 @@
 //! EDDM: the distance between errors against its best so far.
 
 use stream::settings::OPEN_UNIT;
-use stream::{Error, Moments, Result, Settings};
+use stream::{Moments, Result, Settings};
 
 use crate::detector::{constructors, is_present_error};
+use crate::levels::check_levels;
 use crate::{Detector, Signal};
 
 stream::settings! {
@@ -20,10 +21,7 @@ stream::settings! {
 }
 
 fn warning_comes_first(settings: &EddmSettings) -> Result<()> {
-    if settings.warning >= settings.drift {
-        return Ok(());
-    }
-    Err(Error::setting("warning", "at least `drift`", settings.warning))
+    check_levels(settings.warning, settings.drift)
 }
 
 stream::stored! {
@@ -70,7 +68,7 @@ impl Detector for Eddm {
         self.gaps.add(std::mem::take(&mut self.since_error));
         let spacing = self.gaps.mean() + 2.0 * self.gaps.deviation();
         let min_errors = f64::from(self.settings.min_errors);
-        // The first few gaps are too erratic to set a standard.
+        // The gaps among the first few values are too erratic to set a standard.
         if self.gaps.sum().round() >= min_errors {
             self.best_spacing = self.best_spacing.max(spacing);
         }

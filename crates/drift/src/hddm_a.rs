@@ -1,9 +1,10 @@
 //! HDDM-A: Hoeffding's bound on plain averages.
 
 use stream::settings::OPEN_UNIT;
-use stream::{Error, Moments, Result, Settings};
+use stream::{Moments, Result, Settings};
 
 use crate::detector::{constructors, is_present_fraction};
+use crate::levels::{check_levels, hoeffding_bound};
 use crate::{Detector, Signal};
 
 stream::settings! {
@@ -21,21 +22,6 @@ stream::settings! {
 
 fn warning_comes_first(settings: &HddmASettings) -> Result<()> {
     check_levels(settings.warning, settings.drift)
-}
-
-pub(crate) fn check_levels(warning: f64, drift: f64) -> Result<()> {
-    if warning >= drift {
-        Ok(())
-    } else {
-        Err(Error::setting("warning", "at least `drift`", warning))
-    }
-}
-
-/// How far an average of values in 0 to 1 can stray at significance `level`, given the sum of the
-/// squared weights of its values (1/n for a plain average).
-#[inline]
-pub(crate) fn hoeffding_bound(squared_weights: f64, level: f64) -> f64 {
-    (squared_weights * -libm::log(level) / 2.0).sqrt()
 }
 
 stream::stored! {

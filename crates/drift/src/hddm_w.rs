@@ -5,7 +5,7 @@ use stream::settings::OPEN_UNIT;
 use stream::{Result, Settings};
 
 use crate::detector::{constructors, is_present_fraction};
-use crate::hddm_a::{check_levels, hoeffding_bound};
+use crate::levels::{check_levels, hoeffding_bound};
 use crate::{Detector, Signal};
 
 stream::settings! {

@@ -6,7 +6,7 @@ use stream::settings::{NON_NEGATIVE, OPEN_UNIT};
 use stream::{Result, Settings, check_state};
 
 use crate::detector::{constructors, is_present_fraction};
-use crate::hddm_a::{check_levels, hoeffding_bound};
+use crate::levels::{check_levels, hoeffding_bound};
 use crate::{Detector, Signal};
 
 stream::settings! {
@@ -21,7 +21,7 @@ stream::settings! {
         /// After t blocks, neither level is above 1 - exp(-t / ramp).
         ramp: f64 = 100.0, in NON_NEGATIVE;
         /// Blocks that are kept.
-        window: usize = 20, in 1..=10_000;
+        window_blocks: usize = 20, in 1..=10_000;
         /// Fewest values on each side of a change.
         margin: usize = 50, in 1..=1_000_000;
         /// Values that make a block when they come one at a time.
@@ -74,7 +74,7 @@ impl Hoeffding {
     }
 
     fn end_block(&mut self) -> Signal {
-        if self.lengths.len() >= self.settings.window {
+        if self.lengths.len() >= self.settings.window_blocks {
             self.values.drain(..self.lengths.pop_front().unwrap_or(0));
         }
         self.lengths.push_back(std::mem::take(&mut self.waiting));
@@ -149,7 +149,7 @@ impl Detector for Hoeffding {
     fn memory_limit(&self, block: usize) -> usize {
         let each =
             block.max(self.settings.block).saturating_add(2).saturating_mul(size_of::<f64>());
-        each.saturating_mul(self.settings.window + 2).saturating_add(size_of::<Self>())
+        each.saturating_mul(self.settings.window_blocks + 2).saturating_add(size_of::<Self>())
     }
 }
 

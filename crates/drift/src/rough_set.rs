@@ -26,11 +26,17 @@ impl Case {
 
 /// Judges a model a chunk at a time. Any [`Detector`] is one, which watches the errors.
 pub trait ChunkDetector: Send + Sync {
-    /// Takes a chunk's cases in order. [`Signal::RISE`] says that the model is stale.
+    /// Takes a chunk's cases in order. [`Signal::RISE`] says that the model is stale. Fails on a
+    /// bad setting.
     fn judge(&mut self, cases: &[Case]) -> Result<Signal>;
 
-    /// The bytes that it holds now, and the most that it can on chunks of this size.
-    fn memory_range(&self, chunk: usize) -> [usize; 2];
+    /// As [`Detector::memory_bytes`]; the names differ because one type can have both.
+    fn chunk_memory_bytes(&self) -> usize;
+
+    /// As [`Detector::memory_limit`].
+    fn chunk_memory_limit(&self, _chunk: usize) -> usize {
+        self.chunk_memory_bytes()
+    }
 }
 
 impl<D: Detector> ChunkDetector for D {
@@ -40,8 +46,12 @@ impl<D: Detector> ChunkDetector for D {
         ))
     }
 
-    fn memory_range(&self, chunk: usize) -> [usize; 2] {
-        [self.memory_bytes(), self.memory_limit(chunk)]
+    fn chunk_memory_bytes(&self) -> usize {
+        self.memory_bytes()
+    }
+
+    fn chunk_memory_limit(&self, chunk: usize) -> usize {
+        self.memory_limit(chunk)
     }
 }
 
@@ -100,8 +110,8 @@ impl ChunkDetector for RoughSet {
         Ok(Signal::of_rise(self.accuracy(cases) < self.threshold, false))
     }
 
-    fn memory_range(&self, _chunk: usize) -> [usize; 2] {
-        [size_of::<Self>(); 2]
+    fn chunk_memory_bytes(&self) -> usize {
+        size_of::<Self>()
     }
 }
 

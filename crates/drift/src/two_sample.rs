@@ -9,7 +9,7 @@ const LEAST_PIVOT: f64 = 1e-8;
 /// The result of one test.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct TestResult {
     /// Hotelling's T², or Box's M.
     pub statistic: f64,
     /// The chance of one at least as large if nothing has changed.
@@ -25,9 +25,9 @@ pub struct Outcome {
 pub struct TwoSample {
     /// Hotelling's test of the means, which needs three rows of each sample, and more rows in all
     /// than independent features.
-    pub means: Option<Outcome>,
+    pub means: Option<TestResult>,
     /// Box's test of the covariances, which needs over twice as many rows of each sample as features.
-    pub covariances: Option<Outcome>,
+    pub covariances: Option<TestResult>,
 }
 
 impl TwoSample {
@@ -51,7 +51,7 @@ impl TwoSample {
             if deviation > rounding.max(1e-150) {
                 columns.push(Column { feature, scale: 1.0 / deviation });
             } else if gap(feature).abs() > rounding.max(1e-140) {
-                let certain = Outcome { statistic: f64::INFINITY, p_value: 0.0 };
+                let certain = TestResult { statistic: f64::INFINITY, p_value: 0.0 };
                 return Ok(Self { means: Some(certain), covariances: None });
             }
         }
@@ -63,7 +63,7 @@ impl TwoSample {
             let statistic = n1 * n2 / (n1 + n2) * factor.mahalanobis(gaps);
             let rest = freedom - rank + 1.0;
             let tail = |f: FisherSnedecor| f.sf(statistic * rest / (rank * freedom));
-            Outcome { statistic, p_value: FisherSnedecor::new(rank, rest).map_or(1.0, tail) }
+            TestResult { statistic, p_value: FisherSnedecor::new(rank, rest).map_or(1.0, tail) }
         });
         let enough = n1.min(n2) >= 2.0 * rank + 2.0;
         let covariances = enough.then(|| box_m(columns, [first, second], pooled)).flatten();
@@ -80,7 +80,7 @@ fn box_m(
     mut columns: Vec<Column>,
     samples: [&Covariance; 2],
     pooled: impl Fn(usize, usize) -> f64,
-) -> Option<Outcome> {
+) -> Option<TestResult> {
     let [f1, f2] = samples.map(|sample| sample.count() - 1.0);
     let [first, second] = samples
         .map(|sample| move |a, b| sample.between(a, b) * sample.count() / (sample.count() - 1.0));
@@ -94,7 +94,7 @@ fn box_m(
         * (2.0 * rank * rank + 3.0 * rank - 1.0)
         / (6.0 * (rank + 1.0));
     let null = ChiSquared::new(rank * (rank + 1.0) / 2.0).ok()?;
-    Some(Outcome { statistic, p_value: null.sf(statistic * (1.0 - correction)) })
+    Some(TestResult { statistic, p_value: null.sf(statistic * (1.0 - correction)) })
 }
 
 #[derive(Clone, Copy)]

@@ -32,3 +32,7 @@ pub use {
 
 /// What the command's checkpoints hold. Read one with [`checkpoint::load`].
 pub type Session = session::Session<ModelSpec>;
+
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Readme;

@@ -12,7 +12,7 @@ fn claims(specs: [&str; 2]) -> usize {
     let is_different = |&trial: &u64| {
         let source =
             STREAMS[trial as usize % 2].parse::<StreamSpec>().unwrap().generator(trial).unwrap();
-        let Table { schema, batch } = Table::collect(source, 3000).unwrap();
+        let Table { schema, batch, .. } = Table::collect(source, 3000).unwrap();
         let models = specs.iter().zip(2 * trial..).map(|(spec, seed)| {
             vec![
                 spec.parse::<ModelSpec>()

@@ -100,7 +100,7 @@ fn naive_bayes() {
     let (model, expected) = replay("gaussian_nb", exact, "probability_of_1", probability_of_one);
     assert_close(model.counts().weights().to_vec(), &expected["class_count"]);
     for class in 0..2 {
-        let moments = model.profiles().numeric(class);
+        let moments = model.moments(class);
         assert_close(moments.clone().map(|moments| moments.mean()), &expected["mean"][class]);
         assert_close(moments.map(|moments| moments.variance()), &expected["variance"][class]);
     }

@@ -1,6 +1,6 @@
 //! The grammar of specs, and its messages.
 
-use driftlearn::{Build, Context, DetectorSpec, Error, ModelSpec, Source, StreamSpec};
+use driftlearn::{Build, Classifier, Context, DetectorSpec, Error, ModelSpec, Source, StreamSpec};
 
 fn model(text: &str) -> ModelSpec {
     text.parse().unwrap()
@@ -117,4 +117,44 @@ fn a_sweep_multiplies_out_its_lists_at_any_depth() {
     for bad in ["é|(", ")|", "|", "ht:grace=1|", "ht:grace=(1|2", &"a=1|2,".repeat(40)] {
         assert!(ModelSpec::sweep(bad).is_err(), "{bad}");
     }
+}
+
+#[test]
+fn a_spec_that_is_accepted_can_be_stored() {
+    let mut text = String::from("arf:trees=1");
+    for _ in 0..10 {
+        text = format!("dwm:base=({text})");
+        let Ok(spec) = text.parse::<ModelSpec>() else { return };
+        assert_eq!(spec.in_full().parse(), Ok(spec));
+    }
+    panic!("the nesting has no limit");
+}
+
+#[test]
+fn the_papers_blueprints_are_the_presets() {
+    fn answers(mut model: impl Classifier) -> Vec<f64> {
+        for row in 0..450 {
+            let x = [f64::from(row * 37 % 100), f64::from(row % 7)];
+            model.learn_one(&x, usize::from((x[0] > 50.0) != (row > 300))).unwrap();
+        }
+        let x = driftlearn::stream::ndarray::array![[20.0, 1.0], [55.0, 3.0]];
+        model.predict_proba(x.view()).unwrap().into_iter().collect()
+    }
+    let context = Context::numeric(2);
+    let preset = |name: &str| {
+        answers(
+            format!("{name}:preset=paper").parse::<ModelSpec>().unwrap().build(&context).unwrap(),
+        )
+    };
+    assert_eq!(
+        preset("aomsda"),
+        answers(aomsda::AomsdaBlueprint::paper().build(&context).unwrap())
+    );
+    assert_eq!(preset("neve"), answers(neve::NeveBlueprint::paper().build(&context).unwrap()));
+}
+
+#[test]
+fn an_ensemble_refuses_members_that_must_see_rows_ahead() {
+    let spec: ModelSpec = "dwm:base=(neve:variant=pdpms)".parse().unwrap();
+    assert!(spec.build(&Context::numeric(2)).unwrap_err().to_string().contains("proactive"));
 }

@@ -7,7 +7,7 @@ use stream::{
     Rows, Settings, check_budget, check_class, check_complete, check_state, heap_bytes,
 };
 
-use crate::Blueprint;
+use crate::DsscnBlueprint;
 use crate::layer::Layer;
 use crate::stack::{Stack, run};
 
@@ -27,14 +27,14 @@ stream::stored! {
     }
 }
 
-impl<D: Detector + Clone> Build for Blueprint<D> {
+impl<D: Detector + Clone> Build for DsscnBlueprint<D> {
     type Model = Dsscn<D>;
 
     fn build(&self, context: &Context) -> Result<Dsscn<D>> {
         self.stack.validate().and(self.layer.validate())?;
         let width = context.numeric_width()?;
         check_range("features", width, 1..)?;
-        context.reserve(self.bytes_for(width, 2))?;
+        context.left_after(self.bytes_for(width, 2))?;
         let stack = Stack {
             parts: self.clone(),
             layers: Vec::new(),

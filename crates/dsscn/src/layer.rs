@@ -18,7 +18,7 @@ impl View {
     pub(crate) fn new(features: &Covariance, weighting: bool) -> Self {
         let means = features.means().to_vec();
         let scale =
-            |feature| features.deviation(feature).map_or(0.0, |deviation| 1.0 / (3.0 * deviation));
+            |feature| features.spread(feature).map_or(0.0, |deviation| 1.0 / (3.0 * deviation));
         let weights =
             if weighting { metrics::mici_weights(features) } else { vec![1.0; means.len()] };
         Self { scales: (0..means.len()).map(scale).collect(), means, weights }

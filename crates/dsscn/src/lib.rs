@@ -26,4 +26,4 @@ mod settings;
 mod stack;
 
 pub use classifier::Dsscn;
-pub use settings::{Blueprint, DsscnSettings, Watch};
+pub use settings::{DsscnBlueprint, DsscnSettings, Watched};

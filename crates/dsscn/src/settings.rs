@@ -13,7 +13,7 @@ use crate::layer::Layer;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Watch {
+pub enum Watched {
     /// Whether the top layer got each row wrong.
     Errors,
     /// The mean of each row's scaled features, which misses a change that leaves them where they are.
@@ -40,15 +40,19 @@ stream::settings! {
         /// Whether a new layer starts as an unsure copy of the top one, and not empty.
         inherit: bool = false;
         /// What the detector is given: `errors` or `inputs`.
-        watch: Watch = Watch::Errors;
+        watch: Watched = Watched::Errors;
     }
 }
 
 impl DsscnSettings {
     /// Adds the settings of each layer, and a fresh detector. With no detector there is one layer
     /// for ever, which is eSCN alone.
-    pub fn with_parts<D: Detector>(self, layer: EscnSettings, detector: Option<D>) -> Blueprint<D> {
-        Blueprint { stack: self, layer, detector }
+    pub fn with_parts<D: Detector>(
+        self,
+        layer: EscnSettings,
+        detector: Option<D>,
+    ) -> DsscnBlueprint<D> {
+        DsscnBlueprint { stack: self, layer, detector }
     }
 }
 
@@ -62,13 +66,13 @@ impl Build for DsscnSettings {
 
 /// All that a [`Dsscn`] is built from; see [`DsscnSettings::with_parts`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Blueprint<D = Hoeffding> {
+pub struct DsscnBlueprint<D = Hoeffding> {
     pub(crate) stack: DsscnSettings,
     pub(crate) layer: EscnSettings,
     pub(crate) detector: Option<D>,
 }
 
-impl<D: Detector> Blueprint<D> {
+impl<D: Detector> DsscnBlueprint<D> {
     /// The most that the model can take at its caps, with its working space while it learns a chunk.
     pub(crate) fn bytes_for(&self, width: usize, classes: usize) -> usize {
         let DsscnSettings { chunk, max_layers, held, .. } = self.stack;

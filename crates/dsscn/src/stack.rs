@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use stream::{Batch, Covariance, Joint, Result, Rng, Rows};
 
 use crate::layer::{Layer, View};
-use crate::{Blueprint, Watch};
+use crate::{DsscnBlueprint, Watched};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Stack<D> {
-    pub(crate) parts: Blueprint<D>,
+    pub(crate) parts: DsscnBlueprint<D>,
     /// From the bottom up.
     pub(crate) layers: Vec<Layer>,
     pub(crate) features: Covariance,
@@ -138,14 +138,14 @@ pub(crate) fn run<'a>(
 }
 
 /// The values from 0 to 1 that the detector gets for a chunk, given the top layer's outputs.
-fn watched(watch: Watch, chunk: &Batch, outputs: &[f64], view: &View) -> Vec<f64> {
+fn watched(watch: Watched, chunk: &Batch, outputs: &[f64], view: &View) -> Vec<f64> {
     let value = |(row, (x, class)): (usize, (&[f64], usize))| match watch {
-        Watch::Errors => {
+        Watched::Errors => {
             let scores = outputs[row..].iter().step_by(chunk.len()).enumerate();
             let best = scores.reduce(|best, next| if next.1 > best.1 { next } else { best });
             f64::from(best.is_none_or(|(guess, _)| guess != class))
         }
-        Watch::Inputs => {
+        Watched::Inputs => {
             let sum: f64 =
                 x.iter().enumerate().map(|(feature, &value)| view.scaled(feature, value)).sum();
             0.5 + 0.5 * sum / x.len() as f64

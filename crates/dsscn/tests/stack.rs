@@ -1,7 +1,7 @@
 //! The stack's reactions to a scripted detector, and its behaviour at its limits.
 
 use drift::{Detector, Signal};
-use dsscn::{Dsscn, DsscnSettings, Watch};
+use dsscn::{Dsscn, DsscnSettings, Watched};
 use rand::RngExt;
 use scn::EscnSettings;
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ fn only_a_detector_on_the_errors_sees_the_labels_reverse() {
         }
         gauge(&model, "drifts")
     };
-    assert_eq!([Watch::Errors, Watch::Inputs].map(drifts), [1.0, 0.0]);
+    assert_eq!([Watched::Errors, Watched::Inputs].map(drifts), [1.0, 0.0]);
 }
 
 /// Test-then-train accuracy over the last tenth of a stream that drifts every `period` rows and has
@@ -146,7 +146,6 @@ fn an_unreasonable_width_or_chunk_is_refused_with_its_size() {
 #[test]
 fn the_options_conform_with_another_detector() {
     let settings = DsscnSettings::default().chunk(100).inherit(true).shift(0.3);
-    let parts =
-        settings.with_parts(EscnSettings::default().forgetting(0.9), Some(drift::Ddm::default()));
+    let parts = settings.with_parts(EscnSettings::default().fade(0.9), Some(drift::Ddm::default()));
     Conformance::new(parts).needs_dense_rows().first_chunk(100).smaller(4000, 40).run().unwrap();
 }

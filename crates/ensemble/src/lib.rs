@@ -11,9 +11,9 @@
 //! use drift::Adwin;
 //! use ensemble::BaggingSettings;
 //! use stream::{Build, Classifier, Context};
-//! use tree::TreeSettings;
+//! use tree::HoeffdingTreeSettings;
 //!
-//! let trees = TreeSettings::default().grace(50).delta(0.01).subspace(0.6);
+//! let trees = HoeffdingTreeSettings::default().grace(50).delta(0.01).subspace(0.6);
 //! let mut forest = BaggingSettings::default().with_parts(trees, Adwin::default(), None).build(&Context::numeric(1))?;
 //! for row in 0..3000 {
 //!     let x = f64::from(row * 37 % 100);

@@ -2,7 +2,6 @@
 
 use knn::Recent;
 use rand::RngExt;
-use statrs::distribution::{ContinuousCDF, Normal};
 use stream::{Batch, FeatureKind, Moments, Prediction, Result, Rng, Rows, Shape};
 
 /// Calls `visit` with each row's number and those of its `k` nearest others, on standardised features.
@@ -90,8 +89,8 @@ pub(crate) fn p_value_of_sameness(shape: &Shape, samples: [&Batch; 2], k: usize)
     let (total, pairs) = (first + second, (first + second) * k as f64);
     let expected = (first * (first - 1.0) + second * (second - 1.0)) / (total * (total - 1.0));
     let mix = first * second / (total * total);
-    Ok(Normal::standard()
-        .sf((own as f64 / pairs - expected) / ((mix + 4.0 * mix * mix) / pairs).sqrt()))
+    let deviations = (own as f64 / pairs - expected) / ((mix + 4.0 * mix * mix) / pairs).sqrt();
+    Ok(0.5 * libm::erfc(deviations / std::f64::consts::SQRT_2))
 }
 
 #[cfg(test)]

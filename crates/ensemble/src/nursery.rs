@@ -38,6 +38,11 @@ impl<B: Build> Nursery<B> {
                     needed.saturating_add(overhead).saturating_mul(places).saturating_add(own);
                 Err(Error::OverBudget { needed, budget: context.budget() })
             }
+            Ok(member) if member.observed_block().is_some() => Err(Error::setting(
+                "base",
+                "a model that need not see rows ahead",
+                "a proactive one",
+            )),
             built => Ok(Self {
                 takes_gaps: built?.check_row(&vec![f64::NAN; context.shape().width()], 0).is_ok(),
                 ..nursery

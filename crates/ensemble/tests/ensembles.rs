@@ -6,7 +6,7 @@ use ensemble::{BaggingSettings, DwmSettings, LearnNseSettings, RcdSettings};
 use rand::RngExt;
 use stream::conformance::Conformance;
 use stream::{Batch, Build, Classifier, Context, Predictions, likeliest, seeded_rng};
-use tree::TreeSettings;
+use tree::HoeffdingTreeSettings;
 
 const WIDTH: usize = 3;
 
@@ -79,8 +79,11 @@ fn all_recover_from_a_reversal_that_their_base_learner_does_not() {
 fn blocks_on_several_threads_give_the_bits_of_one() {
     let rows = rows(3000, 1, |x| x[0] + x[1] > 1.0);
     for settings in [BaggingSettings::random_patches(), BaggingSettings::leveraging()] {
-        let forest =
-            settings.with_parts(TreeSettings::default().grace(50), Adwin::default(), warning());
+        let forest = settings.with_parts(
+            HoeffdingTreeSettings::default().grace(50),
+            Adwin::default(),
+            warning(),
+        );
         let on = |threads| {
             answers(
                 &mut forest.build(&Context::numeric(WIDTH).with_threads(threads)).unwrap(),
@@ -131,7 +134,7 @@ fn oversampling_finds_more_of_a_rare_class() {
 fn conform_over_parts_of_ones_own_choice() {
     let forest = BaggingSettings::default().trees(3).with_parts(bayes(), Ddm::default(), None);
     Conformance::new(forest).smaller(20_000, 100).run().unwrap();
-    Conformance::new(DwmSettings::default().with_parts(TreeSettings::default()))
+    Conformance::new(DwmSettings::default().with_parts(HoeffdingTreeSettings::default()))
         .smaller(20_000, 100)
         .run()
         .unwrap();

@@ -39,9 +39,23 @@ impl Chronicle {
         &self.timeline
     }
 
-    /// Each period's hits: the model's, the no-change baseline's and the majority baseline's.
-    pub fn scores(&self) -> [(&str, &[Tally]); 3] {
-        std::array::from_fn(|score| self.timeline.figures().nth(score).unwrap_or_default())
+    /// The model's hits in each period.
+    pub fn hits(&self) -> &[Tally] {
+        self.figure(0)
+    }
+
+    /// The no-change baseline's.
+    pub fn no_change_hits(&self) -> &[Tally] {
+        self.figure(1)
+    }
+
+    /// The majority baseline's.
+    pub fn majority_hits(&self) -> &[Tally] {
+        self.figure(2)
+    }
+
+    fn figure(&self, number: usize) -> &[Tally] {
+        self.timeline.figures().nth(number).unwrap_or_default().1
     }
 
     /// Each gauge's readings in each period.

@@ -58,6 +58,8 @@ impl<C: Classifier> Comparison<C> {
     }
 
     /// Ends the stream, and ranks the models.
+    ///
+    /// Fails on a row that a model refuses.
     pub fn finish(&mut self) -> Result<Standings> {
         let mut summaries =
             self.trials.iter_mut().map(|(model, evaluator)| evaluator.finish(model, |_| {}));

@@ -2,54 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use metrics::{Outcome, Scores};
+use metrics::Outcome;
 use stream::{
-    Batch, Classifier, Error, Gauge, Predictions, Result, Row, Rows, Schema, Settings, Source,
-    check_state,
+    Batch, Classifier, Error, Predictions, Result, Row, Rows, Schema, Settings, Source, check_state,
 };
 
 use crate::driver::Driver;
-use crate::held::{Held, LateLabels, Waiter};
+use crate::held::{Held, Waiter};
 use crate::protocol::Schedule;
 use crate::referee::Referee;
-use crate::{Chronicle, Protocol};
+use crate::{Answer, Chronicle, Protocol, Summary};
 
 /// Values read at a time: enough that reading the clock costs nothing, few enough to stay in cache.
 const BLOCK_VALUES: usize = 8192;
-
-/// A model's answer for one row.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Answer<'a> {
-    /// The row's number, from 0.
-    pub row: u64,
-    /// The probability of each class; empty for no opinion.
-    pub probabilities: &'a [f64],
-    /// How it was scored; `None` for a row that is unlabelled, in the warm-up or for training.
-    pub outcome: Option<Outcome>,
-}
-
-/// The state of an evaluation and of its model.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Summary {
-    /// Rows predicted.
-    pub rows: u64,
-    /// Rows scored.
-    pub scored: u64,
-    /// The scores of those, with the baselines'.
-    pub scores: Scores,
-    /// Time spent predicting and learning, without reading and scoring.
-    pub model_time: Duration,
-    /// The model's size.
-    pub memory_bytes: usize,
-    /// The model's gauges.
-    pub gauges: Vec<Gauge>,
-    /// What became of the rows that came with an id.
-    pub late_labels: LateLabels,
-    /// How it went over time, if that was [kept](Evaluator::keep_chronicle).
-    pub chronicle: Option<Chronicle>,
-}
 
 stream::stored! {
     /// Runs a [`Protocol`] on rows as they come. The result does not depend on how they are sliced, nor
@@ -103,11 +68,13 @@ impl Evaluator {
     }
 
     /// The rows that wait for their batch to fill, and so have no answer yet.
+    #[doc(hidden)]
     pub fn unanswered(&self) -> usize {
         self.waiting.len()
     }
 
     /// Refuses an evaluator, as loaded from storage, that does not fit these rows and named classes.
+    #[doc(hidden)]
     pub fn check(&self, schema: &Schema) -> Result<()> {
         let pending = self.driver.pending().map(|label| label.1);
         let mut classes = self.waiting.labels().iter().flatten().copied().chain(pending);
@@ -133,6 +100,7 @@ impl Evaluator {
     }
 
     /// A good number of rows of this width to [`push`](Self::push) at a time.
+    #[doc(hidden)]
     pub fn block_rows(width: usize) -> usize {
         (BLOCK_VALUES / width.max(1)).max(64)
     }
@@ -155,6 +123,8 @@ impl Evaluator {
     }
 
     /// Takes more rows, and reports the answers for every batch that is now complete.
+    ///
+    /// Fails on a row that the model refuses.
     pub fn push(
         &mut self,
         model: &mut dyn Classifier,
@@ -170,6 +140,11 @@ impl Evaluator {
         self.process(model, ready.map_or(0, |batch| batch.end), report)
     }
 
+    /// What has become of the rows that came with an id.
+    pub fn late_labels(&self) -> crate::LateLabels {
+        self.held.tally
+    }
+
     /// Takes a row with an id, and gives its probabilities at once.
     ///
     /// A row without a label is held. When a later one with that id has a label, the held row is
@@ -180,7 +155,7 @@ impl Evaluator {
         &mut self,
         model: &mut dyn Classifier,
         id: &str,
-        Row { x, class }: Row<'_>,
+        Row { x, class, .. }: Row<'_>,
     ) -> Result<&[f64]> {
         if self.protocol().holds_labels_back() {
             return Err(Error::setting(
@@ -237,6 +212,8 @@ impl Evaluator {
 
     /// Ends the stream: the rows that still wait make a last, short batch. Labels that are still on
     /// their way are not learned.
+    ///
+    /// Fails on a row that the model refuses.
     pub fn finish(
         &mut self,
         model: &mut dyn Classifier,
@@ -247,6 +224,8 @@ impl Evaluator {
     }
 
     /// Pushes all of `source` and finishes.
+    ///
+    /// Fails where the source or the model does.
     pub fn run(
         &mut self,
         model: &mut dyn Classifier,
@@ -299,7 +278,7 @@ impl Evaluator {
     }
 }
 
-/// Evaluates `model` on all of `source`.
+/// Evaluates `model` on all of `source`. Fails on a bad protocol, and where the source or the model does.
 pub fn evaluate(
     model: &mut dyn Classifier,
     source: impl Source,

@@ -9,7 +9,7 @@
 //! use eval::{Protocol, evaluate};
 //! use stream::{Batch, Build, Context, Schema, Table};
 //!
-//! let mut table = Table { schema: Schema::numeric(1, 2), batch: Batch::new(1) };
+//! let mut table = Table::new(Schema::numeric(1, 2), Batch::new(1));
 //! for class in [0, 0, 0, 1, 1, 1] {
 //!     table.batch.push(&[0.0], Some(class))?;
 //! }
@@ -27,12 +27,14 @@ mod held;
 mod multi_stream;
 mod protocol;
 mod referee;
+mod results;
 mod standings;
 
 pub use chronicle::Chronicle;
 pub use comparison::Comparison;
-pub use evaluator::{Answer, Evaluator, Summary, evaluate};
+pub use evaluator::{Evaluator, evaluate};
 pub use held::LateLabels;
 pub use multi_stream::{MultiStreamEvaluator, gaussian_split};
 pub use protocol::{Holdout, Protocol};
+pub use results::{Answer, Summary};
 pub use standings::{Difference, Standing, Standings};

@@ -29,6 +29,8 @@ impl MultiStreamEvaluator {
     }
 
     /// Takes the next batch of each stream, and reports the answer for each target row.
+    ///
+    /// Fails on a row that the model refuses.
     pub fn step(
         &mut self,
         model: &mut dyn MultiSourceClassifier,
@@ -96,6 +98,8 @@ impl MultiStreamEvaluator {
 ///
 /// A row's distance is the sum of its squared z-scores within the batch, over the numeric features
 /// that it has. All the streams keep one concept, so this cannot test a misleading source.
+///
+/// Fails on a row that does not fit the shape.
 pub fn gaussian_split(rows: Rows<'_>, shape: &Shape, sources: usize) -> Result<Vec<Vec<usize>>> {
     rows.iter().try_for_each(|x| shape.check(x))?;
     let mut distances = vec![0.0; rows.len()];

@@ -6,11 +6,19 @@ use stream::{Classifier, Result, Settings};
 
 /// A cycle of rows that are learned and not scored, then rows that are scored and never learned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Holdout {
     /// Rows learned in each cycle.
     pub train: u64,
     /// Rows scored in each cycle.
     pub test: u64,
+}
+
+impl Holdout {
+    /// Cycles of `train` rows and then `test` rows.
+    pub fn new(train: u64, test: u64) -> Self {
+        Self { train, test }
+    }
 }
 
 stream::settings! {

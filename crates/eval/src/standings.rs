@@ -32,7 +32,7 @@ impl Standing {
 
     /// The hits in each period of the chronicles, over all seeds.
     pub fn hits(&self) -> Vec<Tally> {
-        self.pooled(|kept| kept.scores()[0].1)
+        self.pooled(|kept| kept.hits())
     }
 
     fn pooled(&self, hits: impl Fn(&Chronicle) -> &[Tally]) -> Vec<Tally> {
@@ -61,13 +61,13 @@ pub struct Difference {
     /// The gap between their accuracies.
     pub lead: f64,
     /// The p-value, corrected for the number of pairs; `None` if too few rows were scored to tell.
-    pub p: Option<f64>,
+    pub p_value: Option<f64>,
 }
 
 impl Difference {
     /// Whether the p-value is below 0.05.
     pub fn is_significant(&self) -> bool {
-        self.p.is_some_and(|p| p < 0.05)
+        self.p_value.is_some_and(|p| p < 0.05)
     }
 }
 
@@ -98,19 +98,19 @@ impl Standings {
                 let gaps =
                     Vec::from_iter(first_blocks.iter().zip(second_blocks).map(|(a, b)| a - b));
                 let by_seed = [first, second].map(|seeds| seeds.sample_variance() / seeds.weight());
-                let p = blocked_t(&gaps, by_seed[0] + by_seed[1]).map(|test| test.p);
+                let p = blocked_t(&gaps, by_seed[0] + by_seed[1]).map(|test| test.p_value);
                 differences.push(Difference {
                     ahead,
                     behind,
                     lead: first.mean() - second.mean(),
-                    p,
+                    p_value: p,
                 });
             }
         }
-        let corrected = holm(&Vec::from_iter(differences.iter().filter_map(|pair| pair.p)));
+        let corrected = holm(&Vec::from_iter(differences.iter().filter_map(|pair| pair.p_value)));
         differences
             .iter_mut()
-            .flat_map(|pair| &mut pair.p)
+            .flat_map(|pair| &mut pair.p_value)
             .zip(corrected)
             .for_each(|(p, corrected)| *p = corrected);
         Self { places, differences }

@@ -61,7 +61,7 @@ fn table(labels: impl IntoIterator<Item = Option<usize>>) -> Table {
         .into_iter()
         .zip(0..)
         .for_each(|(label, row)| batch.push(&[f64::from(row)], label).unwrap());
-    Table { schema: Schema::numeric(1, 3), batch }
+    Table::new(Schema::numeric(1, 3), batch)
 }
 
 /// The calls made and the rows scored, which must be the same whole and row by row.
@@ -87,7 +87,7 @@ fn observe(protocol: Protocol, block: Option<usize>, table: &Table) -> (String, 
 #[test]
 fn each_protocol_makes_its_calls_in_order() {
     let (plain, five) = (Protocol::default, table([Some(0); 5]));
-    let holdout = Some(Holdout { train: 2, test: 1 });
+    let holdout = Some(Holdout::new(2, 1));
     for (protocol, block, calls, scored) in [
         (plain().warmup(3), None, "p0 L0 p1 L1 p2 L2 p3 L3 p4 L4", vec![3, 4]),
         (plain().delay(2), None, "p0 p1 p2 L0+2 p3 L1+2 p4 L2+2", vec![0, 1, 2, 3, 4]),
@@ -129,7 +129,7 @@ fn an_unlabelled_row_is_predicted_and_neither_scored_nor_learned() {
 fn the_baselines_know_exactly_what_a_model_could() {
     let rows = table((0..20_000_usize).map(|row| (row % 11 > 0).then_some(row.isqrt() % 3)));
     let plain = Protocol::default;
-    let holdout = plain().holdout(Some(Holdout { train: 40, test: 15 })).delay(3).warmup(10);
+    let holdout = plain().holdout(Some(Holdout::new(40, 15))).delay(3).warmup(10);
     for protocol in [plain(), plain().delay(50), plain().batch(Some(70)), holdout] {
         let context = Context::new(&rows.schema);
         let mut no_change = NoChangeSettings::default().build(&context).unwrap();
@@ -143,7 +143,7 @@ fn the_baselines_know_exactly_what_a_model_could() {
 
 #[test]
 fn empty_batches_and_phases_are_refused() {
-    let empty_test = Protocol::default().holdout(Some(Holdout { train: 5, test: 0 }));
+    let empty_test = Protocol::default().holdout(Some(Holdout::new(5, 0)));
     for protocol in [Protocol::default().batch(Some(0)), empty_test] {
         assert!(Evaluator::new(&protocol, &Spy::default(), 1).is_err());
     }

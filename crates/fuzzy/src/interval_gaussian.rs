@@ -33,6 +33,7 @@ impl IntervalGaussian {
     }
 
     /// The scratch space that [`log_memberships`](Self::log_memberships) needs for any number of points.
+    #[doc(hidden)]
     pub fn scratch_for(width: usize) -> usize {
         kernels::LANES * width
     }
@@ -51,12 +52,13 @@ impl IntervalGaussian {
 
     /// Replaces each entry of the factor, row by row, without allocating. Fails, and leaves the set
     /// unusable, on a number that is not finite.
+    #[doc(hidden)]
     pub fn reshape(&mut self, entry: impl FnMut() -> f64) -> Result<()> {
         self.factor.fill_with(entry);
         self.restore()
     }
 
-    /// The logarithms of a point's lower and upper membership. It allocates.
+    /// The logarithms of a point's lower and upper membership. It allocates. Fails on a bad point.
     pub fn log_membership(&self, x: &[f64]) -> Result<[f64; 2]> {
         check_complete(x, self.centre.len())?;
         let mut bounds = [0.0; 2];
@@ -69,6 +71,7 @@ impl IntervalGaussian {
     /// `bounds` gets all the lower logarithms and then all the upper ones, so it is twice as long as
     /// there are points. Panics on other lengths, or on less [scratch space](Self::scratch_for).
     #[inline]
+    #[doc(hidden)]
     pub fn log_memberships(&self, columns: &[f64], bounds: &mut [f64], scratch: &mut [f64]) {
         let (lower, upper) = bounds.split_at_mut(bounds.len() / 2);
         let set = [&self.centre[..], &self.factor, &self.half_widths];
@@ -85,7 +88,10 @@ impl IntervalGaussian {
         let width = self.centre.len();
         check_range("uncertainty", self.uncertainty, NON_NEGATIVE)?;
         check_complete(&self.centre, width)?;
-        check_complete(&self.factor, width * width)?;
+        let sound = |entry: &f64| entry.abs() <= stream::MAX_MAGNITUDE;
+        if self.factor.len() != width * width || !self.factor.iter().all(sound) {
+            return Err(stream::Error::setting("factor", "square and finite", "another"));
+        }
         let half_width = |row: &[f64]| self.uncertainty * kernels::dot(row, row).sqrt();
         self.half_widths.clear();
         self.half_widths.reserve_exact(width);

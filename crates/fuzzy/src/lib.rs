@@ -41,5 +41,7 @@ pub use interval_gaussian::IntervalGaussian;
 pub use partition::{Partition, Peaks, membership, nearest_term};
 pub use reduction::TypeReduction;
 pub use rules::{Aggregate, Rule, RuleBase};
-pub use sample::{Sample, TIE, Weighting};
+#[doc(hidden)]
+pub use sample::TIE;
+pub use sample::{Sample, Weighting};
 pub use stream::{Connective, Error, Result};

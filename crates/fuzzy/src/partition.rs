@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream::settings::check_range;
-use stream::{Result, Test, check_complete, check_state, heap_bytes};
+use stream::{Predicate, Result, check_complete, check_state, heap_bytes};
 
 /// Where the terms of a [`Partition`] peak.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +98,7 @@ impl Partition {
     }
 
     /// The term here that stands for `term` of an `older` partition of the same feature.
+    #[doc(hidden)]
     pub fn carry_over(&self, older: &Self, term: u32) -> u32 {
         older
             .peaks
@@ -112,10 +113,10 @@ impl Partition {
     }
 
     /// A term with its name and extent. Panics unless the partition [`has`](Self::has) it.
-    pub fn describe(&self, term: u32) -> Test {
+    pub fn describe(&self, term: u32) -> Predicate {
         let (index, terms) = (term as usize, self.peaks.len());
         let names: &[&str] = match terms {
-            0 => return Test::Is(index),
+            0 => return Predicate::Is(index),
             1 => &["anything"],
             2 => &["low", "high"],
             3 => &["low", "medium", "high"],
@@ -123,7 +124,7 @@ impl Partition {
             5 => &["very low", "low", "medium", "high", "very high"],
             _ => &[],
         };
-        Test::Near {
+        Predicate::Near {
             term: names
                 .get(index)
                 .map_or_else(|| format!("at level {} of {terms}", index + 1), |&name| name.into()),

@@ -58,7 +58,9 @@ impl RuleBase {
         aggregate: Aggregate,
     ) -> Result<Self> {
         let mut base = Self { partitions, rules, connective, aggregate };
-        base.restore().map(|()| base)
+        let fitting = "about known terms and classes, with weights from 0 to 1";
+        base.restore().map_err(|_| stream::Error::setting("rules", fitting, "one that is not"))?;
+        Ok(base)
     }
 
     /// Each feature's terms.

@@ -1,13 +1,14 @@
 //! A way to draw rows, and the stream that it makes.
 
-use stream::{Result, Rng, Row, Schema, Source, seeded_rng};
+use stream::{Result, Rng, Row, Schema, Source};
 
 /// A distribution of labelled rows, which may depend on time.
 pub trait Concept: Send {
     /// Its columns, and its classes, which are named `0`, `1`, ...
     fn schema(&self) -> Schema;
 
-    /// Fills `x` with the stream's row number `row`, counted from 0, and gives its class.
+    /// Fills `x` with the stream's row number `row`, counted from 0, and gives its class. It may
+    /// panic unless `x` is as wide as the schema.
     fn sample(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> usize;
 }
 
@@ -34,9 +35,8 @@ pub struct Generator<C> {
 impl<C: Concept> Generator<C> {
     /// The stream of `concept` for this seed.
     pub fn new(concept: C, seed: u64) -> Self {
-        let (schema, mut rng) = (concept.schema(), seeded_rng(seed));
         // A model is often given the same seed, and must not draw the numbers that made its rows.
-        rng.set_stream(u64::MAX);
+        let (schema, rng) = (concept.schema(), Rng::new(seed, u64::MAX));
         Self { x: vec![0.0; schema.width()], concept, schema, rng, row: 0 }
     }
 }
@@ -49,6 +49,6 @@ impl<C: Concept> Source for Generator<C> {
     fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         let class = self.concept.sample(self.row, &mut self.rng, &mut self.x);
         self.row += 1;
-        Ok(Some(Row { x: &self.x, class: Some(class) }))
+        Ok(Some(Row::new(&self.x, Some(class))))
     }
 }

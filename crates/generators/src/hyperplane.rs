@@ -11,7 +11,7 @@ stream::settings! {
         /// Features, each from 0 to 1.
         features: usize = 10, in 1..=MAX_FEATURES;
         /// Picks the starting weights; the stream's seed does not.
-        variant: u64 = 1;
+        concept_seed: u64 = 1;
         /// How far each moving weight goes at each row; 0 holds the plane still.
         speed: f64 = 0.0, in 0.0..=1.0;
         /// Weights that move, the first ones; at most all.
@@ -34,7 +34,7 @@ impl Hyperplane {
     /// Fails on a bad setting.
     pub fn new(settings: HyperplaneSettings) -> Result<Self> {
         settings.validate()?;
-        let mut rng = seeded_rng(settings.variant);
+        let mut rng = seeded_rng(settings.concept_seed);
         let weights = (0..settings.features).map(|_| rng.random()).collect();
         let moving = if settings.speed > 0.0 { settings.moving.min(settings.features) } else { 0 };
         let velocities =

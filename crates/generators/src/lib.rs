@@ -42,7 +42,7 @@ pub use rbf::{Rbf, RbfSettings};
 pub use scenario::{Scenario, ScenarioKind, ScenarioSettings};
 pub use sea::{Sea, SeaSettings};
 pub use stagger::{Stagger, StaggerSettings};
-pub use travelling::{Blobs, TravelSettings, Turning};
+pub use travelling::{Blobs, BlobsSettings, Turning, TurningSettings};
 pub use undersampled::{Undersampled, Undersampling};
 
 /// The most features that a generator makes.

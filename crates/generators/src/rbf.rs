@@ -17,7 +17,7 @@ stream::settings! {
         /// Clusters.
         centres: usize = 50, in 2..=2000;
         /// Picks the clusters; the stream's seed does not.
-        variant: u64 = 1;
+        concept_seed: u64 = 1;
         /// How far each centre moves at each row; 0 holds them still.
         speed: f64 = 0.0, in 0.0..=1.0;
     }
@@ -52,7 +52,7 @@ impl Rbf {
     /// Fails on a bad setting.
     pub fn new(settings: RbfSettings) -> Result<Self> {
         settings.validate()?;
-        let mut rng = seeded_rng(settings.variant);
+        let mut rng = seeded_rng(settings.concept_seed);
         let mut cluster = |_| {
             let mut heading = vec![0.0; settings.features];
             point_anywhere(&mut heading, &mut rng);

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use stream::settings::{OPEN_UNIT, check_range};
-use stream::{Moments, Result, Rng, Row, Schema, Settings, Source, seeded_rng};
+use stream::{Moments, Result, Rng, Row, Schema, Settings, Source};
 
 /// The class's share of the input is estimated over about this many rows, so that it may drift.
 const MEMORY: f64 = 1000.0;
@@ -51,7 +51,8 @@ impl<S: Source> Undersampled<S> {
     /// `class` is a label as the schema spells it. Fails on a bad setting.
     pub fn new(source: S, class: &str, settings: Undersampling, seed: u64) -> Result<Self> {
         settings.validate()?;
-        let (natural, rng) = (Moments::default(), seeded_rng(seed));
+        // A stream of its own, since the model and the generator may have the same seed.
+        let (natural, rng) = (Moments::default(), Rng::new(seed, u64::MAX - 1));
         Ok(Self {
             source,
             class: class.to_owned(),
@@ -84,11 +85,11 @@ impl<S: Source> Source for Undersampled<S> {
     }
 
     fn next_row(&mut self) -> Result<Option<Row<'_>>> {
-        while let Some(Row { x, class }) = self.source.next_row()? {
+        while let Some(Row { x, class, .. }) = self.source.next_row()? {
             x.clone_into(&mut self.x);
             if class.is_none_or(|class| self.keeps(class)) {
                 self.given += 1;
-                return Ok(Some(Row { x: &self.x, class }));
+                return Ok(Some(Row::new(&self.x, class)));
             }
         }
         Ok(None)

@@ -156,6 +156,6 @@ fn scenarios_differ_between_streams_as_described() {
 
 #[test]
 fn a_turning_plane_ends_inverted() {
-    let table = draw(Turning::new(TravelSettings::default().journey(1)), 1);
+    let table = draw(Turning::new(TurningSettings::default().journey(1)), 1);
     assert!(share(&table, |x, class| (x.iter().sum::<f64>() < 2.0) == (class == 1)) > 0.9999);
 }

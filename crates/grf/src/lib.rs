@@ -55,8 +55,9 @@ impl BuildTransformer for GrfSettings {
         let shape = context.shape().clone();
         let extents = vec![Extent::default(); shape.numeric_features().len()];
         // Whoever takes the output holds at least a value and a kind for each field.
-        context
-            .reserve(extents.len() * self.fields * (size_of::<f64>() + size_of::<FeatureKind>()))?;
+        context.left_after(
+            extents.len() * self.fields * (size_of::<f64>() + size_of::<FeatureKind>()),
+        )?;
         Ok(Grf { settings: self.clone(), shape, extents })
     }
 }
@@ -64,6 +65,7 @@ impl BuildTransformer for GrfSettings {
 /// The logarithm of how much a value excites a field. Its `position` is in spacings from the centre
 /// of field 0.
 #[inline]
+#[doc(hidden)]
 pub fn log_excitation(gamma: f64, position: f64, field: u32) -> f64 {
     let widths = gamma * (position - f64::from(field));
     -0.5 * widths * widths

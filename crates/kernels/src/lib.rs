@@ -1,7 +1,7 @@
 //! Vectorised arithmetic that gives the same bits on every CPU.
 //!
 //! Each function picks the widest instructions available at run time (SSE2, AVX2, AVX-512 or NEON).
-//! All of them work in eight lanes, add in a fixed order and never fuse a multiplication with an
+//! All of them work in a fixed number of lanes, add in a fixed order and never fuse a multiplication with an
 //! addition, so the choice changes the speed and never the result. Models take `exp` and `ln` from
 //! here for the same reason: the standard library's depend on the system.
 //!
@@ -30,20 +30,26 @@ mod shortlist;
 mod squashed;
 mod tiles;
 
-pub use adagrad::adagrad;
-pub use adam::{AdamStep, adam};
-pub use cuts::Cuts;
 pub use dense::{add_outer, add_scaled, add_weighted_rows, dot, dot_rows, multiply};
-pub use distance::{Probe, Stripe, capped_distances, squared_distances};
 pub use exponential::{exp, exp_all, sigmoid, sigmoid_all, softmax};
-pub use interval::interval_distances;
 pub use level::simd_level;
 pub use logarithm::{ln, ln_all};
-pub use momentum::momentum;
-pub use normals::{Normals, Variance, add_to_normals, log_posteriors};
-pub use shortlist::Shortlist;
-pub use squashed::{Curve, SquashedNetwork, Unit};
-pub use tiles::{Fit, TILE, Tile, Tiles};
+
+// Shaped for one learner of this workspace each, and free to change with it.
+#[doc(hidden)]
+pub use {
+    adagrad::adagrad,
+    adam::{AdamStep, adam},
+    cuts::Cuts,
+    distance::{Probe, Stripe, capped_distances, squared_distances},
+    interval::interval_distances,
+    momentum::momentum,
+    normals::{Normals, Variance, add_to_normals, log_posteriors},
+    shortlist::Shortlist,
+    squashed::{Curve, SquashedNetwork, Unit},
+    tiles::{Fit, TILE, Tile, Tiles},
+};
 
 /// The number of values that the kernels handle at once.
+#[doc(hidden)]
 pub const LANES: usize = 8;

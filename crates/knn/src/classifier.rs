@@ -37,7 +37,7 @@ impl Build for KnnSettings {
         self.validate()?;
         let width = context.numeric_width()?;
         let group = Window::group_bytes(width);
-        let affordable = (1 + context.reserve(size_of::<Knn>() + group)? / group) * LANES;
+        let affordable = (1 + context.left_after(size_of::<Knn>() + group)? / group) * LANES;
         Ok(Knn {
             settings: self.clone(),
             window: Window::new(width, self.window.min(affordable)),

@@ -2,8 +2,7 @@
 //!
 //! [`Knn`] follows drift by forgetting: only its window votes. [`SamKnn`] sizes its window itself, and
 //! keeps what left it for when a concept returns. Both take complete, numeric rows, and distances mean
-//! most when the features have similar scales: see the `prep` crate. [`Recent`] is the search alone,
-//! for rows of any kind.
+//! most when the features have similar scales: see the `prep` crate.
 //!
 //! ```
 //! use knn::KnnSettings;
@@ -25,5 +24,6 @@ mod sam;
 mod window;
 
 pub use classifier::{Knn, KnnSettings};
+#[doc(hidden)]
 pub use recent::Recent;
 pub use sam::{SamKnn, SamKnnSettings};

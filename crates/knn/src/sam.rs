@@ -71,7 +71,7 @@ impl Build for SamKnnSettings {
         let group = 3 * Window::group_bytes(width) + 4 * LANES * size_of::<f64>();
         let fixed =
             size_of::<SamKnn>() + (8 * MAX_CLASSES + 16 * self.k + 4 * width) * size_of::<f64>();
-        let rows = self.window.min((3 + context.reserve(fixed + 4 * group)? / group) * LANES);
+        let rows = self.window.min((3 + context.left_after(fixed + 4 * group)? / group) * LANES);
         let memory = Window::new(width, rows + 1);
         Ok(SamKnn {
             settings: self.clone(),

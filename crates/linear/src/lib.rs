@@ -24,7 +24,9 @@ mod sparse;
 
 pub use margin::MarginClassifier;
 pub use planes::Planes;
+#[doc(hidden)]
 pub use ridge::Ridge;
 pub use rules::{PassiveAggressiveSettings, PerceptronSettings, Schedule, SgdSettings, Slack};
 pub use softmax::{Softmax, SoftmaxSettings, Step};
+#[doc(hidden)]
 pub use sparse::SparseSoftmax;

@@ -34,7 +34,7 @@ impl MarginClassifier {
     pub(crate) fn new(rule: Rule, context: &Context) -> Result<Self> {
         rule.validate()?;
         let mut planes = Planes::new(context.numeric_width()?);
-        context.reserve(Self::bytes_for(planes.width(), 2))?;
+        context.left_after(Self::bytes_for(planes.width(), 2))?;
         planes.grow(1);
         Ok(Self {
             rule,

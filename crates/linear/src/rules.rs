@@ -13,7 +13,7 @@ use crate::MarginClassifier;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Schedule {
-    /// 1 / (alpha (1000 + rows learned)).
+    /// 1 / (l2 (1000 + rows learned)).
     Decaying,
     /// Always `rate`, which keeps following a drifting stream.
     Constant,
@@ -23,7 +23,7 @@ stream::settings! {
     /// Stochastic gradient descent on the hinge loss: a linear support vector machine.
     pub struct SgdSettings {
         /// Strength of the L2 penalty.
-        alpha: f64 = 1e-4, in 1e-12..=1.0;
+        l2: f64 = 1e-4, in 1e-12..=1.0;
         /// `decaying`, or `constant` for a fixed step.
         schedule: Schedule = Schedule::Decaying;
         /// The step under the constant schedule.
@@ -59,6 +59,7 @@ stream::settings! {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Rule {
     Sgd(SgdSettings),
     Perceptron(PerceptronSettings),
@@ -86,11 +87,11 @@ impl Rule {
         match self {
             Self::Sgd(sgd) => {
                 let rate = match sgd.schedule {
-                    Schedule::Decaying => 1.0 / (sgd.alpha * (1000.0 + rows_learned as f64)),
+                    Schedule::Decaying => 1.0 / (sgd.l2 * (1000.0 + rows_learned as f64)),
                     Schedule::Constant => sgd.rate,
                 };
                 let step = select_unpredictable(margin <= 1.0, rate * weight, 0.0);
-                Move { keep: (1.0 - rate * sgd.alpha).max(0.0), step }
+                Move { keep: (1.0 - rate * sgd.l2).max(0.0), step }
             }
             Self::Perceptron(_) => {
                 Move { keep: 1.0, step: if margin <= 0.0 { weight } else { 0.0 } }

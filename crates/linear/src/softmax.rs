@@ -67,7 +67,7 @@ impl Build for SoftmaxSettings {
     fn build(&self, context: &Context) -> Result<Softmax> {
         self.validate()?;
         let width = context.numeric_width()?;
-        context.reserve(Softmax::bytes_for(width, 2))?;
+        context.left_after(Softmax::bytes_for(width, 2))?;
         Ok(Softmax {
             settings: self.clone(),
             planes: Planes::new(width),

@@ -5,6 +5,7 @@ use stream::{ClassCounts, Result, check_class};
 
 /// The two baselines' answers for one row. Before the first label they have no opinion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Guesses {
     /// The last label.
     pub no_change: Option<usize>,

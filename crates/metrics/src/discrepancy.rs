@@ -5,14 +5,22 @@ use stream::{Result, Rows, Settings};
 
 /// A distance between the distributions behind two samples, with its gradient.
 ///
-/// The samples are equally wide, have at least one row each, and hold values from 0 to 1.
+/// The samples are equally wide, have at least one row each, and hold values from 0 to 1. On others,
+/// and with settings that [`check`](Self::check) refuses, it may panic.
 pub trait Discrepancy: Send + Sync {
     /// The distance, which is at least 0.
     fn between(&self, a: Rows<'_>, b: Rows<'_>) -> f64;
 
-    /// Adds `scale` times its gradient by each value of `a` and of `b` to `gradients`, which are laid
-    /// out like the samples.
-    fn add_gradients(&self, a: Rows<'_>, b: Rows<'_>, scale: f64, gradients: [&mut [f64]; 2]);
+    /// Adds `scale` times its gradient by each value of `a` and of `b` to `by_a` and `by_b`, which
+    /// are laid out like the samples.
+    fn add_gradients(
+        &self,
+        a: Rows<'_>,
+        b: Rows<'_>,
+        scale: f64,
+        by_a: &mut [f64],
+        by_b: &mut [f64],
+    );
 
     /// Refuses settings that cannot work.
     fn check(&self) -> Result<()> {
@@ -67,7 +75,14 @@ impl Discrepancy for CentralMoments {
         gaps.chunks(a.width().max(1)).map(|gap| dot(gap, gap).sqrt()).sum()
     }
 
-    fn add_gradients(&self, a: Rows<'_>, b: Rows<'_>, scale: f64, gradients: [&mut [f64]; 2]) {
+    fn add_gradients(
+        &self,
+        a: Rows<'_>,
+        b: Rows<'_>,
+        scale: f64,
+        by_a: &mut [f64],
+        by_b: &mut [f64],
+    ) {
         let (width, tables) = (a.width().max(1), [self.measure(a), self.measure(b)]);
         // Each order's unit direction, times the order, which its power brings down.
         let mut pulls = differences(&tables[0], &tables[1]);
@@ -79,7 +94,7 @@ impl Discrepancy for CentralMoments {
         }
         let mut slopes = vec![0.0; width];
         for (((sample, sign), table), gradient) in
-            [(a, 1.0), (b, -1.0)].into_iter().zip(&tables).zip(gradients)
+            [(a, 1.0), (b, -1.0)].into_iter().zip(&tables).zip([by_a, by_b])
         {
             // A row also moves the mean, which shifts every central moment by the one below it.
             let mut constant = pulls[..sample.width()].to_vec();
@@ -126,7 +141,8 @@ mod tests {
     fn measure(moments: usize, values: &[f64]) -> (f64, [f64; 10]) {
         let (cmd, mut gradient) = (CentralMoments::default().moments(moments), [0.0; 10]);
         let [a, b] = [&values[..6], &values[6..]].map(|values| Rows::new(values, 2).unwrap());
-        cmd.add_gradients(a, b, 1.0, gradient.split_at_mut(6).into());
+        let (by_a, by_b) = gradient.split_at_mut(6);
+        cmd.add_gradients(a, b, 1.0, by_a, by_b);
         (cmd.between(a, b), gradient)
     }
 

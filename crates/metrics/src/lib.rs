@@ -48,7 +48,7 @@ pub use ranking::Friedman;
 pub use roughness::roughness;
 pub use scorer::{Horizon, Scorer};
 pub use scores::Scores;
-pub use significance::{Tail, Test, blocked_t, holm, mcnemar, paired_t, wilcoxon};
+pub use significance::{Tail, TestResult, blocked_t, holm, mcnemar, paired_t, wilcoxon};
 pub use stream::{Error, Result};
 pub use timeline::{Tally, Timeline};
 

@@ -16,7 +16,7 @@ pub fn mici(joint: Joint) -> f64 {
 pub fn mici_weights(features: &Covariance) -> Vec<f64> {
     let mut weights = vec![1.0; features.means().len()];
     let varying: Vec<usize> =
-        (0..weights.len()).filter(|&feature| features.deviation(feature).is_some()).collect();
+        (0..weights.len()).filter(|&feature| features.spread(feature).is_some()).collect();
     let novelty = |&feature: &usize| {
         let others = varying.iter().filter(|&&other| other != feature);
         let standardised = |&other| Joint {

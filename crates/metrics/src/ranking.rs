@@ -4,7 +4,7 @@ use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 use stream::Result;
 use stream::settings::{OPEN_UNIT, check_range};
 
-use crate::{Test, ratio};
+use crate::{TestResult, ratio};
 
 /// Each value's rank from 1 for the least. Equal values share the mean of their ranks.
 pub(crate) fn mean_ranks(values: &[f64]) -> Vec<f64> {
@@ -31,7 +31,7 @@ pub struct Friedman {
     /// Each model's mean rank, where 1 is the highest score.
     pub mean_ranks: Vec<f64>,
     /// The chi-squared test, corrected for ties.
-    pub test: Test,
+    pub test: TestResult,
     sets: usize,
 }
 
@@ -51,7 +51,11 @@ impl Friedman {
         let variance = (k * (k + 1.0) - ties / (sets * (k - 1.0))) / (12.0 * sets);
         let statistic = ratio(scatter, variance).unwrap_or(0.0);
         let p = ChiSquared::new(k - 1.0).ok()?.sf(statistic);
-        Some(Self { mean_ranks: means, test: Test { statistic, p }, sets: scores.len() })
+        Some(Self {
+            mean_ranks: means,
+            test: TestResult { statistic, p_value: p },
+            sets: scores.len(),
+        })
     }
 
     /// Two models differ at this significance level if their mean ranks lie further apart than this.

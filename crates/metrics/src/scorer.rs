@@ -13,6 +13,7 @@ const RESCALE_AT: f64 = 1e100;
 
 /// How far back a [`Scorer`] looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Horizon {
     /// Every row counts alike.

@@ -14,11 +14,11 @@ const FEWEST_BLOCKS: usize = 6;
 /// The outcome of a test.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Test {
+pub struct TestResult {
     /// The test's statistic.
     pub statistic: f64,
     /// The chance of one at least as extreme if nothing differs.
-    pub p: f64,
+    pub p_value: f64,
 }
 
 /// How a statistic that takes whole values becomes a p-value.
@@ -47,25 +47,26 @@ fn beyond(deviations: f64) -> f64 {
 
 /// McNemar's test, on the rows that only the first and only the second model got right. The statistic
 /// is chi-squared, or for [`Tail::Exact`] the smaller count. It takes the rows to be independent.
-pub fn mcnemar(only_first: u64, only_second: u64, tail: Tail) -> Test {
+pub fn mcnemar(only_first: u64, only_second: u64, tail: Tail) -> TestResult {
     let (fewer, all) = (only_first.min(only_second), only_first.saturating_add(only_second));
     if tail == Tail::Exact {
         let below = Binomial::new(0.5, all).map_or(1.0, |tosses| tosses.cdf(fewer));
-        return Test { statistic: fewer as f64, p: (2.0 * below).min(1.0) };
+        return TestResult { statistic: fewer as f64, p_value: (2.0 * below).min(1.0) };
     }
     let deviations = tail.deviations(all as f64 / 2.0 - fewer as f64, all as f64 / 4.0);
-    Test { statistic: deviations * deviations, p: beyond(deviations) }
+    TestResult { statistic: deviations * deviations, p_value: beyond(deviations) }
 }
 
-fn student(mean: f64, variance: f64, freedom: f64) -> Option<Test> {
+fn student(mean: f64, variance: f64, freedom: f64) -> Option<TestResult> {
     let curve = StudentsT::new(0.0, 1.0, freedom).ok()?;
     let statistic = if mean == 0.0 { 0.0 } else { mean / variance.sqrt() };
-    (!statistic.is_nan()).then(|| Test { statistic, p: 2.0 * curve.sf(statistic.abs()) })
+    (!statistic.is_nan())
+        .then(|| TestResult { statistic, p_value: 2.0 * curve.sf(statistic.abs()) })
 }
 
 /// The paired t-test, on the differences of independent pairs. Undefined for fewer than two, or if one
 /// is not finite.
-pub fn paired_t(differences: &[f64]) -> Option<Test> {
+pub fn paired_t(differences: &[f64]) -> Option<TestResult> {
     let all: Moments = differences.iter().copied().collect();
     student(all.mean(), all.sample_variance() / all.weight(), all.weight() - 1.0)
 }
@@ -76,7 +77,7 @@ pub fn paired_t(differences: &[f64]) -> Option<Test> {
 /// They count as half as many, or fewer where each resembles the last. If all have one sign, their
 /// sizes do not matter, so that a lead which grows or shrinks at a drift is not taken for noise.
 /// `other_variance` is that of their mean from chance that the blocks do not show, such as the seed's.
-pub fn blocked_t(differences: &[f64], other_variance: f64) -> Option<Test> {
+pub fn blocked_t(differences: &[f64], other_variance: f64) -> Option<TestResult> {
     let all: Moments = differences.iter().copied().collect();
     let (count, mean) = (all.weight(), all.mean());
     (differences.len() >= FEWEST_BLOCKS && all.variance().is_finite()).then_some(())?;
@@ -91,12 +92,12 @@ pub fn blocked_t(differences: &[f64], other_variance: f64) -> Option<Test> {
     // Chance alone gives every block the same sign this often.
     let least = 0.5_f64.powf(count - 1.0);
     student(mean, own_variance + other_variance, freedom)
-        .map(|test| Test { p: test.p.max(least), ..test })
+        .map(|test| TestResult { p_value: test.p_value.max(least), ..test })
 }
 
 /// Wilcoxon's signed-rank test, on the differences of independent pairs. The statistic is the smaller
 /// rank sum; zeros and NaN are dropped. With ties, or over 50 pairs, [`Tail::Exact`] is [`Tail::Corrected`].
-pub fn wilcoxon(differences: &[f64], tail: Tail) -> Test {
+pub fn wilcoxon(differences: &[f64], tail: Tail) -> TestResult {
     let signed = Vec::from_iter(differences.iter().copied().filter(|value| value.abs() > 0.0));
     let ranks = mean_ranks(&Vec::from_iter(signed.iter().map(|value| value.abs())));
     let (count, ties) = (ranks.len() as f64, tie_sum(&ranks));
@@ -113,16 +114,17 @@ pub fn wilcoxon(differences: &[f64], tail: Tail) -> Test {
                     0.5 * (chances[sum] + sum.checked_sub(rank).map_or(0.0, |rest| chances[rest]));
             }
         }
-        return Test { statistic, p: (2.0 * chances.iter().sum::<f64>()).min(1.0) };
+        return TestResult { statistic, p_value: (2.0 * chances.iter().sum::<f64>()).min(1.0) };
     }
     let variance = total * (2.0 * count + 1.0) / 12.0 - ties / 48.0;
-    Test { statistic, p: beyond(tail.deviations(statistic - total / 2.0, variance)) }
+    TestResult { statistic, p_value: beyond(tail.deviations(statistic - total / 2.0, variance)) }
 }
 
 /// Holm's correction of p-values for their number. If those below a level are called significant, the
-/// chance of any false claim is at most that level.
+/// chance of any false claim is at most that level. NaN counts as 1.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
-    let (mut order, mut corrected) = (Vec::from_iter(0..p_values.len()), p_values.to_vec());
+    let p_values = Vec::from_iter(p_values.iter().map(|p_value| p_value.min(1.0)));
+    let (mut order, mut corrected) = (Vec::from_iter(0..p_values.len()), p_values.clone());
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     order.iter().enumerate().fold(0.0_f64, |least, (rank, &index)| {
         corrected[index] = least.max(p_values[index] * (order.len() - rank) as f64).min(1.0);

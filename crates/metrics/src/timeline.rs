@@ -115,9 +115,14 @@ impl Timeline {
         self.figures.iter().map(|(name, tallies)| (name.as_str(), tallies.as_slice()))
     }
 
-    /// For each period, the number of alarms and the row of the first.
-    pub fn alarms(&self) -> impl ExactSizeIterator<Item = (u64, Option<u64>)> {
-        self.alarms.iter().map(|&(count, first)| (count, (count > 0).then_some(first)))
+    /// The number of alarms in each period.
+    pub fn alarms(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.alarms.iter().map(|&(count, _)| count)
+    }
+
+    /// The row of the first alarm in each period that has one.
+    pub fn alarm_rows(&self) -> impl Iterator<Item = u64> {
+        self.alarms.iter().filter_map(|&(count, first)| (count > 0).then_some(first))
     }
 }
 
@@ -143,6 +148,7 @@ mod tests {
             [Some(249.5), None, Some(7679.5)]
         );
         assert_eq!(late.iter().copied().sum::<Tally>().count(), 999_501.0);
-        assert_eq!(Vec::from_iter(timeline.alarms().take(2)), [(2, Some(37)), (0, None)]);
+        assert_eq!(Vec::from_iter(timeline.alarms().take(2)), [2, 0]);
+        assert_eq!(timeline.alarm_rows().next(), Some(37));
     }
 }

@@ -1,7 +1,7 @@
 //! The scores against scikit-learn 1.9's on stored synthetic inputs, and against their definitions.
 
 use approx::assert_abs_diff_eq;
-use metrics::{Baselines, Guesses, Horizon, Outcome, Scorer, Scores};
+use metrics::{Baselines, Horizon, Outcome, Scorer, Scores};
 use serde_json::{Value, from_value};
 
 fn reference() -> Vec<Value> {
@@ -14,8 +14,9 @@ fn outcomes(case: &Value) -> Vec<Outcome> {
     let mut baselines = Baselines::default();
     let outcome = |(truth, predicted)| {
         // The reference's baselines say class 0 before they have seen a label.
-        let Guesses { no_change, majority } = baselines.guesses();
-        let guesses = Guesses { no_change: no_change.or(Some(0)), majority: majority.or(Some(0)) };
+        let mut guesses = baselines.guesses();
+        guesses.no_change.get_or_insert(0);
+        guesses.majority.get_or_insert(0);
         baselines.learn(truth).unwrap();
         Outcome::new(truth, Some(predicted)).beside(guesses)
     };

@@ -2,24 +2,26 @@
 
 use approx::assert_relative_eq;
 use metrics::{
-    Friedman, Horizon, Outcome, Scorer, Tail, Test, blocked_t, holm, mcnemar, paired_t, wilcoxon,
+    Friedman, Horizon, Outcome, Scorer, Tail, TestResult, blocked_t, holm, mcnemar, paired_t,
+    wilcoxon,
 };
 use serde_json::Value;
 
 #[test]
 fn worked_pairs() {
     // Of 2^10 ways to toss ten coins, 1 + 10 have at most one head.
-    assert_relative_eq!(mcnemar(9, 1, Tail::Exact).p, 22.0 / 1024.0, epsilon = 1e-12);
+    assert_relative_eq!(mcnemar(9, 1, Tail::Exact).p_value, 22.0 / 1024.0, epsilon = 1e-12);
     let statistics = [Tail::Approximate, Tail::Corrected].map(|tail| mcnemar(9, 1, tail).statistic);
     assert_relative_eq!(statistics[..], [6.4, 4.9], epsilon = 1e-12);
     // With two degrees of freedom, p is 1 - t / √(2 + t²).
     assert_relative_eq!(
-        paired_t(&[1.0, 2.0, 3.0]).unwrap().p,
+        paired_t(&[1.0, 2.0, 3.0]).unwrap().p_value,
         1.0 - (12.0_f64 / 14.0).sqrt(),
         epsilon = 1e-9
     );
     // Of 32 ways to sign five ranks, three have a sum of at most 2.
-    let Test { statistic, p, .. } = wilcoxon(&[1.0, -2.0, 3.0, 0.0, 4.0, 5.0], Tail::Exact);
+    let TestResult { statistic, p_value: p, .. } =
+        wilcoxon(&[1.0, -2.0, 3.0, 0.0, 4.0, 5.0], Tail::Exact);
     assert_eq!([statistic, p], [2.0, 6.0 / 32.0]);
     assert_relative_eq!(
         holm(&[0.04, 0.01, 0.03, 0.6])[..],
@@ -32,23 +34,30 @@ fn worked_pairs() {
 fn no_evidence_is_no_difference() {
     for tail in [Tail::Exact, Tail::Approximate, Tail::Corrected] {
         assert_eq!(
-            [mcnemar(0, 0, tail).p, mcnemar(4, 4, tail).p, wilcoxon(&[0.0], tail).p],
+            [
+                mcnemar(0, 0, tail).p_value,
+                mcnemar(4, 4, tail).p_value,
+                wilcoxon(&[0.0], tail).p_value
+            ],
             [1.0; 3]
         );
     }
-    assert_eq!([paired_t(&[0.0; 3]), paired_t(&[2.0; 3])].map(|test| test.unwrap().p), [1.0, 0.0]);
+    assert_eq!(
+        [paired_t(&[0.0; 3]), paired_t(&[2.0; 3])].map(|test| test.unwrap().p_value),
+        [1.0, 0.0]
+    );
     assert_eq!(
         [paired_t(&[1.0]), paired_t(&[1.0, f64::NAN]), blocked_t(&[1.0, 2.0, 3.0], 0.0)],
         [None; 3]
     );
-    assert_eq!(Friedman::of(&[[1.0; 3]; 4]).unwrap().test.p, 1.0);
+    assert_eq!(Friedman::of(&[[1.0; 3]; 4]).unwrap().test.p_value, 1.0);
     assert_eq!([Friedman::of(&[vec![1.0, 2.0], vec![1.0]]), Friedman::of(&[[1.0]])], [None, None]);
 }
 
 #[test]
 fn blocks_that_resemble_each_other_count_for_less() {
     let (sorted, mixed) = ([[3.0; 8], [0.0; 8]].concat(), [3.0, 0.0].repeat(8));
-    let p = |differences: &[f64], variance| blocked_t(differences, variance).unwrap().p;
+    let p = |differences: &[f64], variance| blocked_t(differences, variance).unwrap().p_value;
     // The mean is 1.5, and the variance 2.4 over eight blocks.
     assert_relative_eq!(
         blocked_t(&mixed, 0.0).unwrap().statistic,
@@ -95,9 +104,9 @@ fn numbers(list: &Value) -> Vec<f64> {
     serde_json::from_value(list.clone()).unwrap()
 }
 
-fn assert_matches(found: Test, expected: &Value) {
+fn assert_matches(found: TestResult, expected: &Value) {
     let expected = ["statistic", "p"].map(|key| expected[key].as_f64().unwrap());
-    assert_relative_eq!([found.statistic, found.p][..], expected, max_relative = 1e-8);
+    assert_relative_eq!([found.statistic, found.p_value][..], expected, max_relative = 1e-8);
 }
 
 #[test]
@@ -112,7 +121,7 @@ fn scipy() {
         let [first, second] =
             ["only_a_right", "only_b_right"].map(|key| case[key].as_u64().unwrap());
         assert_relative_eq!(
-            mcnemar(first, second, Tail::Exact).p,
+            mcnemar(first, second, Tail::Exact).p_value,
             case["exact_p"].as_f64().unwrap(),
             max_relative = 1e-8
         );
@@ -138,4 +147,9 @@ fn scipy() {
         assert_matches(found.test, case);
         assert_relative_eq!(found.mean_ranks[..], numbers(&case["average_ranks"]), epsilon = 1e-12);
     }
+}
+
+#[test]
+fn holm_calls_no_undefined_test_significant() {
+    assert_eq!(metrics::holm(&[0.001, f64::NAN]), [0.002, 1.0]);
 }

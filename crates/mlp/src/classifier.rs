@@ -86,7 +86,7 @@ impl Build for MlpSettings {
     fn build(&self, context: &Context) -> Result<Mlp> {
         self.validate()?;
         let width = context.numeric_width()?;
-        context.reserve(self.bytes_for(width, 2))?;
+        context.left_after(self.bytes_for(width, 2))?;
         let mut rng = context.rng();
         let mut model = Mlp {
             settings: self.clone(),

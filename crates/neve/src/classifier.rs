@@ -7,7 +7,7 @@ use stream::{
 };
 use workers::Workers;
 
-use crate::Blueprint;
+use crate::NeveBlueprint;
 use crate::ensemble::{Ensemble, Interlude};
 use crate::genome::Layout;
 use crate::member::Member;
@@ -26,20 +26,20 @@ stream::stored! {
     }
 }
 
-impl<N: Optimiser, V: Optimiser> Blueprint<N, V> {
+impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
     fn validate(&self) -> Result<()> {
         self.settings.validate().and(self.detector.validate())?;
         self.check_optimisers()
     }
 }
 
-impl<N: Optimiser + Clone, V: Optimiser + Clone> Build for Blueprint<N, V> {
+impl<N: Optimiser + Clone, V: Optimiser + Clone> Build for NeveBlueprint<N, V> {
     type Model = Neve<N, V>;
 
     fn build(&self, context: &Context) -> Result<Neve<N, V>> {
         self.validate()?;
         let width = context.numeric_width()?;
-        context.reserve(self.bytes_for(width, 2))?;
+        context.left_after(self.bytes_for(width, 2))?;
         let ensemble = Ensemble {
             parts: self.clone(),
             members: Vec::new(),

@@ -9,7 +9,7 @@ use workers::Workers;
 
 use crate::genome::Layout;
 use crate::member::{Member, Scaling};
-use crate::{Blueprint, NeveSettings, Variant};
+use crate::{NeveBlueprint, NeveSettings, Variant};
 
 /// What has happened since the last labels came.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub(crate) struct Interlude {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ensemble<N, V> {
-    pub(crate) parts: Blueprint<N, V>,
+    pub(crate) parts: NeveBlueprint<N, V>,
     /// In order of birth.
     pub(crate) members: Vec<Member>,
     pub(crate) layout: Layout,

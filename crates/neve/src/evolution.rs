@@ -7,7 +7,7 @@ use workers::{Rounds, Workers};
 
 use crate::genome::Layout;
 use crate::member::{Member, Scaling};
-use crate::{Blueprint, NeveSettings, Voting};
+use crate::{NeveBlueprint, NeveSettings, Voting};
 
 /// Below this many multiplications for a network, handing work to a thread costs more than it saves.
 const WORTH_THREADS: usize = 20_000;
@@ -44,7 +44,7 @@ impl<S: Search + Send + Sync> Rounds for Training<'_, S> {
     }
 }
 
-impl<N: Optimiser, V: Optimiser> Blueprint<N, V> {
+impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
     /// Each member's loss on a block.
     pub(crate) fn losses(&self, members: &[Member], block: &Batch, classes: usize) -> Vec<f64> {
         let (mut tiles, mut scratch) = (Tiles::default(), Vec::new());
@@ -65,7 +65,7 @@ impl<N: Optimiser, V: Optimiser> Blueprint<N, V> {
         let (space, curve, mut tiles) = (layout.space()?, self.settings.curve(), Tiles::default());
         scaling.tile(block, layout.classes, &mut tiles);
         let genes = parent.map(|parent| parent.genes_for(layout));
-        let start = genes.as_ref().map(|(bits, reals)| Individual { bits, reals });
+        let start = genes.as_ref().map(|(bits, reals)| Individual::new(bits, reals));
         let search =
             self.networks.start(&space, start.as_slice(), self.settings.evaluations, seed)?;
         let (mut training, alone) =
@@ -104,7 +104,7 @@ impl<N: Optimiser, V: Optimiser> Blueprint<N, V> {
 
         let (mut space, equal) = (Space::new(), vec![0.5; members.len()]);
         space.add_reals(members.len(), 0.0..=1.0, None)?;
-        let starts = [Individual { bits: &[], reals: &equal }];
+        let starts = [Individual::new(&[], &equal)];
         let mut search = self.votes.start(&space, &starts, self.settings.vote_evaluations, seed)?;
         let (best, _) = search.minimise(|weights| {
             self.settings.loss(tiles.fit_of_vote(or_equal(weights.reals, &equal), &mut scratch))

@@ -94,10 +94,9 @@ mod tests {
 
     #[test]
     fn a_network_matches_the_worked_example() {
-        let genome = Individual {
-            bits: &[1, 0, 1, 1, 1, 0, 1, 0].map(|bit| bit == 1),
-            reals: &[1.0, 3.0, -0.5, -2.0, 3.0, 1.0, 1.0, -1.0, 0.25, -1.0, 2.0, 0.0],
-        };
+        let bits = [1, 0, 1, 1, 1, 0, 1, 0].map(|bit| bit == 1);
+        let reals = [1.0, 3.0, -0.5, -2.0, 3.0, 1.0, 1.0, -1.0, 0.25, -1.0, 2.0, 0.0];
+        let genome = Individual::new(&bits, &reals);
         let (layout, mut network) = (Layout::new(2, 2, 2), SquashedNetwork::default());
         layout.space().unwrap().check(genome).unwrap();
         layout.decode(genome, Curve::Rational, &mut network);

@@ -30,4 +30,4 @@ mod settings;
 mod voting;
 
 pub use classifier::Neve;
-pub use settings::{Blueprint, NeveSettings, Variant, Voting};
+pub use settings::{NeveBlueprint, NeveSettings, Variant, Voting};

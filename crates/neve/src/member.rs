@@ -95,11 +95,7 @@ impl Member {
             && (0.0..=1.0).contains(&self.weight);
         check_state(fits, "a network's genes are impossible")?;
         check_parameters(self.scaling.0.as_flattened(), 2 * layout.inputs)?;
-        layout.decode(
-            Individual { bits: &self.bits, reals: &self.reals },
-            curve,
-            &mut self.network,
-        );
+        layout.decode(Individual::new(&self.bits, &self.reals), curve, &mut self.network);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use kernels::{Curve, Fit, TILE};
 use qiea::{Mixed, Optimiser};
 use serde::{Deserialize, Serialize};
 use stream::settings::FRACTION;
-use stream::{Batch, Build, Context, Covariance, Result};
+use stream::{Batch, Build, Context, Covariance, Result, Settings};
 
 use crate::Neve;
 use crate::genome::Layout;
@@ -95,8 +95,8 @@ impl NeveSettings {
         networks: N,
         votes: V,
         detector: DetectA,
-    ) -> Blueprint<N, V> {
-        Blueprint { settings: self, networks, votes, detector }
+    ) -> NeveBlueprint<N, V> {
+        NeveBlueprint { settings: self, networks, votes, detector }
     }
 
     pub(crate) fn curve(&self) -> Curve {
@@ -119,14 +119,22 @@ impl Build for NeveSettings {
 
 /// All that a [`Neve`] is built from; see [`NeveSettings::with_parts`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Blueprint<N = Mixed, V = Mixed> {
+pub struct NeveBlueprint<N = Mixed, V = Mixed> {
     pub(crate) settings: NeveSettings,
     pub(crate) networks: N,
     pub(crate) votes: V,
     pub(crate) detector: DetectA,
 }
 
-impl<N: Optimiser, V: Optimiser> Blueprint<N, V> {
+impl NeveBlueprint {
+    /// Our closest reading of the paper, in the detector too.
+    pub fn paper() -> Self {
+        let networks = NeveSettings::network_optimiser();
+        NeveSettings::paper().with_parts(networks, Mixed::default(), DetectA::paper())
+    }
+}
+
+impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
     /// The most that the model can take at its caps, with its working space while it learns a block.
     pub(crate) fn bytes_for(&self, width: usize, classes: usize) -> usize {
         let NeveSettings { variant, block, members, hidden, .. } = self.settings;

@@ -91,7 +91,7 @@ impl BuildTransformer for DenseSettings {
         };
         let slots = shape.nominal_features().iter().map(slots).collect();
         let dense = Dense { totals: vec![[0.0; 2]; shape.numeric_features().len()], slots, shape };
-        context.reserve(dense.memory_bytes())?;
+        context.left_after(dense.memory_bytes())?;
         Ok(dense)
     }
 }

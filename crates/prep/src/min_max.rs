@@ -25,7 +25,9 @@ impl BuildTransformer for MinMaxSettings {
 
     fn build(&self, context: &Context) -> Result<MinMax> {
         let shape = context.shape().clone();
-        Ok(MinMax { extents: vec![Extent::default(); shape.numeric_features().len()], shape })
+        let ranges =
+            MinMax { extents: vec![Extent::default(); shape.numeric_features().len()], shape };
+        context.left_after(ranges.memory_bytes()).map(|_| ranges)
     }
 }
 

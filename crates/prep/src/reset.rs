@@ -7,7 +7,7 @@ use stream::{
     check_state,
 };
 
-/// Settings for a [`Reset`]: a fresh detector, and the settings of the learner that it watches.
+/// Settings for a [`Reset`]: a detector, and the settings of the learner that it watches.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ResetSettings<B, D = Adwin> {
     detector: D,
@@ -31,11 +31,13 @@ impl<B: Build + Clone + Send + Sync, D: Detector + Clone> Build for ResetSetting
             + context.shape().heap_bytes()
             + answer_bytes;
         let learner = context.build_inner(&self.learner, own_bytes)?;
+        let mut detector = self.detector.clone();
+        detector.reset();
         Ok(Reset {
             settings: self.learner.clone(),
-            context: context.clone().with_budget(context.reserve(own_bytes)?),
+            context: context.clone().with_budget(context.left_after(own_bytes)?),
             learner,
-            detector: self.detector.clone(),
+            detector,
             classes: 0,
             resets: 0,
             answer: Prediction::new(),

@@ -46,7 +46,9 @@ impl BuildTransformer for ScaleSettings {
         self.validate()?;
         let shape = context.shape().clone();
         let moments = vec![Moments::default(); shape.numeric_features().len()];
-        Ok(Scale { settings: self.clone(), shape, factors: vec![0.0; moments.len()], moments })
+        let factors = vec![0.0; moments.len()];
+        let scale = Scale { settings: self.clone(), shape, factors, moments };
+        context.left_after(scale.memory_bytes()).map(|_| scale)
     }
 }
 
@@ -65,6 +67,7 @@ impl Scale {
 
     /// One over each numeric feature's deviation; 0 for a constant.
     #[inline]
+    #[doc(hidden)]
     pub fn factors(&self) -> &[f64] {
         &self.factors
     }

@@ -57,6 +57,7 @@ impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Phase {
     Adapting,
     Calibrating { rows: usize, held: Batch, counts: ClassCounts },
@@ -286,11 +287,11 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
 /// The transformer adapts to the rows of all streams, and then the learner gets them.
 impl<T: Transformer, C: MultiSourceClassifier> MultiSourceClassifier for Stage<T, C> {
     fn learn_streams(&mut self, sources: &[Batch], target: Rows<'_>) -> Result<()> {
+        let all = || sources.iter().map(Batch::rows).chain([target]).flat_map(Rows::iter);
+        all().try_for_each(|x| self.transformer.transform_into(x, &mut self.row))?;
         if matches!(self.phase, Phase::Calibrating { .. }) {
             return stream::learn_pooled(self, sources);
         }
-        let all = || sources.iter().map(Batch::rows).chain([target]).flat_map(Rows::iter);
-        all().try_for_each(|x| self.transformer.transform_into(x, &mut self.row))?;
         let highest = sources.iter().flat_map(Batch::iter).max_by_key(|&(_, class)| class);
         highest.map_or(Ok(()), |(x, class)| self.check_row(x, class))?;
         if matches!(self.phase, Phase::Adapting) {

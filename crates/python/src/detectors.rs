@@ -39,8 +39,8 @@ impl Detector {
         })
     }
 
-    fn level(&self) -> Option<f64> {
-        self.0.level()
+    fn mean(&self) -> Option<f64> {
+        self.0.mean()
     }
 }
 
@@ -60,7 +60,7 @@ pub fn detect(
     })?;
     in_slices(py, given.rows.len(), |range| {
         for row in range.filter(|&row| given.class(row).is_some()) {
-            let raised = (watch.update(Row { x: given.rows.row(row), class: given.class(row) }))
+            let raised = (watch.update(Row::new(given.rows.row(row), given.class(row))))
                 .map_err(|error| PyValueError::new_err(format!("row {row}: {error}")))?;
             alarms.extend(raised.then_some(row));
         }

@@ -8,7 +8,7 @@ use driftlearn::eval::Protocol;
 use driftlearn::report::views;
 use driftlearn::sources::Layout;
 use driftlearn::stream::Row;
-use driftlearn::{Classifier, Context, ModelSpec, Prediction, Session};
+use driftlearn::{Classifier, Context, ModelSpec, Prediction, Schema, Session};
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
@@ -76,16 +76,26 @@ impl Model {
 #[pymethods]
 impl Model {
     #[new]
-    fn new(spec: &str, layout: &str, seed: u64, budget: Option<usize>) -> Result<Self> {
+    fn new(
+        spec: &str,
+        schema: &str,
+        spare: usize,
+        seed: u64,
+        budget: Option<usize>,
+        max_pending: usize,
+    ) -> Result<Self> {
         guarded(|| {
-            let (spec, layout): (ModelSpec, Layout) =
-                (spec.parse()?, serde_json::from_str(layout)?);
+            let (spec, schema): (ModelSpec, Schema) =
+                (spec.parse()?, serde_json::from_str(schema)?);
+            let layout = Layout::from(schema.clone()).with_names(schema, spare)?;
             let context = Context::new(layout.schema())
                 .with_seed(seed)
                 .with_budget(budget.unwrap_or(Context::DEFAULT_BUDGET));
             context.check_room(&spec, 0)?;
             let name = spec.to_string();
-            Ok(Session::new(spec, &context, layout, &Protocol::default())?.named(name).into())
+            Ok(Session::new(spec, &context, layout, &Protocol::default().max_pending(max_pending))?
+                .named(name)
+                .into())
         })
     }
 
@@ -115,17 +125,21 @@ impl Model {
                 "seed": session.seed(),
                 "max_memory": Some(session.budget()).filter(|&bytes| bytes != Context::DEFAULT_BUDGET),
                 "max_pending": session.protocol().max_pending,
-                "layout": session.layout(),
+                "schema": session.schema(),
+                "spare": session.layout().spare(),
+                "unused": session.layout().unused(),
+                "id": session.layout().id(),
                 "note": session.note(NOTE),
             });
             Ok(facts.to_string())
         })
     }
 
-    fn set_names(&self, py: Python<'_>, layout: &str, note: Option<&str>) -> Result<()> {
+    fn set_names(&self, py: Python<'_>, schema: &str, spare: usize, note: &str) -> Result<()> {
         self.with(py, |State { session, .. }| {
-            session.set_layout(serde_json::from_str(layout)?)?;
-            note.into_iter().for_each(|note| session.set_note(NOTE, note));
+            let layout = session.layout().clone();
+            session.set_layout(layout.with_names(serde_json::from_str(schema)?, spare)?)?;
+            session.set_note(NOTE, note);
             Ok(())
         })
     }
@@ -155,6 +169,7 @@ impl Model {
         self.with(py, |state| Ok(state.predict(&padded(x, self.width))?.probabilities().to_vec()))
     }
 
+    /// The answer, and what became of the label if it came late.
     fn process_one(
         &self,
         py: Python<'_>,
@@ -162,7 +177,7 @@ impl Model {
         class: Option<usize>,
         id: &str,
         max_pending: usize,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<(Vec<f64>, &'static str)> {
         let x = padded(x, self.width);
         self.with(py, |state| {
             // A held row leaves its place before it is learned, so a refusal must come first.
@@ -171,7 +186,15 @@ impl Model {
             if state.untouched || state.session.protocol() != &protocol {
                 state.begin(&protocol)?;
             }
-            Ok(state.session.push_identified(id, Row { x: &x, class })?.to_vec())
+            let before = state.session.late_labels();
+            let answer = state.session.push_identified(id, Row::new(&x, class))?.to_vec();
+            let label = match state.session.late_labels() {
+                after if after.matched > before.matched => "matched",
+                after if after.unknown > before.unknown => "unknown",
+                after if after.repeated > before.repeated && class.is_some() => "repeated",
+                _ => "",
+            };
+            Ok((answer, label))
         })
     }
 

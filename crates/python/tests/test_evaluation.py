@@ -14,7 +14,8 @@ from driftlearn import Classifier, Detector, ReceptiveFields, evaluate
 def test_a_delay_shows_in_what_no_change_repeats():
     labels = list("abcdef")
     result = evaluate(Classifier("no-change"), np.zeros((6, 1)), labels, delay=2)
-    assert result.predictions.tolist() == [None, None, None, "a", "b", "c"]
+    assert result.answered.tolist() == [False] * 3 + [True] * 3
+    assert result.predictions[3:].tolist() == ["a", "b", "c"]
 
 
 def test_a_second_evaluation_scores_its_own_rows_and_unlabelled_ones_are_only_predicted():
@@ -71,7 +72,7 @@ def test_a_detector_finds_a_step_also_across_a_pickle():
         alarms += [(row, detector.signal)] if detector.drift_detected else []
     assert 500 < alarms[0][0] < 560 and alarms[0][1] == "rise"
     assert driftlearn.detect(values) == [row for row, _ in alarms]
-    assert detector.level == pytest.approx(0.8, abs=0.02)
+    assert detector.mean == pytest.approx(0.8, abs=0.02)
 
 
 def test_several_columns_are_watched_together():

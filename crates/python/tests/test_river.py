@@ -1,7 +1,16 @@
 import pickle
 
 import pytest
-from river import compose, datasets, drift, evaluate, metrics, naive_bayes, preprocessing
+from river import (
+    datasets,
+    drift,
+    evaluate,
+    feature_extraction,
+    metrics,
+    naive_bayes,
+    preprocessing,
+    stream,
+)
 
 import driftlearn
 from driftlearn import Classifier
@@ -37,14 +46,20 @@ def test_a_river_pipeline_ends_in_our_model():
     assert "softmax" in repr(pipeline)
 
 
-def test_one_hot_keys_appear_as_they_are_met(frame):
-    encoded = compose.Select("wind", "heat") + (
-        compose.Select("line") | preprocessing.OneHotEncoder(drop_zeros=True)
-    )
-    model = Classifier("gnb")
-    rows = zip(frame.to_dict("records"), frame["state"], strict=True)
-    assert evaluate.progressive_val_score(rows, encoded | model, metrics.Accuracy()).get() > 0.8
+def test_sparse_keys_appear_as_they_are_met_and_can_count_as_zero():
+    rows = [("free cash", True), ("hello there", False), ("hello again", False)] * 40
+    model = Classifier("gnb", absent="zero")
+    pipeline = feature_extraction.BagOfWords() | model
+    assert evaluate.progressive_val_score(rows, pipeline, metrics.Accuracy()).get() > 0.9
     assert model.n_features_in_ == 5
+    loaded = driftlearn.load(model.to_bytes())
+    assert loaded.predict_proba_one({"cash": 1}) == model.predict_proba_one({"cash": 1})
+
+
+def test_positions_as_keys_are_the_columns_of_an_array(sea):
+    X, y = sea[0][:50], sea[1][:50]
+    model = Classifier("gnb").fit(X, y)
+    assert [model.predict_one(x) for x, _ in stream.iter_array(X)] == model.predict(X).tolist()
 
 
 def test_our_encoder_and_detector_serve_rivers_models():

@@ -2,6 +2,7 @@
 
 import enum
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,3 +100,25 @@ def test_rules_name_the_columns_and_classes(frame):
     assert 0 < len(model.explain({"wind": 1, "heat": 1}).text) <= len(rules.text)
     with pytest.raises(ValueError, match="no rules or weights"):
         Classifier("knn").fit([[1]], [1]).explain()
+
+
+def test_a_key_without_a_value_may_turn_out_to_be_text_and_any_name_will_do():
+    model = Classifier("gnb", spare=1)
+    model.learn_one({"a": 1, "colour": None}, 0)
+    model.learn_one({"a": 1, "colour": "red", "class": "first"}, 1)
+    assert list(model.feature_names_in_) == ["a", "colour", "class"]
+
+
+def test_true_and_1_stay_one_label_and_a_lost_label_is_no_class():
+    model = driftlearn.load(Classifier("gnb").fit([[0], [1]], [True, False]).to_bytes())
+    model.partial_fit([[0], [1], [2]], [1, 0, ""])
+    model.process_one({}, "typo", id="never held")
+    assert len(model.classes_) == 2
+
+
+def test_the_pickles_of_the_first_release_go_on():
+    stored = Path(__file__).with_name("fixtures") / "format-1.pickle"
+    model, detector, encoder, expected = pickle.loads(stored.read_bytes())
+    assert model.process_one({}, "odd", id="held") == expected["held"]
+    assert model.predict_proba_one({"a": 3.0, "late": "x"}) == expected["next"]
+    assert (detector.mean, encoder.transform_one({"a": 3.0})) == expected["others"]

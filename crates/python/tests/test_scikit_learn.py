@@ -1,14 +1,19 @@
+import copy
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_iris
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from driftlearn import Classifier, NotFittedError, ReceptiveFields
+import driftlearn
+from driftlearn import Classifier, ReceptiveFields
 
 
 def test_naive_bayes_agrees_with_theirs_column_for_column():
@@ -31,10 +36,10 @@ def test_a_pipeline_is_cross_validated(sea, scoring):
 
 def test_a_clone_has_the_settings_and_nothing_learned(sea):
     model = Classifier("ht", seed=7, nominal=[2], max_memory="1MB").fit(*sea)
-    copy = clone(model)
-    assert copy.get_params() == model.get_params()
+    fresh = clone(model)
+    assert fresh.get_params() == model.get_params()
     with pytest.raises(NotFittedError):
-        copy.predict(sea[0])
+        fresh.predict(sea[0])
 
 
 def test_a_search_over_specs_runs_in_other_processes(sea):
@@ -75,3 +80,36 @@ def test_fields_let_a_linear_model_learn_a_band():
     assert (
         clone(make_pipeline(ReceptiveFields(7), LogisticRegression())).fit(X, y).score(X, y) > 0.95
     )
+
+
+def test_features_selects_columns_whose_names_need_not_be_text(frame):
+    X, y = frame.rename(columns={"heat": 7}), frame["state"]
+    model = driftlearn.load(Classifier("gnb", features=[7, "wind"]).fit(X, y).to_bytes())
+    expected = (
+        Classifier("gnb")
+        .fit(X[[7, "wind"]].to_numpy(), y)
+        .partial_fit(X[[7, "wind"]].to_numpy(), y)
+    )
+    answers = model.partial_fit(X, y).predict_proba(X.iloc[:, ::-1])
+    np.testing.assert_array_equal(answers, expected.predict_proba(X[[7, "wind"]].to_numpy()))
+
+
+def test_set_params_and_a_copy_leave_the_model_alone(sea):
+    model = Classifier("gnb").fit(*sea)
+    before = model.to_bytes()
+    copy.copy(model).partial_fit(*sea)
+    assert model.set_params(threads=2, spec="ht").to_bytes() == before
+    assert model.fit(*sea).summary()["model"] == "ht"
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        pd.Series([3, None, 4], dtype="Int64"),
+        pd.Series(pd.to_datetime(["2021-01-01", None, "2022-01-01"])),
+        pd.Series([2**63, None, -1], dtype=object),
+    ],
+)
+def test_labels_keep_their_type(y):
+    predicted = Classifier("knn:k=1").fit([[0], [1], [2]], y).predict([[0], [2]])
+    assert pd.Series(predicted).astype(str).tolist() == y[[0, 2]].astype(str).tolist()

@@ -101,11 +101,13 @@ def test_a_batch_gives_the_same(spark):
 def test_bad_rows_are_flagged_and_teach_nothing(spark):
     good = [row for row in readings(1000) if row["sensor"] == 0]
     bad = [good[3] | {"seq": 1, "b": float("inf")}, good[3] | {"sensor": None, "seq": 3}]
+    bad.append({"sensor": 0, "seq": 5, "reading": -1, "fault": 7})
     answers = predict(spark.createDataFrame([*good, *bad, good[3] | {"seq": None}], SCHEMA)).cache()
     assert collected(answers.where("error is null")) == sequential(good)
     assert {row.seq: row.error for row in answers.where("error is not null").collect()} == {
         1: "feature 'b': inf is out of range; values must lie within ±1e19",
         3: "the key is null",
+        5: "no row with this id waits for a label",
         None: "the order is null",
     }
 
@@ -140,6 +142,18 @@ def test_columns_keep_their_types_and_exact_values(spark):
     )
     last = answers.orderBy("at").collect()[-1]
     assert tuple(last)[:5] == ("a", big, noon + timedelta(9), None, True)
+
+
+def test_broken_text_and_a_far_date_stop_nothing(spark):
+    given = spark.sql(
+        "select 1 k, timestamp_ntz'9999-12-31' at, cast(X'ff' as string) c, 'y' y"
+        " union all select 1, timestamp_ntz'0001-01-01', 'c', 'x'"
+    )
+    answers = predict_per_key(given, key="k", order="at", target="y", features=["c"], spec="gnb")
+    assert [row.prediction for row in answers.orderBy("at").select("prediction").collect()] == [
+        None,
+        "x",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ impl Optimiser for Binary {
         &self,
         space: &'a Space,
         starts: &[Individual<'_>],
-        budget: usize,
+        evaluations: usize,
         seed: u64,
     ) -> Result<BinarySearch<'a>> {
         self.validate().and(check_range("reals", space.reals.len(), ..=0))?;
@@ -54,11 +54,11 @@ impl Optimiser for Binary {
             observed: Population::new(space, self.population),
             remembered: Population::new(space, self.population),
             losses: vec![f64::INFINITY; self.population],
-            qubits: vec![Qubit::new(0.5); self.population * space.bits()],
+            qubits: vec![Qubit::new(0.5); self.population * space.n_bits()],
             turn: Turn::new(self.turn, self.floor),
             migration: self.migration,
             told: 0,
-            generations: generations(space, starts, budget, self.population)?,
+            generations: generations(space, starts, evaluations, self.population)?,
             rng: seeded_rng(seed),
         };
         search.observe();
@@ -73,7 +73,7 @@ impl Optimiser for Binary {
 
 impl BinarySearch<'_> {
     fn observe(&mut self) {
-        for (index, qubits) in self.qubits.chunks_exact(self.space.bits().max(1)).enumerate() {
+        for (index, qubits) in self.qubits.chunks_exact(self.space.n_bits().max(1)).enumerate() {
             let bits = self.observed.get_mut(index).0;
             for (gene, qubit) in qubits.iter().enumerate() {
                 if is_alive(self.space.bit_gates[gene], bits) {
@@ -98,7 +98,7 @@ impl Search for BinarySearch<'_> {
             }
             let pairs = observed.bits.iter().zip(self.remembered.get(index).bits);
             for (qubit, (seen, &best)) in
-                self.qubits[index * self.space.bits()..].iter_mut().zip(pairs)
+                self.qubits[index * self.space.n_bits()..].iter_mut().zip(pairs)
             {
                 if *seen != best {
                     qubit.turn_towards(best, self.turn);

@@ -54,11 +54,11 @@ impl Optimiser for Mixed {
         &self,
         space: &'a Space,
         starts: &[Individual<'_>],
-        budget: usize,
+        evaluations: usize,
         seed: u64,
     ) -> Result<MixedSearch<'a>> {
         self.validate()?;
-        let generations = generations(space, starts, budget, self.population)?;
+        let generations = generations(space, starts, evaluations, self.population)?;
         let (mut children, mut rng) = (Population::new(space, self.population), seeded_rng(seed));
         starts.iter().enumerate().for_each(|(index, &start)| children.set(index, start));
         for index in starts.len()..self.population {
@@ -74,7 +74,7 @@ impl Optimiser for Mixed {
             parents: children.clone(),
             children,
             ranking: Vec::with_capacity(2 * self.population),
-            qubits: vec![Qubit::new(self.on); self.population * space.bits()],
+            qubits: vec![Qubit::new(self.on); self.population * space.n_bits()],
             turn: Turn::new(self.turn, self.floor),
             width: self.width,
             generations,
@@ -135,7 +135,7 @@ impl MixedSearch<'_> {
     }
 
     fn turn_qubits(&mut self) {
-        let rows = self.qubits.chunks_exact_mut(self.space.bits().max(1));
+        let rows = self.qubits.chunks_exact_mut(self.space.n_bits().max(1));
         for (qubits, &(_, place)) in rows.zip(&self.ranking) {
             let bits = self.parents.get(place).bits;
             for ((qubit, &bit), &gate) in qubits.iter_mut().zip(bits).zip(&self.space.bit_gates) {

@@ -4,11 +4,19 @@ use crate::Space;
 
 /// One solution's genes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Individual<'a> {
     /// Its bits.
     pub bits: &'a [bool],
     /// Its reals.
     pub reals: &'a [f64],
+}
+
+impl<'a> Individual<'a> {
+    /// A solution with these genes.
+    pub fn new(bits: &'a [bool], reals: &'a [f64]) -> Self {
+        Self { bits, reals }
+    }
 }
 
 /// A fixed number of solutions in one space.
@@ -23,7 +31,7 @@ pub struct Population {
 impl Population {
     /// `len` individuals whose genes are all off or 0.
     pub fn new(space: &Space, len: usize) -> Self {
-        let widths @ [bits, reals] = [space.bits(), space.reals.len()];
+        let widths @ [bits, reals] = [space.n_bits(), space.reals.len()];
         Self { len, widths, bits: vec![false; len * bits], reals: vec![0.0; len * reals] }
     }
 

@@ -10,14 +10,14 @@ pub trait Optimiser: Send + Sync {
     /// A search under way.
     type Search<'a>: Search + Send + Sync;
 
-    /// Starts a search of at most `budget` evaluations, whose first generation includes `starts`.
+    /// Starts a search of at most so many evaluations, whose first generation includes `starts`.
     ///
     /// Fails on a bad setting, a budget below one generation, or starts that do not fit.
     fn start<'a>(
         &self,
         space: &'a Space,
         starts: &[Individual<'_>],
-        budget: usize,
+        evaluations: usize,
         seed: u64,
     ) -> Result<Self::Search<'a>>;
 
@@ -61,13 +61,13 @@ pub trait Search {
 pub(crate) fn generations(
     space: &Space,
     starts: &[Individual<'_>],
-    budget: usize,
+    evaluations: usize,
     population: usize,
 ) -> Result<usize> {
-    check_range("evaluations", budget, population..)?;
+    check_range("evaluations", evaluations, population..)?;
     check_range("starts", starts.len(), ..=population)?;
     starts.iter().try_for_each(|&start| space.check(start))?;
-    Ok(budget / population)
+    Ok(evaluations / population)
 }
 
 /// The losses with NaN made the worst, if there is one for each individual asked about.
@@ -76,7 +76,9 @@ pub(crate) fn comparable(
     asked: Option<usize>,
 ) -> Result<impl Iterator<Item = f64> + Clone> {
     if asked != Some(losses.len()) {
-        return Err(Error::setting("number of losses", asked.unwrap_or(0), losses.len()));
+        let expected =
+            asked.map_or("none, as the search is over".into(), |asked| asked.to_string());
+        return Err(Error::setting("number of losses", expected, losses.len()));
     }
     // Adding 0 makes the two zeros one.
     Ok(losses.iter().map(|&loss| if loss.is_nan() { f64::INFINITY } else { loss + 0.0 }))

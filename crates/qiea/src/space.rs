@@ -58,7 +58,7 @@ impl Space {
     }
 
     /// The number of bits.
-    pub fn bits(&self) -> usize {
+    pub fn n_bits(&self) -> usize {
         self.bit_gates.len()
     }
 
@@ -70,7 +70,7 @@ impl Space {
     /// Refuses an individual with another number of genes, or with a real out of bounds.
     pub fn check(&self, individual: Individual<'_>) -> Result<()> {
         for (expected, found) in
-            [(self.bits(), individual.bits.len()), (self.reals.len(), individual.reals.len())]
+            [(self.n_bits(), individual.bits.len()), (self.reals.len(), individual.reals.len())]
         {
             if expected != found {
                 return Err(Error::setting("genes", expected, found));
@@ -81,7 +81,7 @@ impl Space {
     }
 
     fn check_gate(&self, gate: Option<usize>) -> Result<()> {
-        gate.map_or(Ok(()), |gate| check_range("gate", gate, ..self.bits()))
+        gate.map_or(Ok(()), |gate| check_range("gate", gate, ..self.n_bits()))
     }
 }
 

@@ -80,7 +80,7 @@ fn a_search_is_seeded_stays_in_bounds_and_keeps_its_budget() {
 fn a_start_is_never_lost_and_a_gated_gene_rests() {
     let mut space = space(1, 1, 1.0);
     space.add_reals(1, 0.0..=1.0, Some(0)).unwrap();
-    let start = Individual { bits: &[false], reals: &[0.0, 0.25] };
+    let start = Individual::new(&[false], &[0.0, 0.25]);
     let mut search = Mixed::default().population(1).start(&space, &[start], 500, 1).unwrap();
     let loss = |x: Individual<'_>| {
         assert!(x.bits[0] || x.reals[1] == 0.25);
@@ -118,10 +118,7 @@ fn bad_input_is_a_typed_error() {
     refuses(Mixed::default().population(0).start(&space, &[], 10, 1), "population");
     refuses(Binary::default().start(&space, &[], 10, 1), "reals");
     refuses(Mixed::default().start(&space, &[Individual::default()], 10, 1), "genes");
-    refuses(
-        Mixed::default().start(&space, &[Individual { bits: &[], reals: &[2.0] }], 10, 1),
-        "gene",
-    );
+    refuses(Mixed::default().start(&space, &[Individual::new(&[], &[2.0])], 10, 1), "gene");
     let mut search = Mixed::default().start(&space, &[], 10, 1).unwrap();
     refuses(search.tell(&[0.0]), "number of losses");
     search.tell(&[0.0; 10]).unwrap();

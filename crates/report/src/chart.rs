@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 pub struct Chart {
     /// The title.
     pub title: String,
-    /// What runs across, and what runs up.
-    pub labels: [String; 2],
+    /// What runs across.
+    pub across: Axis,
+    /// What runs up.
+    pub up: Axis,
     /// The series, of which the first is drawn on top.
     pub series: Vec<Series>,
     /// Places across at which a drift alarm is marked.
     pub alarms: Vec<f64>,
-    /// Values that each axis must reach, besides those of the series.
-    pub reach: [Vec<f64>; 2],
     /// Whether what runs across has a logarithmic scale.
     pub logarithmic: bool,
 }
@@ -23,8 +23,20 @@ pub struct Chart {
 impl Chart {
     /// A chart with no series yet.
     pub fn new(title: impl Into<String>, across: impl Into<String>, up: impl Into<String>) -> Self {
-        Self { title: title.into(), labels: [across.into(), up.into()], ..Self::default() }
+        let [across, up] =
+            [across.into(), up.into()].map(|label| Axis { label, reach: Vec::new() });
+        Self { title: title.into(), across, up, ..Self::default() }
     }
+}
+
+/// One axis of a [`Chart`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Axis {
+    /// What it measures.
+    pub label: String,
+    /// Values that it must reach, besides those of the series.
+    pub reach: Vec<f64>,
 }
 
 /// How a series is drawn.

@@ -21,5 +21,6 @@ mod markdown;
 mod svg;
 pub mod views;
 
-pub use chart::{Chart, Series, Style};
+pub use chart::{Axis, Chart, Series, Style};
 pub use document::{Block, Matrix, Ranks, Report, Table};
+pub use markdown::Markdown;

@@ -1,5 +1,7 @@
 //! A report as Markdown, which is also fit for a terminal.
 
+use std::collections::BTreeMap;
+
 use crate::{Block, Chart, Matrix, Report, Table};
 
 /// Text on one line, with all that could become a tag, a link or a cell's end escaped.
@@ -8,20 +10,30 @@ fn plain(text: &str) -> String {
     text.replace(char::is_control, " ").chars().flat_map(escape).collect()
 }
 
+/// A report as Markdown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Markdown {
+    /// The text.
+    pub text: String,
+    /// The SVG of each picture that it refers to, by its file name.
+    pub pictures: BTreeMap<String, String>,
+}
+
 impl Report {
     /// The text, and the pictures that it refers to, each with a file name that starts with `stem`.
-    pub fn to_markdown(&self, stem: &str) -> (String, Vec<(String, String)>) {
+    pub fn to_markdown(&self, stem: &str) -> Markdown {
         let (mut paragraphs, mut pictures) =
-            (vec![format!("# {}", plain(&self.title))], Vec::new());
+            (vec![format!("# {}", plain(&self.title))], BTreeMap::new());
         for block in &self.blocks {
             paragraphs.extend(block.to_markdown());
             for chart in block.charts() {
                 let name = format!("{stem}-{}.svg", pictures.len() + 1);
                 paragraphs.push(format!("![{}]({name})", plain(&chart.title).replace(']', "\\]")));
-                pictures.push((name, chart.to_svg()));
+                pictures.insert(name, chart.to_svg());
             }
         }
-        (paragraphs.join("\n\n") + "\n", pictures)
+        Markdown { text: paragraphs.join("\n\n") + "\n", pictures }
     }
 }
 

@@ -77,7 +77,9 @@ impl Chart {
     fn axes(&self) -> [Axis; 2] {
         let values = |side: usize| {
             let points = self.series.iter().flat_map(|series| &series.points);
-            points.map(move |point| point[side]).chain(self.reach[side].iter().copied())
+            points
+                .map(move |point| point[side])
+                .chain([&self.across, &self.up][side].reach.iter().copied())
         };
         let across = Axis::tight(values(0).chain(self.alarms.iter().copied()), self.logarithmic);
         [
@@ -119,9 +121,9 @@ impl Chart {
                 line .grid x1=(x) x2=(x) y2="100%" {}
                 text x=(x) y="100%" dy="17" text-anchor="middle" { (text) }
             }
-            text x="50%" y="100%" dy="35" text-anchor="middle" { (shortened(&self.labels[0], 40)) }
+            text x="50%" y="100%" dy="35" text-anchor="middle" { (shortened(&self.across.label, 40)) }
             svg .plot x={ "-" (left - 12) } y="50%" {
-                text transform="rotate(-90)" text-anchor="middle" { (shortened(&self.labels[1], 26)) }
+                text transform="rotate(-90)" text-anchor="middle" { (shortened(&self.up.label, 26)) }
             }
             svg .plot viewBox="0 0 100 100" preserveAspectRatio="none" {
                 // Many full lines would hide the series.

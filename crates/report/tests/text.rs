@@ -34,7 +34,7 @@ fn everywhere() -> Report {
 fn markup_is_escaped_in_html_and_svg() {
     let mut report = everywhere();
     report.blocks.push(Block::Code(HOSTILE.into()));
-    let pictures = Vec::from_iter(report.to_markdown("p").1.into_iter().map(|picture| picture.1));
+    let pictures = Vec::from_iter(report.to_markdown("p").pictures.into_values());
     assert!(pictures.len() == 3 && !pictures.concat().contains('\u{1}'));
     for page in pictures.iter().chain([&report.to_html()]) {
         assert!(page.contains("&lt;b a=&quot;&quot;&gt;&amp;x;"));
@@ -44,7 +44,7 @@ fn markup_is_escaped_in_html_and_svg() {
 
 #[test]
 fn markup_is_escaped_in_markdown() {
-    let text = everywhere().to_markdown("p").0;
+    let text = everywhere().to_markdown("p").text;
     assert_eq!(
         text.matches("<b").count(),
         text.matches("\\<b a=\"\">\\&x; \\|\\[").count(),

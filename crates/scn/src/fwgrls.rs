@@ -41,7 +41,7 @@ impl Fwgrls {
     }
 
     /// The number of terms.
-    pub fn terms(&self) -> usize {
+    pub fn n_terms(&self) -> usize {
         self.terms
     }
 

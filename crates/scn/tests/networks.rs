@@ -7,7 +7,7 @@ use scn::*;
 use stream::{Batch, Rng, likeliest, seeded_rng};
 
 fn diagonal(model: &Fwgrls) -> Vec<f64> {
-    model.covariance().iter().copied().step_by(model.terms() + 1).collect()
+    model.covariance().iter().copied().step_by(model.n_terms() + 1).collect()
 }
 
 #[test]
@@ -134,11 +134,9 @@ fn escn_grows_nodes_for_what_one_model_cannot_fit_and_prunes_the_unused() {
 
 #[test]
 fn forgetting_lets_escn_follow_a_reversal() {
-    let after_reversal = |forgetting| {
-        let (mut network, rng) = (
-            Escn::new(EscnSettings::default().forgetting(forgetting), 4).unwrap(),
-            &mut seeded_rng(1),
-        );
+    let after_reversal = |fade| {
+        let (mut network, rng) =
+            (Escn::new(EscnSettings::default().fade(fade), 4).unwrap(), &mut seeded_rng(1));
         for index in 0..24 {
             network
                 .learn(&chunk(rng, 200, |a, _| usize::from((a > 0.0) == (index < 20))), rng)

@@ -15,11 +15,15 @@ pub enum Error {
     /// The model or the protocol refused.
     #[error(transparent)]
     Model(#[from] stream::Error),
+    /// The reader numbers columns, categories or classes in another way than the model knows them.
+    #[error("the input must be opened with `Reader::continuing` and the session's layout")]
+    OtherLayout,
     /// The checkpoint could not be saved.
     #[error(transparent)]
     Checkpoint(#[from] checkpoint::FileError),
     /// The predictions could not be written.
     #[error("{name}: cannot be written: {cause}")]
+    #[non_exhaustive]
     Write {
         /// Where they go.
         name: String,
@@ -28,6 +32,7 @@ pub enum Error {
     },
     /// The predictions file is not the one that the interrupted run was writing.
     #[error("{name}: the predictions cannot be resumed, because {reason}")]
+    #[non_exhaustive]
     OtherPredictions {
         /// The file.
         name: String,

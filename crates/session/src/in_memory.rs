@@ -38,6 +38,11 @@ impl<B: Build> Session<B> {
         self.evaluator.push_identified(&mut self.model, id, row)
     }
 
+    /// What has become of the rows that came with an id.
+    pub fn late_labels(&self) -> eval::LateLabels {
+        self.evaluator.late_labels()
+    }
+
     /// Makes a last, short batch of the rows that wait. Fails if the model refuses one of them.
     pub fn finish(&mut self, report: impl FnMut(Answer<'_>)) -> Result<()> {
         let finished = self.evaluator.finish(&mut self.model, report);

@@ -33,6 +33,6 @@ mod state;
 
 pub use error::{Error, Result};
 pub use output::Output;
-pub use predictions::{Columns, PredictionsWriter};
+pub use predictions::{PredictionColumns, PredictionsWriter};
 pub use run::{Ending, Event, Run};
 pub use state::Session;

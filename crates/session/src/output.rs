@@ -44,6 +44,8 @@ impl Output {
     }
 
     /// Opens or makes a file. What it holds stays until a [`PredictionsWriter`](crate::PredictionsWriter) takes it.
+    ///
+    /// Fails if it cannot be opened for writing.
     pub fn file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let open = || {
@@ -91,5 +93,11 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
+    }
+}
+
+impl std::fmt::Debug for Output {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Output").finish_non_exhaustive()
     }
 }

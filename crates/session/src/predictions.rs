@@ -10,7 +10,7 @@ use crate::{Error, Output, Result};
 /// What follows `row`, `prediction` and `confidence`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Columns {
+pub struct PredictionColumns {
     /// Whether `id` does.
     pub id: bool,
     /// The first classes, by name, each of which gets a column `p_NAME` for its probability.
@@ -22,21 +22,23 @@ pub struct Columns {
 /// A predictions file as it stood at a checkpoint.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mark {
-    columns: Columns,
+    columns: PredictionColumns,
     written: Written,
 }
 
 /// Writes a header and a line for each row.
 pub struct PredictionsWriter {
     out: csv::Writer<Output>,
-    columns: Columns,
+    columns: PredictionColumns,
     /// The first failure, kept because answers arrive where none can be returned.
     status: csv::Result<()>,
 }
 
 impl PredictionsWriter {
     /// Empties the output, and writes the header.
-    pub fn new(mut output: Output, columns: Columns) -> Result<Self> {
+    ///
+    /// Fails if the output cannot be written.
+    pub fn new(mut output: Output, columns: PredictionColumns) -> Result<Self> {
         output.rewind(Written::default())?;
         let mut names = Vec::from(["row", "prediction", "confidence"].map(String::from));
         names.extend(columns.id.then(|| "id".into()));
@@ -47,7 +49,11 @@ impl PredictionsWriter {
         writer.flush().map(|()| writer)
     }
 
-    pub(crate) fn resume(mut output: Output, wanted: Columns, mark: &Mark) -> Result<Self> {
+    pub(crate) fn resume(
+        mut output: Output,
+        wanted: PredictionColumns,
+        mark: &Mark,
+    ) -> Result<Self> {
         let Mark { columns, written } = mark.clone();
         // A pipe's classes get no columns of their own, even those that have appeared since.
         let alike = if columns.further_classes {
@@ -71,7 +77,7 @@ impl PredictionsWriter {
         if self.status.is_err() {
             return;
         }
-        let (best, Columns { classes: named, further_classes, .. }) =
+        let (best, PredictionColumns { classes: named, further_classes, .. }) =
             (likeliest(answer), &self.columns);
         let label = best.map(|class| spreadsheet_safe(&classes[class]));
         let id = self.columns.id.then(|| spreadsheet_safe(id));
@@ -122,5 +128,11 @@ struct Cells<I>(I);
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Cells<I> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.clone())
+    }
+}
+
+impl std::fmt::Debug for PredictionsWriter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PredictionsWriter").finish_non_exhaustive()
     }
 }

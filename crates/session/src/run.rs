@@ -1,18 +1,19 @@
 //! Taking a session through one input.
 
 use std::num::NonZeroU64;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use checkpoint::Writer;
 use eval::{Answer, Evaluator};
 use serde::Serialize;
-use sources::{Fault, ReadError, Reader};
+use sources::{Next, ReadError, Reader};
 use stream::{Batch, Build, Classifier, Prediction, Row, Source};
 
 use crate::state::Progress;
-use crate::{PredictionsWriter, Result, Session};
+use crate::{Error, PredictionsWriter, Result, Session};
 
 /// How an input is taken. The default reads all of it, and writes nothing.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Run {
     /// Where the session is saved: at the end, at a bad row, and on an interruption.
@@ -23,10 +24,6 @@ pub struct Run {
     pub predictions: Option<PredictionsWriter>,
     /// Stop after this many rows of the input, counted from its top.
     pub limit: Option<u64>,
-    /// Pass on each row's prediction before reading the next.
-    pub live: bool,
-    /// Count a bad row and go on. Its line among the predictions has no answer.
-    pub skip_bad_rows: bool,
 }
 
 /// What a run tells on its way.
@@ -51,16 +48,14 @@ pub enum Ending {
     Interrupted,
 }
 
-/// What came of asking for a row.
-enum Next<'a> {
-    Row(Row<'a>),
-    Skipped,
-    End(Result<Ending, ReadError>),
+fn block_rows(reader: &Reader<'_>, usual: usize) -> u64 {
+    if reader.is_live() { 1 } else { usual as u64 }
 }
 
 impl Run {
     /// Predicts, scores and learns the rest of an input.
     ///
+    /// Fails on a bad row, an output that cannot be written, or a reader of another layout.
     /// After a bad row, all that came before it is learned, written and saved. After any other error,
     /// the checkpoint is as it was last saved.
     pub fn feed<B>(
@@ -73,13 +68,16 @@ impl Run {
         B: Build,
         Session<B>: Serialize,
     {
+        if !reader.schema().extends(session.schema()) {
+            return Err(Error::OtherLayout);
+        }
         let (width, every) =
             (reader.schema().width(), self.checkpoint_every.map_or(u64::MAX, u64::from));
         let mut block = Batch::new(width);
         let ending = loop {
             let done = session.progress.rows;
             let until_save = every - done % every;
-            let rows = self.block_rows(session.evaluator.next_block_rows()).min(until_save);
+            let rows = block_rows(reader, session.evaluator.next_block_rows()).min(until_save);
             let ending = self.take_block(session, reader, rows, &mut block, &mut tell)?;
             self.predictions.iter_mut().try_for_each(PredictionsWriter::flush)?;
             tell(Event::Progress(session.progress.rows));
@@ -105,15 +103,23 @@ impl Run {
     }
 
     /// Writes the answer for every row of an input, whose labels are not read. It learns and saves nothing.
+    ///
+    /// Fails on a bad row, an output that cannot be written, or a reader that lacks the model's classes.
     pub fn predict(
         mut self,
         model: &dyn Classifier,
         reader: &mut Reader<'_>,
         mut tell: impl FnMut(Event<'_>),
     ) -> Result<Ending> {
+        if reader.schema().classes.len() < model.n_classes() {
+            return Err(Error::OtherLayout);
+        }
         reader.ignore_labels();
-        let (mut answer, mut done, block) =
-            (Prediction::new(), 0, self.block_rows(Evaluator::block_rows(reader.schema().width())));
+        let (mut answer, mut done, block) = (
+            Prediction::new(),
+            0,
+            block_rows(reader, Evaluator::block_rows(reader.schema().width())),
+        );
         loop {
             let answered = match self.next(
                 reader,
@@ -121,9 +127,9 @@ impl Run {
                 |row| model.predict_into(row.x, &mut answer),
                 &mut tell,
             ) {
-                Next::Row(_) => answer.probabilities(),
-                Next::Skipped => &[],
-                Next::End(ending) => {
+                Continue(Some(_)) => answer.probabilities(),
+                Continue(None) => &[],
+                Break(ending) => {
                     self.predictions.iter_mut().try_for_each(PredictionsWriter::flush)?;
                     return Ok(ending?);
                 }
@@ -136,10 +142,6 @@ impl Run {
         }
     }
 
-    fn block_rows(&self, usual: usize) -> u64 {
-        if self.live { 1 } else { usual as u64 }
-    }
-
     #[inline]
     fn next<'r>(
         &self,
@@ -147,19 +149,19 @@ impl Run {
         done: u64,
         accept: impl FnOnce(Row<'_>) -> stream::Result<()>,
         tell: &mut impl FnMut(Event<'_>),
-    ) -> Next<'r> {
+    ) -> ControlFlow<Result<Ending, ReadError>, Option<Row<'r>>> {
         if self.limit.is_some_and(|limit| done >= limit) {
-            return Next::End(Ok(Ending::Limit));
+            return Break(Ok(Ending::Limit));
         }
         match reader.next_accepted(accept) {
-            Ok(Some(row)) => Next::Row(row),
-            Ok(None) => Next::End(Ok(Ending::Complete)),
-            Err(error) if error.fault == Fault::Interrupted => Next::End(Ok(Ending::Interrupted)),
-            Err(error) if error.fault == Fault::Row && self.skip_bad_rows => {
+            Ok(Next::Row(row)) => Continue(Some(row)),
+            Ok(Next::Skipped(error)) => {
                 tell(Event::Skipped(&error));
-                Next::Skipped
+                Continue(None)
             }
-            Err(error) => Next::End(Err(error)),
+            Ok(Next::End) => Break(Ok(Ending::Complete)),
+            Ok(Next::Interrupted) => Break(Ok(Ending::Interrupted)),
+            Err(error) => Break(Err(error)),
         }
     }
 
@@ -174,21 +176,20 @@ impl Run {
         let (mut ending, classes) = (None, model.n_classes());
         for _ in 0..rows {
             // A new class may be one too many for the budget, which must show while the row's line is known.
-            let fits = |Row { x, class }: Row<'_>| {
+            let fits = |Row { x, class, .. }: Row<'_>| {
                 class
                     .filter(|&class| class >= classes)
                     .map_or(Ok(()), |class| model.check_row(x, class))
             };
             match self.next(reader, progress.rows, fits, tell) {
-                Next::Row(row) => block.push(row.x, row.class)?,
-                Next::Skipped => {
-                    reader.pass_over();
+                Continue(Some(row)) => block.push(row.x, row.class)?,
+                Continue(None) => {
                     evaluator.pass_over();
                     (*skipped, progress.rows) = (*skipped + 1, progress.rows + 1);
                     self.catch_up(progress);
                     continue;
                 }
-                Next::End(end) => {
+                Break(end) => {
                     ending = Some(end);
                     break;
                 }
@@ -197,7 +198,7 @@ impl Run {
                 let answer = evaluator.push_identified(
                     model,
                     id,
-                    Row { x: block.rows().row(0), class: block.labels()[0] },
+                    Row::new(block.rows().row(0), block.labels()[0]),
                 )?;
                 self.write(&mut progress.lines, id, answer, &reader.schema().classes);
                 block.clear();

@@ -8,7 +8,7 @@ use sources::{Layout, Position, Reader};
 use stream::{Build, Classifier, Context, Schema, check_state};
 
 use crate::predictions::Mark;
-use crate::{Columns, Output, PredictionsWriter, Result};
+use crate::{Output, PredictionColumns, PredictionsWriter, Result};
 
 /// How far the current input has got.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -173,13 +173,20 @@ impl<B: Build> Session<B> {
     }
 
     /// Whether the predictions so far of the current input went to a file, which can be continued.
+    #[doc(hidden)]
     pub fn has_predictions_file(&self) -> bool {
         self.progress.predictions.is_some()
     }
 
     /// A writer for the rest of the current input's predictions. Where they were going to a file, this
     /// must be that file, and is cut back to the checkpoint.
-    pub fn predictions(&self, output: Output, columns: Columns) -> Result<PredictionsWriter> {
+    ///
+    /// Fails if it cannot be written, or is another file.
+    pub fn predictions(
+        &self,
+        output: Output,
+        columns: PredictionColumns,
+    ) -> Result<PredictionsWriter> {
         match self.progress.predictions.as_ref().filter(|_| output.is_file()) {
             Some(mark) => PredictionsWriter::resume(output, columns, mark),
             None => PredictionsWriter::new(output, columns),

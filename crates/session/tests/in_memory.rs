@@ -2,8 +2,8 @@
 
 use baseline::NoChangeSettings;
 use eval::Protocol;
-use session::{Run, Session};
-use sources::{Layout, ReadOptions, Reader};
+use session::{Error, Run, Session};
+use sources::{ReadOptions, Reader};
 use stream::{Batch, Context, Row, Rows, Schema, Source};
 
 fn start(protocol: &Protocol) -> Session<NoChangeSettings> {
@@ -32,10 +32,10 @@ fn an_open_batch_and_a_note_are_stored() {
 #[test]
 fn a_held_row_meets_its_label_after_a_load() {
     let mut session = start(&Protocol::default());
-    session.push_identified("", Row { x: &[0.0; 2], class: Some(0) }).unwrap();
-    session.push_identified("a", Row { x: &[0.0; 2], class: None }).unwrap();
+    session.push_identified("", Row::new(&[0.0; 2], Some(0))).unwrap();
+    session.push_identified("a", Row::new(&[0.0; 2], None)).unwrap();
     let mut session = reloaded(&session);
-    let answer = session.push_identified("a", Row { x: &[f64::NAN; 2], class: Some(1) });
+    let answer = session.push_identified("a", Row::new(&[f64::NAN; 2], Some(1)));
     assert_eq!(answer.unwrap(), [1.0]);
     assert!(session.set_layout(Schema::numeric(2, 1).into()).is_err(), "class 1 needs a name");
     assert!(session.set_layout(Schema::numeric(3, 2).into()).is_err());
@@ -44,9 +44,8 @@ fn a_held_row_meets_its_label_after_a_load() {
 #[test]
 fn a_file_need_not_have_the_spare_columns() {
     let mut session = start(&Protocol::default());
-    let mut layout = serde_json::to_value(session.layout()).unwrap();
-    layout["spare"] = 1.into();
-    session.set_layout(serde_json::from_value::<Layout>(layout).unwrap()).unwrap();
+    let layout = session.layout().clone().with_names(session.schema().clone(), 1);
+    session.set_layout(layout.unwrap()).unwrap();
     let open = || {
         let (text, options) = ("x1,class\n7,1\n".as_bytes(), ReadOptions::default());
         Reader::continuing(text, "file", &options, session.layout()).unwrap()
@@ -55,4 +54,15 @@ fn a_file_need_not_have_the_spare_columns() {
     assert_eq!(format!("{:?}", first.next_row().unwrap().unwrap().x), "[7.0, NaN]");
     Run::default().feed(&mut session, &mut second, |_| {}).unwrap();
     assert_eq!(session.summary().scored, 1);
+}
+
+#[test]
+fn a_reader_that_numbers_the_classes_anew_is_refused() {
+    let mut session = start(&Protocol::default());
+    session.push_identified("", Row::new(&[0.0; 2], Some(1))).unwrap();
+    let open =
+        || Reader::new("x1,x2,class\n1,2,1\n".as_bytes(), "file", &Default::default()).unwrap();
+    let fed = Run::default().feed(&mut session, &mut open(), |_| {});
+    let predicted = Run::default().predict(session.model(), &mut open(), |_| {});
+    assert!(matches!([fed, predicted], [Err(Error::OtherLayout), Err(Error::OtherLayout)]));
 }

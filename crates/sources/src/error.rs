@@ -10,8 +10,10 @@ pub struct ReadError {
     pub input: String,
     /// The line, counted from 1.
     pub line: Option<u64>,
-    /// The column's number, counted from 1, and its name.
-    pub column: Option<(usize, String)>,
+    /// The column's number, counted from 1.
+    pub column: Option<usize>,
+    /// That column's name.
+    pub column_name: Option<String>,
     /// What is wrong, and what to do about it.
     pub cause: String,
     /// Where the fault lies.
@@ -38,6 +40,7 @@ impl ReadError {
             input: String::new(),
             line: None,
             column: None,
+            column_name: None,
             cause: cause.to_string(),
             fault: Fault::Input,
         }
@@ -56,7 +59,7 @@ impl ReadError {
     }
 
     pub(crate) fn in_column(self, index: usize, name: &str) -> Self {
-        Self { column: Some((index + 1, name.to_owned())), ..self }
+        Self { column: Some(index + 1), column_name: Some(name.to_owned()), ..self }
     }
 
     pub(crate) fn in_input(self, name: &str) -> Self {
@@ -70,7 +73,7 @@ impl fmt::Display for ReadError {
         if let Some(line) = self.line {
             write!(f, ", line {line}")?;
         }
-        if let Some((number, name)) = &self.column {
+        if let Some((number, name)) = self.column.zip(self.column_name.as_ref()) {
             write!(f, ", column {number} ({})", quoted(name.as_bytes()))?;
         }
         write!(f, ": {}", self.cause)

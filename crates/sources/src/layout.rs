@@ -44,6 +44,18 @@ impl From<Schema> for Layout {
 }
 
 impl Layout {
+    /// The same columns under a schema that has more names. Its last `spare` features are kept for
+    /// columns that have not appeared, and no input needs them. Fails if it has fewer than that.
+    pub fn with_names(self, schema: Schema, spare: usize) -> stream::Result<Self> {
+        let mut layout = Self { schema, spare, ..self };
+        layout.restore().map(|()| layout)
+    }
+
+    /// The number of spare features.
+    pub fn spare(&self) -> usize {
+        self.spare
+    }
+
     /// The features and the label, with the categories and classes met so far.
     pub fn schema(&self) -> &Schema {
         &self.schema

@@ -42,4 +42,9 @@ pub use lines::{MAX_LINE_BYTES, Position};
 pub use options::{Decimal, ReadOptions};
 pub use reader::Reader;
 pub use side_by_side::{SideBySide, StreamBatches};
-pub use writer::{io_error, spreadsheet_safe, write_csv};
+pub use writer::write_csv;
+#[doc(hidden)]
+pub use {
+    reader::Next,
+    writer::{io_error, spreadsheet_safe},
+};

@@ -29,13 +29,6 @@ pub struct Position {
     checksum: u32,
 }
 
-impl Position {
-    /// The number of lines read.
-    pub fn lines(self) -> u64 {
-        self.line
-    }
-}
-
 pub(crate) struct Lines<'a> {
     input: BufReader<Bytes<'a>>,
     /// Lines that were read ahead, and the error that ended them.

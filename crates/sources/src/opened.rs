@@ -39,7 +39,7 @@ impl<'a> Opened<'a> {
             input.sample.records.iter().map(|record| record.check_width(input.columns.len()));
         match fits.next() {
             Some(Err(misfit))
-                if !(options.lenient && (known.is_some() || fits.any(|fit| fit.is_ok()))) =>
+                if !(options.skip_bad_rows && (known.is_some() || fits.any(|fit| fit.is_ok()))) =>
             {
                 Err(misfit)
             }

@@ -2,6 +2,8 @@
 
 /// The mark between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Decimal {
     /// `1.5`
     Point,
@@ -39,6 +41,6 @@ pub struct ReadOptions {
     pub only: Vec<String>,
     /// Never wait for a later row: the types come from the first, and a row is one line.
     pub live: bool,
-    /// The caller will go on after a bad row, so one at the very top does not stop the input from opening.
-    pub lenient: bool,
+    /// Pass over bad rows. A `session::Run` counts them, and as a plain source the reader says nothing.
+    pub skip_bad_rows: bool,
 }

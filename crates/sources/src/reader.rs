@@ -30,10 +30,27 @@ pub struct Reader<'a> {
     /// The position after the last row that was good or passed over.
     position: Position,
     x: Vec<f64>,
+    live: bool,
+    skip_bad_rows: bool,
+}
+
+/// What came of asking for a row.
+#[derive(Debug)]
+pub enum Next<'a> {
+    /// A good one.
+    Row(Row<'a>),
+    /// A bad one, which was passed over.
+    Skipped(ReadError),
+    /// The input ended.
+    End,
+    /// The input was told to stop.
+    Interrupted,
 }
 
 impl<'a> Reader<'a> {
     /// Opens a file and reads its header and first rows.
+    ///
+    /// Fails if it cannot be read, has no rows or does not fit the options.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(|error| {
@@ -51,7 +68,7 @@ impl<'a> Reader<'a> {
         let named = |error: ReadError| error.in_input(name);
         let mut input = Opened::new(Box::new(input), options, None).map_err(named)?;
         let (layout, places) = Layout::infer(&mut input, options).map_err(named)?;
-        let mut reader = Self::assemble(name, input, layout, &places);
+        let mut reader = Self::assemble(name, input, layout, &places, options);
         for field in &mut reader.features {
             field.unseen = reader.input.sample.column(field.column).all(is_missing);
         }
@@ -60,6 +77,8 @@ impl<'a> Reader<'a> {
 
     /// Opens a further input of a stream. The `layout` wins over the options and over what the rows
     /// look like. Columns are matched by name; the label may be absent, and so may all rows.
+    ///
+    /// Fails if it cannot be read, or lacks a feature.
     pub fn continuing(
         input: impl Read + Send + 'a,
         name: &str,
@@ -87,7 +106,7 @@ impl<'a> Reader<'a> {
         let (named, mut layout) = (|error: ReadError| error.in_input(name), layout.clone());
         let input = Opened::new(input, options, Some(&layout)).map_err(named)?;
         let places = layout.locate(&input.columns, options, origin).map_err(named)?;
-        Ok((Self::assemble(name, input, layout, &places), places.foreign))
+        Ok((Self::assemble(name, input, layout, &places, options), places.foreign))
     }
 
     /// Opens another input, which must have rows, with this one's features. Also gives the names of
@@ -103,7 +122,13 @@ impl<'a> Reader<'a> {
         Ok((reader, foreign))
     }
 
-    fn assemble(name: &str, input: Opened<'a>, layout: Layout, places: &Places) -> Self {
+    fn assemble(
+        name: &str,
+        input: Opened<'a>,
+        layout: Layout,
+        places: &Places,
+        options: &ReadOptions,
+    ) -> Self {
         let Layout { schema, literal, .. } = &layout;
         let literal: HashSet<&String> = literal.iter().collect();
         let field = |column, name, dictionary| Field {
@@ -129,6 +154,8 @@ impl<'a> Reader<'a> {
             position: Position::default(),
             x: vec![f64::NAN; schema.width()],
             layout,
+            live: options.live,
+            skip_bad_rows: options.skip_bad_rows,
         }
     }
 
@@ -138,6 +165,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads every row as unlabelled from now on, whatever its label cell holds.
+    #[doc(hidden)]
     pub fn ignore_labels(&mut self) {
         self.target = Field::default();
     }
@@ -147,14 +175,9 @@ impl<'a> Reader<'a> {
         self.id.map(|column| text(self.record.cell(column)).unwrap_or_default())
     }
 
-    /// How far the rows have been read. A bad row counts only once it is [passed over](Self::pass_over).
+    /// How far the rows have been read. A bad row counts only if it was skipped.
     pub fn position(&self) -> Position {
         self.position
-    }
-
-    /// Counts the bad row that was just met as read.
-    pub fn pass_over(&mut self) {
-        self.position = self.record.end;
     }
 
     /// Passes over the rows up to a position from an earlier reading. Fails if this input does not
@@ -163,7 +186,7 @@ impl<'a> Reader<'a> {
         while self.position.line < position.line
             && self.input.read(&mut self.record).map_err(|error| error.in_input(&self.name))?
         {
-            self.pass_over();
+            self.position = self.record.end;
         }
         if self.position == position {
             return Ok(());
@@ -176,26 +199,54 @@ impl<'a> Reader<'a> {
     }
 
     /// The classes of all good rows, as far as the input can be read.
+    #[doc(hidden)]
     pub fn into_classes(mut self) -> Vec<String> {
-        while self
-            .next_accepted(|_| Ok(()))
-            .map_or_else(|error| error.fault == Fault::Row, |row| row.is_some())
-        {}
+        self.skip_bad_rows = true;
+        while let Ok(Some(_)) = self.next_row() {}
         self.layout.schema.classes
     }
 
-    /// The next row, or `None` at the end. `accept` can refuse a row, which then is a bad one.
+    /// Whether each row is to be answered before the next is read.
+    pub fn is_live(&self) -> bool {
+        self.live
+    }
+
+    /// What comes next. `accept` can refuse a row, which then is a bad one.
+    #[doc(hidden)]
     #[inline]
     pub fn next_accepted(
         &mut self,
         accept: impl FnOnce(Row<'_>) -> stream::Result<()>,
-    ) -> Result<Option<Row<'_>>, ReadError> {
+    ) -> Result<Next<'_>, ReadError> {
+        match self.advance(accept) {
+            Ok(Some(class)) => Ok(Next::Row(Row::new(&self.x, class))),
+            Ok(None) => Ok(Next::End),
+            Err(error) if error.fault == Fault::Interrupted => Ok(Next::Interrupted),
+            Err(error) => self.skip(error).map(Next::Skipped),
+        }
+    }
+
+    /// Counts a bad row as read, if such rows are to be skipped.
+    fn skip(&mut self, error: ReadError) -> Result<ReadError, ReadError> {
+        if error.fault != Fault::Row || !self.skip_bad_rows {
+            return Err(error);
+        }
+        self.position = self.record.end;
+        Ok(error)
+    }
+
+    /// Reads a row into `self.x`, and gives its class; `None` at the end.
+    #[inline]
+    fn advance(
+        &mut self,
+        accept: impl FnOnce(Row<'_>) -> stream::Result<()>,
+    ) -> Result<Option<Option<usize>>, ReadError> {
         if !self.input.read(&mut self.record).map_err(|error| error.in_input(&self.name))? {
             return Ok(None);
         }
         self.features.iter_mut().chain([&mut self.target]).for_each(|field| field.grew = false);
         let class = self.convert().and_then(|class| {
-            accept(Row { x: &self.x, class }).map(|()| class).map_err(ReadError::new)
+            accept(Row::new(&self.x, class)).map(|()| class).map_err(ReadError::new)
         });
         let class = class.map_err(|error| {
             let Schema { features, classes, .. } = &mut self.layout.schema;
@@ -206,8 +257,8 @@ impl<'a> Reader<'a> {
                 .for_each(|(field, feature)| field.retract(&mut feature.categories));
             error.of_row(self.record.line).in_input(&self.name)
         })?;
-        self.pass_over();
-        Ok(Some(Row { x: &self.x, class }))
+        self.position = self.record.end;
+        Ok(Some(class))
     }
 
     /// The name that stands for the input in messages.
@@ -332,6 +383,17 @@ impl Source for Reader<'_> {
     }
 
     fn next_row(&mut self) -> stream::Result<Option<Row<'_>>> {
-        Ok(self.next_accepted(|_| Ok(()))?)
+        loop {
+            match self.advance(|_| Ok(())) {
+                Ok(class) => return Ok(class.map(|class| Row::new(&self.x, class))),
+                Err(error) => drop(self.skip(error)?),
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Reader").field("name", &self.name).finish_non_exhaustive()
     }
 }

@@ -101,7 +101,7 @@ impl Sample {
                 Err(failure) if sample.records.len() < 2 => return Err(failure),
                 Err(failure) => return Ok(Self { failure: Some(failure), ..sample }),
             }
-            if sample.records.len() <= 2 && !options.lenient {
+            if sample.records.len() <= 2 && !options.skip_bad_rows {
                 record.check_width(record.len())?;
             }
             (cells, bytes) = (cells + record.len(), bytes + record.bytes.len());

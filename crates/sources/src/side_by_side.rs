@@ -9,6 +9,7 @@ use crate::{ReadError, ReadOptions, Reader};
 
 /// The next rows of each stream.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct StreamBatches {
     /// The labelled rows of each source; none for one that has ended.
     pub sources: Vec<Batch>,
@@ -16,8 +17,16 @@ pub struct StreamBatches {
     pub target: Batch<Option<usize>>,
 }
 
+impl StreamBatches {
+    /// These batches of the sources and of the target.
+    pub fn new(sources: Vec<Batch>, target: Batch<Option<usize>>) -> Self {
+        Self { sources, target }
+    }
+}
+
 /// Labelled sources and a target that need not be. The first source settles the columns, which the
 /// others must have under the same names, in any order.
+#[derive(Debug)]
 pub struct SideBySide<'a> {
     sources: Vec<Reader<'a>>,
     target: Reader<'a>,
@@ -69,6 +78,8 @@ impl<'a> SideBySide<'a> {
     ///
     /// A target label that no source has shown gets a number beyond the schema's for this batch only,
     /// so that not even the numbering of the classes depends on the target's labels.
+    ///
+    /// Fails on a bad row.
     pub fn read(&mut self, rows: usize) -> stream::Result<Option<StreamBatches>> {
         let read =
             |source: &mut Reader<'_>| Ok(source.read_sharing(&mut self.schema, rows)?.labelled());

@@ -21,6 +21,8 @@ pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
 
 /// Writes all of `source` as CSV, with a header and the label last, and gives the number of rows.
 /// Numbers keep every bit, and a missing value is an empty cell.
+///
+/// Fails if the source or the output does.
 pub fn write_csv(mut source: impl Source, out: impl Write) -> io::Result<u64> {
     let mut out = csv::Writer::from_writer(out);
     let schema = source.schema();

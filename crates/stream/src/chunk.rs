@@ -14,8 +14,9 @@ crate::stored! {
 }
 
 impl Chunker {
-    /// An empty buffer, which takes [`Batch::bytes_for`] its size.
+    /// An empty buffer, which takes [`Batch::bytes_for`] its size. A size of 0 counts as 1.
     pub fn new(width: usize, size: usize) -> Self {
+        let size = size.max(1);
         Self { size, rows: Batch::with_capacity(width, size), counts: ClassCounts::default() }
     }
 
@@ -40,6 +41,8 @@ impl Chunker {
     }
 
     /// Adds a checked row. If that fills the chunk, `learn` gets it and the buffer starts again.
+    ///
+    /// Fails on a wrong width. If `learn` fails, the chunk is lost and its classes stay counted.
     #[inline]
     pub fn push(
         &mut self,

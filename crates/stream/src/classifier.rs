@@ -33,12 +33,18 @@ impl Gauge {
 /// 5. A class or a category may first appear at any row. NaN means missing.
 /// 6. Bad input gives an [`Error`] and leaves the model as it was.
 /// 7. It does no I/O.
+///
+/// A row is bad if it has the wrong width, a value beyond [`MAX_MAGNITUDE`](crate::MAX_MAGNITUDE), a
+/// nominal value that is no code, or a missing value where the model needs all. Every method that
+/// takes rows fails on one, and every method that learns fails as [`learn_one`](Self::learn_one) does.
 pub trait Classifier: Send + Sync {
     /// Learns that `x` belongs to `class`.
+    ///
+    /// Fails on a bad row or class, and with [`Error::OverBudget`] on a new class that does not fit.
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()>;
 
     /// Writes the probability of each class so far into `out`. A model that has learned nothing
-    /// writes none: it has no opinion.
+    /// writes none: it has no opinion. Fails on a bad row.
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()>;
 
     /// One more than the highest class learned.
@@ -165,11 +171,11 @@ fn each_row(
 /// A classifier to which some rows can matter more than others.
 pub trait WeightedClassifier: Classifier {
     /// Learns a row that counts `weight` times. Weight 1 is [`Classifier::learn_one`], and weight 0
-    /// changes nothing.
+    /// changes nothing. It also fails on a weight that is negative, NaN or too large.
     fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()>;
 
     /// Predicts a row and then learns it with this weight. A model may share work between the two.
-    fn test_then_learn(
+    fn test_then_train_weighted(
         &mut self,
         x: &[f64],
         class: usize,

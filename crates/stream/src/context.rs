@@ -1,28 +1,9 @@
 //! What a model is built from, besides its own settings.
 
-use rand::{Rng as _, RngExt, SeedableRng};
+use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
-use crate::{Classifier, Error, Result, Schema, Shape};
-
-/// The generator behind all randomness. Its state is stored with the model that owns it.
-pub type Rng = rand_chacha::ChaCha8Rng;
-
-/// The generator that a seed stands for.
-pub fn seeded_rng(seed: u64) -> Rng {
-    Rng::seed_from_u64(seed)
-}
-
-/// `count` different numbers below `len`, or all of them if there are no more, in the order drawn.
-pub fn draw_distinct(rng: &mut Rng, len: usize, count: usize) -> Vec<usize> {
-    let mut numbers = Vec::from_iter(0..len);
-    for drawn in 0..count.min(len) {
-        numbers.swap(drawn, rng.random_range(drawn..len));
-    }
-    numbers.truncate(count);
-    numbers.shrink_to_fit();
-    numbers
-}
+use crate::{Classifier, Error, Result, Rng, Schema, Shape, check_budget, seeded_rng};
 
 /// Settings from which any number of fresh models can be made.
 pub trait Build {
@@ -109,9 +90,7 @@ impl Context {
     /// A context for the `index`-th part of an assembly, with an unrelated seed.
     #[must_use]
     pub fn part(&self, index: u64) -> Self {
-        let mut rng = self.rng();
-        rng.set_stream(index.wrapping_add(1));
-        self.clone().with_seed(rng.next_u64())
+        self.clone().with_seed(Rng::new(self.seed, index.wrapping_add(1)).next_u64())
     }
 
     /// The input width, for a model that takes only numbers. Fails if a feature is nominal.
@@ -134,7 +113,8 @@ impl Context {
         })
     }
 
-    /// Fails unless the budget holds the model with this many classes, and then states one that does.
+    /// Fails unless the budget holds the model with this many classes. The error's `needed` is a
+    /// budget that would do.
     pub fn check_room(&self, settings: &impl Build, classes: usize) -> Result<()> {
         let (x, mut budget) = (vec![0.0; self.shape.width()], self.budget);
         // Each refusal states the need of one part, so a larger budget may meet with another.
@@ -145,22 +125,17 @@ impl Context {
                     budget.saturating_add(needed.saturating_sub(share).max(budget / 100).max(1))
                 }
                 Err(error) => return Err(error),
-                Ok(()) => return self.reserve(budget).map(drop),
+                Ok(()) => return self.left_after(budget).map(drop),
             };
             // Trying a need beyond the default could take that much memory.
             if budget > Self::DEFAULT_BUDGET {
-                return self.reserve(budget).map(drop);
+                return self.left_after(budget).map(drop);
             }
         }
     }
 
     /// The budget left once `needed` bytes are set aside. Fails if they do not fit.
-    pub fn reserve(&self, needed: usize) -> Result<usize> {
+    pub fn left_after(&self, needed: usize) -> Result<usize> {
         check_budget(needed, self.budget)
     }
-}
-
-/// The bytes left of `budget` after `needed`, or [`Error::OverBudget`].
-pub fn check_budget(needed: usize, budget: usize) -> Result<usize> {
-    budget.checked_sub(needed).ok_or(Error::OverBudget { needed, budget })
 }

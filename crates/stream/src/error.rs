@@ -36,7 +36,9 @@ pub enum Error {
         value: f64,
     },
     /// A model that needs every value was given a missing one.
-    #[error("feature {feature} is missing; put `prep::Dense` before this model to fill gaps")]
+    #[error(
+        "feature {feature} is missing, and all are needed; before a model, `prep::Dense` fills gaps"
+    )]
     MissingValue {
         /// The value's position in the row, from 0.
         feature: usize,

@@ -41,9 +41,9 @@ impl Connective {
 
 /// What a condition asks of a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Test {
+pub enum Predicate {
     /// A fuzzy term: 1 at the peak, falling in a straight line to 0 at each end.
     Near {
         /// Its name, such as `very low`.
@@ -65,7 +65,7 @@ pub enum Test {
     IsNot(usize),
 }
 
-impl Test {
+impl Predicate {
     /// How far a value passes, from 0 to 1; 0 for NaN.
     pub fn degree(&self, value: f64) -> f64 {
         match *self {
@@ -89,14 +89,14 @@ pub struct Condition {
     /// The feature's position.
     pub feature: usize,
     /// What is asked of it.
-    pub test: Test,
+    pub test: Predicate,
     /// The degree when the value is missing.
     pub if_missing: f64,
 }
 
 impl Condition {
     /// A condition with these parts.
-    pub fn new(feature: usize, test: Test, if_missing: f64) -> Self {
+    pub fn new(feature: usize, test: Predicate, if_missing: f64) -> Self {
         Self { feature, test, if_missing }
     }
 

@@ -38,6 +38,7 @@
 //!
 //! The feature `conformance` adds the checks that every classifier must pass.
 
+mod batch;
 mod chunk;
 mod classifier;
 #[cfg(feature = "conformance")]
@@ -45,8 +46,11 @@ pub mod conformance;
 mod context;
 mod error;
 mod explanation;
+mod forward;
+mod memory;
 mod multi_source;
 mod prediction;
+mod random;
 mod rows;
 mod schema;
 pub mod settings;
@@ -56,21 +60,29 @@ mod stats;
 mod stored;
 mod transformer;
 
+pub use batch::Batch;
 pub use chunk::Chunker;
 pub use classifier::{Classifier, Gauge, WeightedClassifier};
-pub use context::{Build, Context, Rng, check_budget, draw_distinct, seeded_rng};
+pub use context::{Build, Context};
 pub use error::{Error, Result};
-pub use explanation::{Condition, Connective, Explanation, Influence, Rule, Test};
+pub use explanation::{Condition, Connective, Explanation, Influence, Predicate, Rule};
+pub use memory::{check_budget, grow_exactly, heap_bytes};
 pub use multi_source::{MultiSourceClassifier, learn_pooled};
 pub use prediction::{Prediction, Predictions, likeliest};
-pub use rows::{Batch, Row, Rows};
+pub use random::{Rng, draw_distinct, seeded_rng};
+pub use rows::{Row, Rows};
 pub use schema::{Feature, Schema};
 pub use settings::Settings;
+#[doc(hidden)]
+pub use shape::Columns;
 pub use shape::{
-    Columns, FeatureKind, MAX_CATEGORIES, MAX_CLASSES, MAX_MAGNITUDE, Shape, check_class,
-    check_complete, check_values, check_weight,
+    FeatureKind, MAX_CATEGORIES, MAX_CLASSES, MAX_MAGNITUDE, Shape, check_class, check_complete,
+    check_values, check_weight,
 };
 pub use source::{Limited, Source, Table, TableRows};
-pub use stats::{Centres, ClassCounts, Covariance, Extent, Joint, Moments, WindowedMoments};
-pub use stored::{check_parameters, check_state, grow_exactly, heap_bytes};
+pub use stats::{Centres, ClassCounts, Covariance, Extent, Joint, Moments};
+pub use stored::{check_parameters, check_state};
 pub use transformer::{BuildTransformer, Transformer};
+/// The versions of the libraries whose types and traits appear in these interfaces.
+#[doc(no_inline)]
+pub use {ndarray, rand};

@@ -103,6 +103,7 @@ impl Prediction {
 
     /// For models: the same in single precision, with whatever the last call left in it.
     #[inline]
+    #[doc(hidden)]
     pub fn with_single_scratch<T>(
         &mut self,
         work: impl FnOnce(&mut Vec<f32>, &mut Self) -> T,
@@ -191,6 +192,7 @@ impl Predictions {
 
     /// For models: lets `finish` rewrite each answer from row `first` on.
     #[inline]
+    #[doc(hidden)]
     pub fn finish_from(&mut self, first: usize, mut finish: impl FnMut(&mut [f64])) {
         let mut start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
         for &end in &self.ends[first..] {
@@ -199,6 +201,7 @@ impl Predictions {
     }
 
     /// For models: as [`Prediction::with_scratch`].
+    #[doc(hidden)]
     pub fn with_scratch<T>(&mut self, work: impl FnOnce(&mut Vec<f64>, &mut Self) -> T) -> T {
         let mut scratch = self.current.spare.pop().unwrap_or_default();
         scratch.clear();

@@ -1,11 +1,12 @@
-//! Rows, alone and in blocks.
+//! Borrowed rows, alone and in blocks.
 
 use std::ops::Range;
 
-use crate::{Error, Result, check_state, heap_bytes};
+use crate::{Error, Result};
 
 /// One row of a stream.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Row<'a> {
     /// The features. NaN means missing.
     pub x: &'a [f64],
@@ -13,12 +14,20 @@ pub struct Row<'a> {
     pub class: Option<usize>,
 }
 
+impl<'a> Row<'a> {
+    /// A row with these features, and a class or none.
+    #[inline]
+    pub fn new(x: &'a [f64], class: Option<usize>) -> Self {
+        Self { x, class }
+    }
+}
+
 /// A borrowed block of equally wide rows, stored one after another.
 #[derive(Clone, Copy, Debug)]
 pub struct Rows<'a> {
-    values: &'a [f64],
-    width: usize,
-    len: usize,
+    pub(crate) values: &'a [f64],
+    pub(crate) width: usize,
+    pub(crate) len: usize,
 }
 
 impl<'a> Rows<'a> {
@@ -87,13 +96,13 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// One feature's values, in row order.
+    /// One feature's values, in row order. It panics if there is no such feature.
     #[inline]
     pub fn column(self, feature: usize) -> impl ExactSizeIterator<Item = f64> + Clone {
         self.iter().map(move |row| row[feature])
     }
 
-    /// The squared Euclidean distance from `x` to each row.
+    /// The squared Euclidean distance from `x`, which must be as wide, to each row.
     #[inline]
     pub fn squared_distances(self, x: &'a [f64]) -> impl ExactSizeIterator<Item = f64> + Clone {
         self.iter().map(move |row| row.iter().zip(x).map(|(a, b)| (a - b) * (a - b)).sum())
@@ -117,158 +126,5 @@ impl<'a> Rows<'a> {
             return Err(Error::LengthMismatch { rows: self.len, labels: labels.len() });
         }
         Ok(self.iter().zip(labels.iter().copied()))
-    }
-}
-
-crate::stored! {
-    /// An owned block of rows, each with a label of type `L`.
-    #[derive(Clone, Debug, PartialEq)]
-    pub struct Batch<L = usize> {
-        width: usize,
-        values: Vec<f64>,
-        labels: Vec<L>,
-    }
-}
-
-impl<L> Batch<L> {
-    /// An empty batch for rows of `width` values.
-    pub fn new(width: usize) -> Self {
-        Self::with_capacity(width, 0)
-    }
-
-    /// An empty batch that takes `rows` rows without allocating again.
-    pub fn with_capacity(width: usize, rows: usize) -> Self {
-        Self { width, values: Vec::with_capacity(width * rows), labels: Vec::with_capacity(rows) }
-    }
-
-    /// A copy of `rows`, with a label for each. Fails if there are more or fewer labels.
-    pub fn from_rows(rows: Rows<'_>, labels: Vec<L>) -> Result<Self> {
-        if labels.len() != rows.len() {
-            return Err(Error::LengthMismatch { rows: rows.len(), labels: labels.len() });
-        }
-        Ok(Self { width: rows.width(), values: rows.values().to_vec(), labels })
-    }
-
-    /// The rows whose values `columns` holds feature by feature, with a label for each. Fails if the
-    /// values do not make whole rows.
-    pub fn from_columns(columns: &[f64], labels: &[L]) -> Result<Self>
-    where
-        L: Clone,
-    {
-        let (features, mut values) =
-            (Rows::new(columns, labels.len())?, Vec::with_capacity(columns.len()));
-        features.columns_into(&mut values);
-        Ok(Self { width: features.len(), values, labels: labels.to_vec() })
-    }
-
-    /// The bytes that `rows` rows of `width` values take.
-    pub fn bytes_for(width: usize, rows: usize) -> usize {
-        rows.saturating_mul(width * size_of::<f64>() + size_of::<L>())
-    }
-
-    /// Appends a row. Fails if it has another width.
-    #[inline]
-    pub fn push(&mut self, x: &[f64], label: L) -> Result<()> {
-        if x.len() != self.width {
-            return Err(Error::WrongWidth { expected: self.width, found: x.len() });
-        }
-        self.values.extend_from_slice(x);
-        self.labels.push(label);
-        Ok(())
-    }
-
-    /// The number of rows.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.labels.len()
-    }
-
-    /// Whether there are no rows.
-    pub fn is_empty(&self) -> bool {
-        self.labels.is_empty()
-    }
-
-    /// The features.
-    #[inline]
-    pub fn rows(&self) -> Rows<'_> {
-        Rows { values: &self.values, width: self.width, len: self.len() }
-    }
-
-    /// All values, row after row, to be changed in place.
-    #[inline]
-    pub fn values_mut(&mut self) -> &mut [f64] {
-        &mut self.values
-    }
-
-    /// The labels.
-    #[inline]
-    pub fn labels(&self) -> &[L] {
-        &self.labels
-    }
-
-    /// Each row with its label.
-    #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[f64], L)> + Clone
-    where
-        L: Copy,
-    {
-        self.rows().iter().zip(self.labels.iter().copied())
-    }
-
-    /// Makes room for exactly `rows` rows in all, unless the memory cannot be had.
-    pub fn try_reserve_total(&mut self, rows: usize) -> Result<()> {
-        let more = rows.saturating_sub(self.len());
-        let values = self.values.try_reserve_exact(more.saturating_mul(self.width));
-        check_state(
-            values.and(self.labels.try_reserve_exact(more)).is_ok(),
-            "a buffer of rows is impossibly large",
-        )
-    }
-
-    /// A copy of some of the rows, in the order given. Panics on a row that is not there.
-    #[must_use]
-    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self
-    where
-        L: Copy,
-    {
-        let labels = Vec::from_iter(rows);
-        let mut values = Vec::with_capacity(labels.len() * self.width);
-        labels.iter().for_each(|&row| values.extend_from_slice(self.rows().row(row)));
-        Self {
-            width: self.width,
-            values,
-            labels: labels.into_iter().map(|row| self.labels[row]).collect(),
-        }
-    }
-
-    /// Removes all rows and keeps the allocation.
-    pub fn clear(&mut self) {
-        self.values.clear();
-        self.labels.clear();
-    }
-
-    /// Removes the first `rows` rows. Panics if there are fewer.
-    pub fn remove_first(&mut self, rows: usize) {
-        self.values.drain(..rows * self.width);
-        self.labels.drain(..rows);
-    }
-
-    /// The bytes held on the heap.
-    pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.values) + heap_bytes(&self.labels)
-    }
-
-    fn restore(&mut self) -> Result<()> {
-        let whole = self.width.checked_mul(self.len()) == Some(self.values.len());
-        check_state(whole, "a batch's values do not fill its rows")
-    }
-}
-
-impl Batch<Option<usize>> {
-    /// A copy of the rows that have a label.
-    pub fn labelled(&self) -> Batch {
-        let Self { width, values, labels } =
-            self.select((0..self.len()).filter(|&row| self.labels[row].is_some()));
-        Batch { width, values, labels: labels.into_iter().flatten().collect() }
     }
 }

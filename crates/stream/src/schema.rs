@@ -69,6 +69,17 @@ impl Schema {
         self
     }
 
+    /// Whether it has the features of an earlier schema, and numbers their categories and the classes
+    /// alike. It may name more of those.
+    pub fn extends(&self, earlier: &Self) -> bool {
+        let alike = |(now, then): (&Feature, &Feature)| {
+            now.name == then.name && now.categories.starts_with(&then.categories)
+        };
+        self.width() == earlier.width()
+            && self.features.iter().zip(&earlier.features).all(alike)
+            && self.classes.starts_with(&earlier.classes)
+    }
+
     /// The number of features.
     pub fn width(&self) -> usize {
         self.features.len()
@@ -83,11 +94,13 @@ impl Schema {
     }
 
     /// The names of the numeric features.
+    #[doc(hidden)]
     pub fn numeric_names(&self) -> Vec<&String> {
         self.names(false)
     }
 
     /// The names of the nominal features.
+    #[doc(hidden)]
     pub fn nominal_names(&self) -> Vec<&String> {
         self.names(true)
     }

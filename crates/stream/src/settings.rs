@@ -29,7 +29,8 @@ pub trait Settings: Clone + Default + Serialize + DeserializeOwned {
     /// Refuses a field that is outside its range.
     fn validate(&self) -> Result<()>;
 
-    /// The settings as the method's paper has them; the defaults, unless they depart from it.
+    /// The settings as the method's paper has them; the defaults, unless they depart from it. A
+    /// system's parts have settings of their own, and its blueprint's `paper` gives those too.
     fn paper() -> Self {
         Self::default()
     }
@@ -45,6 +46,9 @@ pub trait Settings: Clone + Default + Serialize + DeserializeOwned {
 /// Each field has a default, may have a range, and gets a setter of the same name. A trailing
 /// `check` names a function for rules that span fields, `paper` gives [`Settings::paper`], and
 /// `preset` gives [`Settings::preset`]. The calling crate must depend on `serde`.
+///
+/// Stored settings that lack a field load with its default. So a field that is added later must
+/// default, in every preset, to what the model did before.
 ///
 /// ```
 /// use stream::Settings;
@@ -75,7 +79,7 @@ macro_rules! settings {
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, ::serde::Serialize, ::serde::Deserialize)]
-        #[serde(default)]
+        #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
         $vis struct $name {
             $(

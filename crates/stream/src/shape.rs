@@ -16,6 +16,7 @@ pub const MAX_CATEGORIES: usize = 10_000;
 
 /// How a feature's values are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum FeatureKind {
     /// A quantity.
@@ -88,6 +89,7 @@ impl Shape {
 
     /// The positions of all features, by kind.
     #[inline]
+    #[doc(hidden)]
     pub fn columns(&self) -> Columns<'_> {
         Columns { numeric: &self.numeric, nominal: &self.nominal }
     }

@@ -7,7 +7,7 @@ pub trait Source {
     /// The columns, with the classes and categories met so far.
     fn schema(&self) -> &Schema;
 
-    /// The next row, or `None` at the end.
+    /// The next row, or `None` at the end. Fails on a row that cannot be read.
     fn next_row(&mut self) -> Result<Option<Row<'_>>>;
 
     /// Appends up to `rows` rows to `batch`, fewer only at the end, and says how many. After an
@@ -58,8 +58,19 @@ impl<S: Source + ?Sized> Source for &mut S {
     }
 }
 
+impl<S: Source + ?Sized> Source for Box<S> {
+    fn schema(&self) -> &Schema {
+        (**self).schema()
+    }
+
+    fn next_row(&mut self) -> Result<Option<Row<'_>>> {
+        (**self).next_row()
+    }
+}
+
 /// A stream held in memory, so that it can be read more than once.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Table {
     /// The columns and classes.
     pub schema: Schema,
@@ -68,7 +79,12 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads at most `limit` rows of `source`.
+    /// These rows under this schema.
+    pub fn new(schema: Schema, batch: Batch<Option<usize>>) -> Self {
+        Self { schema, batch }
+    }
+
+    /// Reads at most `limit` rows of `source`. Fails if the source does.
     pub fn collect(mut source: impl Source, limit: usize) -> Result<Self> {
         let mut batch = Batch::new(source.schema().width());
         source.read_into(&mut batch, limit)?;

@@ -1,4 +1,4 @@
-//! Helpers for a model's state: declaring it, checking it on load, and weighing it.
+//! Declaring a model's state, and checking it on load.
 
 use crate::{Error, Result};
 
@@ -38,8 +38,8 @@ macro_rules! stored {
             $($(#[$cache_meta:meta])* $cache_vis:vis $cache:ident: $cache_type:ty,)*
         })?
     ) => {
-        $(#[$meta])*
         #[derive(::serde::Serialize)]
+        $(#[$meta])*
         $vis struct $name $(<$($param $(: $bound)? $(= $default)?),+>)? {
             $($(#[$field_meta])* $field_vis $field: $type,)*
             $($($(#[$cache_meta])* #[serde(skip)] $cache_vis $cache: $cache_type,)*)?
@@ -47,6 +47,7 @@ macro_rules! stored {
 
         const _: () = {
             #[derive(::serde::Deserialize)]
+            $(#[$meta])*
             pub struct Unchecked $(<$($param $(: $bound)?),+>)? {
                 $($(#[$field_meta])* $field: $type,)*
             }
@@ -75,22 +76,6 @@ macro_rules! stored {
 /// Gives [`Error::InvalidState`] with `fault` unless `sound` holds.
 pub fn check_state(sound: bool, fault: &'static str) -> Result<()> {
     if sound { Ok(()) } else { Err(Error::InvalidState(fault)) }
-}
-
-/// The bytes that a vector has allocated, not counting what its items point to.
-#[inline]
-pub fn heap_bytes<T>(items: &Vec<T>) -> usize {
-    items.capacity() * size_of::<T>()
-}
-
-/// Lengthens a vector to `len` without spare capacity, so that its size follows from its length.
-/// Meant for growth that is rare, such as a new class. A longer vector is left as it is.
-#[cold]
-pub fn grow_exactly<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
-    if len > items.len() {
-        items.reserve_exact(len - items.len());
-        items.resize(len, filler);
-    }
 }
 
 /// Gives [`Error::InvalidState`] unless there are `len` values and all are finite.

@@ -26,7 +26,7 @@ pub trait Transformer: Send + Sync {
         self.output_shape().kinds().iter().zip(1..).map(named).collect()
     }
 
-    /// Adapts the rule to one row.
+    /// Adapts the rule to one row. Fails on a bad row, as do all its methods that take one.
     fn learn_one(&mut self, x: &[f64]) -> Result<()>;
 
     /// Replaces the contents of `out` with the rewritten row. It refuses the rows that
@@ -38,12 +38,14 @@ pub trait Transformer: Send + Sync {
 
     /// Whether learning `x` is sure to leave its rewritten form as it is. A stage can then hand the
     /// learner whole blocks. Saying no is always safe.
+    #[doc(hidden)]
     fn is_settled_for(&self, _x: &[f64]) -> bool {
         false
     }
 
     /// Learns the leading rows that it would leave as they are, and says how many those were. A stage
     /// then hands them to the learner without a copy. Taking none is always safe.
+    #[doc(hidden)]
     fn learn_unchanged(&mut self, _rows: Rows<'_>) -> usize {
         0
     }

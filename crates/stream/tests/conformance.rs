@@ -35,7 +35,7 @@ impl Build for Fault {
     type Model = Prior;
 
     fn build(&self, context: &Context) -> Result<Prior> {
-        context.reserve(size_of::<Prior>())?;
+        context.left_after(size_of::<Prior>())?;
         Ok(Prior {
             fault: *self,
             shape: context.shape().clone(),

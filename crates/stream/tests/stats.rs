@@ -1,10 +1,7 @@
 //! The running statistics against direct computation.
 
-use std::num::NonZeroUsize;
-
 use approx::assert_relative_eq;
-use rand::RngExt;
-use stream::{Extent, Moments, WindowedMoments, seeded_rng};
+use stream::{Extent, Moments};
 
 fn direct(values: &[f64]) -> (f64, f64) {
     let count = values.len() as f64;
@@ -15,34 +12,14 @@ fn direct(values: &[f64]) -> (f64, f64) {
 #[test]
 fn a_tiny_spread_survives_a_huge_mean() {
     let (mut running, mut fading) = (Moments::default(), Moments::default());
-    let mut windowed = WindowedMoments::new(NonZeroUsize::new(300).unwrap());
     for value in [1e9 + 0.1, 1e9 + 0.2, 1e9 + 0.3].into_iter().cycle().take(3000) {
         running.add(value);
-        windowed.add(value);
         fading.fade(0.999);
         fading.add(value);
-        assert!([running, fading, windowed.moments()].iter().all(|m| m.variance() >= 0.0));
+        assert!([running, fading].iter().all(|m| m.variance() >= 0.0));
     }
-    for moments in [running, fading, windowed.moments()] {
+    for moments in [running, fading] {
         assert_relative_eq!(moments.variance(), 0.02 / 3.0, max_relative = 1e-3);
-    }
-}
-
-#[test]
-fn a_window_equals_its_values_and_forgets_an_outlier() {
-    let mut rng = seeded_rng(1);
-    for size in [1, 2, 7, 50] {
-        let mut values = vec![1e18];
-        let mut window = WindowedMoments::new(NonZeroUsize::new(size).unwrap());
-        window.add(values[0]);
-        for _ in 0..200 {
-            values.push(rng.random_range(-5.0..5.0));
-            window.add(values[values.len() - 1]);
-            let (mean, variance) = direct(&values[values.len().saturating_sub(size)..]);
-            let moments = window.moments();
-            assert_relative_eq!(moments.mean(), mean, epsilon = 1e-12, max_relative = 1e-12);
-            assert_relative_eq!(moments.variance(), variance, max_relative = 1e-9);
-        }
     }
 }
 

@@ -7,7 +7,7 @@ use stream::{
     Schema, Settings, check_budget, check_class, check_state, heap_bytes, likeliest,
 };
 
-use crate::Blueprint;
+use crate::ThrFuzzyBlueprint;
 use crate::learner::Learner;
 
 stream::stored! {
@@ -21,7 +21,7 @@ stream::stored! {
     }
 }
 
-impl<D: ChunkDetector + Clone, C: Clusterer + Clone> Build for Blueprint<D, C> {
+impl<D: ChunkDetector + Clone, C: Clusterer + Clone> Build for ThrFuzzyBlueprint<D, C> {
     type Model = ThrFuzzy<D, C>;
 
     fn build(&self, context: &Context) -> Result<ThrFuzzy<D, C>> {
@@ -29,7 +29,7 @@ impl<D: ChunkDetector + Clone, C: Clusterer + Clone> Build for Blueprint<D, C> {
         settings.validate()?;
         // A detector with a bad setting must fail now, and not half-way through a chunk.
         self.detector.clone().judge(&[])?;
-        context.reserve(self.bytes_for(width, 2))?;
+        context.left_after(self.bytes_for(width, 2))?;
         let learner = Learner {
             parts: self.clone(),
             shape: context.shape().clone(),
@@ -111,7 +111,7 @@ impl<D: ChunkDetector, C: Clusterer> Classifier for ThrFuzzy<D, C> {
             heap_bytes(features) + heap_bytes(categories) + heap_bytes(fallback) + heap_bytes(met);
         let rows = self.chunker.heap_bytes() + window.heap_bytes() + shape.heap_bytes();
         size_of::<Self>() - size_of::<D>()
-            + parts.detector.memory_range(0)[0]
+            + parts.detector.chunk_memory_bytes()
             + statistics
             + rows
             + base.heap_bytes()

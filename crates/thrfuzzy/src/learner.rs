@@ -7,11 +7,11 @@ use stream::{Batch, Moments, Result, Rng, Shape, likeliest};
 
 use crate::candidates::Cells;
 use crate::thinning::thin;
-use crate::{Blueprint, ThrFuzzySettings, Update};
+use crate::{ThrFuzzyBlueprint, ThrFuzzySettings, Update};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Learner<D, C> {
-    pub(crate) parts: Blueprint<D, C>,
+    pub(crate) parts: ThrFuzzyBlueprint<D, C>,
     pub(crate) shape: Shape,
     /// Each feature over all chunks; of a nominal one, nothing.
     pub(crate) features: Vec<Moments>,
@@ -59,7 +59,7 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
     }
 
     pub(crate) fn learn(&mut self, chunk: &Batch) -> Result<()> {
-        let ThrFuzzySettings { memory, update, .. } = self.parts.settings;
+        let ThrFuzzySettings { window_chunks, update, .. } = self.parts.settings;
         let alarm = !self.fallback.is_empty() && self.is_stale(chunk)?;
         if alarm {
             self.window.clear();
@@ -70,7 +70,8 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
         for (value, feature) in chunk.values_mut().iter_mut().zip((0..self.shape.width()).cycle()) {
             *value = if value.is_nan() { self.stand_in(feature) } else { *value };
         }
-        self.window.remove_first(self.window.len().saturating_sub((memory - 1) * chunk.len()));
+        self.window
+            .remove_first(self.window.len().saturating_sub((window_chunks - 1) * chunk.len()));
         self.window.try_reserve_total(self.window.len() + chunk.len())?;
         chunk.iter().try_for_each(|(x, class)| self.window.push(x, class))?;
         if update == Update::Always || alarm || news { self.revise(&chunk) } else { Ok(()) }

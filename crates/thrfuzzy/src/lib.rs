@@ -28,4 +28,4 @@ mod settings;
 mod thinning;
 
 pub use classifier::ThrFuzzy;
-pub use settings::{Blueprint, ThrFuzzySettings, Update};
+pub use settings::{ThrFuzzyBlueprint, ThrFuzzySettings, Update};

@@ -25,7 +25,7 @@ stream::settings! {
         /// Rows learned at a time; the model reacts no faster than this.
         chunk: usize = 100, in 1..=100_000_000;
         /// Chunks in the window that weighs the rules; an alarm empties it.
-        memory: usize = 10, in 1..=1_000_000;
+        window_chunks: usize = 10, in 1..=1_000_000;
         /// Most terms of a numeric feature, from very low to very high.
         terms: usize = 5, in 2..=1000;
         /// Where the terms peak: by `quantile`, or evenly over the `range`.
@@ -48,7 +48,7 @@ stream::settings! {
         holo: EntropyWeight = EntropyWeight::Tanh;
     }
     paper Self {
-        memory: 1,
+        window_chunks: 1,
         terms: 3,
         peaks: Peaks::Range,
         rules: 2,
@@ -69,8 +69,8 @@ impl ThrFuzzySettings {
         self,
         detector: D,
         clusterer: C,
-    ) -> Blueprint<D, C> {
-        Blueprint { settings: self, detector, clusterer }
+    ) -> ThrFuzzyBlueprint<D, C> {
+        ThrFuzzyBlueprint { settings: self, detector, clusterer }
     }
 }
 
@@ -84,13 +84,13 @@ impl Build for ThrFuzzySettings {
 
 /// All that a [`ThrFuzzy`] is built from; see [`ThrFuzzySettings::with_parts`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Blueprint<D = RoughSet, C = Clustering> {
+pub struct ThrFuzzyBlueprint<D = RoughSet, C = Clustering> {
     pub(crate) settings: ThrFuzzySettings,
     pub(crate) detector: D,
     pub(crate) clusterer: C,
 }
 
-impl Blueprint {
+impl ThrFuzzyBlueprint {
     /// Our closest reading of the paper. On some streams it scores below the majority class.
     pub fn paper() -> Self {
         ThrFuzzySettings::paper().with_parts(RoughSet::paper(), Clustering::Kfcm)
@@ -104,14 +104,14 @@ impl Blueprint {
     }
 }
 
-impl<D: ChunkDetector, C: Clusterer> Blueprint<D, C> {
+impl<D: ChunkDetector, C: Clusterer> ThrFuzzyBlueprint<D, C> {
     /// The most that the model can take at its caps, with its working space while it learns a chunk.
     pub(crate) fn bytes_for(&self, width: usize, classes: usize) -> usize {
-        let ThrFuzzySettings { chunk, memory, terms, rules, conditions, .. } = self.settings;
+        let ThrFuzzySettings { chunk, window_chunks, terms, rules, conditions, .. } = self.settings;
         let longest = if conditions == 0 { width } else { conditions.min(width) };
         [
-            size_of::<ThrFuzzy<D, C>>() + self.detector.memory_range(chunk)[1],
-            Batch::<usize>::bytes_for(width + 2, chunk.saturating_mul(2 * memory + 3)),
+            size_of::<ThrFuzzy<D, C>>() + self.detector.chunk_memory_limit(chunk),
+            Batch::<usize>::bytes_for(width + 2, chunk.saturating_mul(2 * window_chunks + 3)),
             2 * chunk * rules * size_of::<f64>(),
             2 * width * (terms + 8) * size_of::<f64>(),
             2 * rules * (classes * (80 + 16 * longest) + 16 * (width + rules)),

@@ -6,7 +6,7 @@ use fuzzy::Clustering;
 use rand::RngExt;
 use stream::conformance::Conformance;
 use stream::{Build, Classifier, Context, Feature, Prediction, Schema, seeded_rng};
-use thrfuzzy::{Blueprint, ThrFuzzySettings};
+use thrfuzzy::{ThrFuzzyBlueprint, ThrFuzzySettings};
 
 #[test]
 fn the_default_conforms() {
@@ -20,7 +20,7 @@ fn the_default_conforms() {
 /// Two rules a class that test every feature leave some rows uncovered, and nearly all wide ones.
 #[test]
 fn the_published_presets_conform() {
-    for preset in [Blueprint::paper(), Blueprint::hrfuzzy()] {
+    for preset in [ThrFuzzyBlueprint::paper(), ThrFuzzyBlueprint::hrfuzzy()] {
         let checks = Conformance::new(preset).first_chunk(100);
         checks.clone().weak(0.7).smaller(2000, 3).run().unwrap();
         checks.weak(0.0).smaller(20_000, 200).run().unwrap();
@@ -55,7 +55,7 @@ fn inverted_labels_raise_one_alarm_on_their_chunk() {
         let (alarms, accuracies) = inversion(ThrFuzzySettings::default(), seed);
         assert_eq!(alarms, [30]);
         assert_abs_diff_eq!(accuracies[..], [0.82; 2], epsilon = 0.025);
-        assert!(inversion(Blueprint::paper(), seed).0.len() > 50);
+        assert!(inversion(ThrFuzzyBlueprint::paper(), seed).0.len() > 50);
     }
 }
 

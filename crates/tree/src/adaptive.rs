@@ -1,10 +1,10 @@
 //! The Hoeffding adaptive tree.
 
-use drift::{Adwin, Detector, Signal};
+use drift::{Adwin, AdwinSettings, Detector, Signal};
 use serde::{Deserialize, Serialize};
 use stream::{Build, Context, Gauge, Prediction, Result};
 
-use crate::TreeSettings;
+use crate::HoeffdingTreeSettings;
 use crate::hoeffding::classify_by_steps;
 use crate::nodes::{Lesson, Monitor, Nodes, Reached};
 
@@ -13,16 +13,16 @@ const LEAST_WINDOW: f64 = 300.0;
 /// The significance level of that comparison.
 const LEVEL: f64 = 0.05;
 
-/// Settings for an [`AdaptiveTree`]: how it grows, and a fresh detector to copy into each node.
+/// Settings for an [`AdaptiveTree`]: how it grows, and how each node is watched.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct AdaptiveTreeSettings {
-    growth: TreeSettings,
-    detector: Adwin,
+    growth: HoeffdingTreeSettings,
+    detector: AdwinSettings,
 }
 
 impl AdaptiveTreeSettings {
-    /// A tree that grows by `growth` and watches each node with a copy of `detector`.
-    pub fn new(growth: TreeSettings, detector: Adwin) -> Self {
+    /// A tree that grows by `growth` and watches each node with an ADWIN of these settings.
+    pub fn new(growth: HoeffdingTreeSettings, detector: AdwinSettings) -> Self {
         Self { growth, detector }
     }
 }
@@ -59,8 +59,9 @@ impl Build for AdaptiveTreeSettings {
     type Model = AdaptiveTree;
 
     fn build(&self, context: &Context) -> Result<AdaptiveTree> {
-        let watch = Watch { errors: self.detector.clone(), alternate: None };
-        let nodes = Nodes::new(&self.growth, watch, self.detector.memory_limit(1), context)?;
+        let errors = Adwin::new(self.detector.clone())?;
+        let (most, watch) = (errors.memory_limit(1), Watch { errors, alternate: None });
+        let nodes = Nodes::new(&self.growth, watch, most, context)?;
         Ok(AdaptiveTree { nodes, replacements: 0 })
     }
 }

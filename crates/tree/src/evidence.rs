@@ -1,6 +1,7 @@
 //! What a leaf knows of the features. It is nearly all of a tree's memory.
 
-use bayes::{ClassProfiles, Variance};
+use bayes::ClassProfiles;
+use kernels::Variance;
 use serde::{Deserialize, Serialize};
 use stream::{Columns, Result, Rng, Shape, check_state, draw_distinct};
 

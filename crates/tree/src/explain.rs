@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use stream::{Condition, Connective, Explanation, Rule, Schema};
 
 use crate::nodes::{Kind, Monitor, Nodes, ROOT};
-use crate::split::Test;
+use crate::split::Predicate;
 
 impl<M: Monitor> Nodes<M> {
     /// Each leaf's path and majority, weighted by that class's share, the fullest leaf first.
@@ -39,12 +39,12 @@ impl<M: Monitor> Nodes<M> {
 
 /// The path with one more answer. A threshold replaces an earlier one in the same direction, which
 /// it always tightens.
-fn extended(path: &[Condition], question: &Test, yes: bool) -> Vec<Condition> {
+fn extended(path: &[Condition], question: &Predicate, yes: bool) -> Vec<Condition> {
     let test = match (question.nominal, yes) {
-        (true, true) => stream::Test::Is(question.value as usize),
-        (true, false) => stream::Test::IsNot(question.value as usize),
-        (false, true) => stream::Test::AtMost(question.value),
-        (false, false) => stream::Test::Above(question.value),
+        (true, true) => stream::Predicate::Is(question.value as usize),
+        (true, false) => stream::Predicate::IsNot(question.value as usize),
+        (false, true) => stream::Predicate::AtMost(question.value),
+        (false, false) => stream::Predicate::Above(question.value),
     };
     let mut next =
         Condition::new(question.feature as usize, test, f64::from(question.missing_is_yes == yes));

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream::{Build, Context, Prediction, Result};
 
-use crate::TreeSettings;
+use crate::HoeffdingTreeSettings;
 use crate::nodes::{Lesson, Nodes, Reached};
 
 /// The very fast decision tree of Domingos and Hulten (2000), with naive Bayes in its leaves.
@@ -15,7 +15,7 @@ pub struct HoeffdingTree {
     nodes: Nodes<()>,
 }
 
-impl Build for TreeSettings {
+impl Build for HoeffdingTreeSettings {
     type Model = HoeffdingTree;
 
     fn build(&self, context: &Context) -> Result<HoeffdingTree> {
@@ -52,7 +52,7 @@ macro_rules! classify_by_steps {
                 if weight == 0.0 { Ok(()) } else { self.step(Lesson { x, class, weight }, None) }
             }
 
-            fn test_then_learn(
+            fn test_then_train_weighted(
                 &mut self,
                 x: &[f64],
                 class: usize,

@@ -5,7 +5,7 @@ use stream::{ClassCounts, Prediction, Result, Shape, check_state, grow_exactly, 
 
 use crate::evidence::Evidence;
 use crate::nodes::Lesson;
-use crate::{LeafRule, TreeSettings};
+use crate::{HoeffdingTreeSettings, LeafRule};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Leaf {
@@ -94,7 +94,7 @@ impl Leaf {
     pub(crate) fn learn(
         &mut self,
         shape: &Shape,
-        settings: &TreeSettings,
+        settings: &HoeffdingTreeSettings,
         Lesson { x, class, weight }: Lesson<'_>,
         scores: &[f64],
     ) -> usize {

@@ -9,9 +9,9 @@
 //!
 //! ```
 //! use stream::{Build, Classifier, Context};
-//! use tree::TreeSettings;
+//! use tree::HoeffdingTreeSettings;
 //!
-//! let mut tree = TreeSettings::default().build(&Context::numeric(2))?;
+//! let mut tree = HoeffdingTreeSettings::default().build(&Context::numeric(2))?;
 //! for row in 0..1000 {
 //!     let x = [f64::from(row % 10), f64::from(row % 7)];
 //!     tree.learn_one(&x, usize::from(x[0] > 4.0))?;
@@ -33,4 +33,4 @@ mod split;
 
 pub use adaptive::{AdaptiveTree, AdaptiveTreeSettings};
 pub use hoeffding::HoeffdingTree;
-pub use settings::{LeafRule, TreeSettings};
+pub use settings::{HoeffdingTreeSettings, LeafRule};

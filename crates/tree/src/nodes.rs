@@ -5,10 +5,10 @@ use stream::{
     Context, Gauge, MAX_CLASSES, Prediction, Result, Rng, Settings, Shape, check_class, check_state,
 };
 
-use crate::TreeSettings;
+use crate::HoeffdingTreeSettings;
 use crate::evidence::Evidence;
 use crate::leaf::Leaf;
-use crate::split::{Found, Search, Test};
+use crate::split::{Found, Predicate, Search};
 
 pub(crate) const ROOT: usize = 0;
 /// The list grows by this many nodes at a time, so that its size follows from its length.
@@ -33,8 +33,9 @@ impl Monitor for () {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Kind {
-    Branch { test: Test, children: [u32; 2] },
+    Branch { test: Predicate, children: [u32; 2] },
     Leaf(Box<Leaf>),
     Vacant,
 }
@@ -79,7 +80,7 @@ pub(crate) struct Reached {
 stream::stored! {
     #[derive(Clone, Debug)]
     pub(crate) struct Nodes<M: Monitor> {
-        pub(crate) settings: TreeSettings,
+        pub(crate) settings: HoeffdingTreeSettings,
         pub(crate) shape: Shape,
         pub(crate) classes: usize,
         pub(crate) list: Vec<Node<M>>,
@@ -101,7 +102,7 @@ stream::stored! {
 
 impl<M: Monitor> Nodes<M> {
     pub(crate) fn new(
-        settings: &TreeSettings,
+        settings: &HoeffdingTreeSettings,
         monitor: M,
         monitor_limit: usize,
         context: &Context,
@@ -121,7 +122,7 @@ impl<M: Monitor> Nodes<M> {
             scores: Vec::new(),
         };
         nodes.add_leaf(&[]);
-        context.reserve(nodes.least_budget() + monitor_limit)?;
+        context.left_after(nodes.least_budget() + monitor_limit)?;
         Ok(nodes)
     }
 
@@ -172,7 +173,7 @@ impl<M: Monitor> Nodes<M> {
         let guess = leaf.guess(rule, &self.scores);
         self.heap += leaf.learn(&self.shape, &self.settings, row, &self.scores);
         self.classes = self.classes.max(row.class + 1);
-        let TreeSettings { grace, patience, .. } = self.settings;
+        let HoeffdingTreeSettings { grace, patience, .. } = self.settings;
         if leaf.since_attempt >= f64::from(grace)
             && leaf.since_attempt >= patience * leaf.counts.total()
         {

@@ -21,7 +21,7 @@ pub enum LeafRule {
 stream::settings! {
     /// Settings for a [`HoeffdingTree`](crate::HoeffdingTree), and for the growth of an
     /// [`AdaptiveTree`](crate::AdaptiveTree).
-    pub struct TreeSettings {
+    pub struct HoeffdingTreeSettings {
         /// Rows that a leaf learns between attempts to split.
         grace: u32 = 200, in 1..;
         /// Share of a leaf's rows so far that it waits for instead, if that is more than `grace`.

@@ -6,7 +6,7 @@ use kernels::{LANES, ln};
 use serde::{Deserialize, Serialize};
 use stream::Columns;
 
-use crate::TreeSettings;
+use crate::HoeffdingTreeSettings;
 use crate::evidence::Evidence;
 
 /// A side with less than this share of the rows is not worth a node.
@@ -16,7 +16,7 @@ const LEAST_GAIN: f64 = 1e-10;
 
 /// The question at a branch. Rows that answer yes go to side 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Test {
+pub(crate) struct Predicate {
     pub(crate) feature: u32,
     /// Whether it asks `x == value` instead of `x <= value`.
     pub(crate) nominal: bool,
@@ -24,7 +24,7 @@ pub(crate) struct Test {
     pub(crate) missing_is_yes: bool,
 }
 
-impl Test {
+impl Predicate {
     #[inline]
     pub(crate) fn choose(&self, x: &[f64], [yes, no]: [u32; 2]) -> u32 {
         let value = x[self.feature as usize];
@@ -47,7 +47,7 @@ struct Candidate {
 
 pub(crate) enum Found {
     /// A split worth making, with the weight of each class that it would send to each side.
-    Split { test: Test, sides: [Vec<f64>; 2] },
+    Split { test: Predicate, sides: [Vec<f64>; 2] },
     /// There are splits, but too few rows to choose among them.
     TooEarly,
     /// No split gains anything.
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
     pub(crate) fn run(
         mut self,
         columns: Columns<'_>,
-        settings: &TreeSettings,
+        settings: &HoeffdingTreeSettings,
         weight: f64,
     ) -> Found {
         let (mut best, mut runner_up): (Option<Candidate>, f64) = (None, 0.0);
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
             return Found::TooEarly;
         }
         let features = if best.nominal { columns.nominal } else { columns.numeric };
-        let test = Test {
+        let test = Predicate {
             feature: features[best.index] as u32,
             nominal: best.nominal,
             value: best.value,

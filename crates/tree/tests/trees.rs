@@ -4,7 +4,7 @@ use ciborium::Value;
 use rand::RngExt;
 use stream::conformance::Conformance;
 use stream::{Build, Classifier, Context, FeatureKind, Rng, WeightedClassifier, seeded_rng};
-use tree::{AdaptiveTree, AdaptiveTreeSettings, HoeffdingTree, LeafRule, TreeSettings};
+use tree::{AdaptiveTree, AdaptiveTreeSettings, HoeffdingTree, HoeffdingTreeSettings, LeafRule};
 
 fn gauge(model: &impl Classifier, name: &str) -> f64 {
     model.gauges().into_iter().find(|gauge| gauge.name == name).unwrap().value
@@ -27,8 +27,8 @@ fn teach(
     f64::from(right) / f64::from(rows)
 }
 
-fn by_majority() -> TreeSettings {
-    TreeSettings::default().leaves(LeafRule::Majority)
+fn by_majority() -> HoeffdingTreeSettings {
+    HoeffdingTreeSettings::default().leaves(LeafRule::Majority)
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_missing_value_goes_with_most_rows_and_is_not_read_as_zero() {
 
 #[test]
 fn a_feature_that_is_always_missing_is_never_split_on() {
-    let mut tree = TreeSettings::default().tie(1.0).build(&Context::numeric(1)).unwrap();
+    let mut tree = HoeffdingTreeSettings::default().tie(1.0).build(&Context::numeric(1)).unwrap();
     (0..5000).for_each(|row| tree.learn_one(&[f64::NAN], row % 2).unwrap());
     assert_eq!(tree.n_nodes(), 1);
 }
@@ -65,7 +65,7 @@ fn one_split_singles_out_a_category_in_the_middle() {
 #[test]
 fn bayes_leaves_cope_with_a_thousand_features_of_any_spread() {
     for spread in [1e-3, 1e3] {
-        let settings = TreeSettings::default().leaves(LeafRule::Bayes);
+        let settings = HoeffdingTreeSettings::default().leaves(LeafRule::Bayes);
         let mut tree = settings.build(&Context::numeric(1000)).unwrap();
         for (value, class) in [(-1.0, 0), (1.0, 0), (0.0, 1), (2.0, 1)] {
             tree.learn_one(&[value * spread; 1000], class).unwrap();
@@ -82,7 +82,7 @@ fn the_adaptive_tree_replaces_what_drift_made_wrong() {
         teach(model, rng, 3, 4000, |x| usize::from(x[0] + x[1] < 1.0))
     }
     let mut adaptive = AdaptiveTreeSettings::default().build(&Context::numeric(3)).unwrap();
-    let mut plain = TreeSettings::default().build(&Context::numeric(3)).unwrap();
+    let mut plain = HoeffdingTreeSettings::default().build(&Context::numeric(3)).unwrap();
     assert!(after_reversal(&mut adaptive) > 0.85 && after_reversal(&mut plain) < 0.6);
     assert!(gauge(&adaptive, "replacements") >= 1.0);
 }
@@ -100,8 +100,10 @@ fn a_chain_ten_thousand_deep_is_walked_without_recursion() {
 
 #[test]
 fn a_small_budget_is_kept_and_the_tree_learns_on_and_resumes() {
-    let settings =
-        AdaptiveTreeSettings::new(TreeSettings::default().grace(50).tie(0.3), Default::default());
+    let settings = AdaptiveTreeSettings::new(
+        HoeffdingTreeSettings::default().grace(50).tie(0.3),
+        Default::default(),
+    );
     let mut tree = settings.build(&Context::numeric(30).with_budget(80_000)).unwrap();
     let (mut rng, concept) = (seeded_rng(1), |x: &[f64]| usize::from(x[0] + x[1] + x[2] > 1.5));
     for _ in 0..30 {
@@ -134,7 +136,7 @@ fn a_stored_tree_with_a_cycle_does_not_load() {
             _ => {}
         }
     }
-    let mut tree = TreeSettings::default().build(&Context::numeric(1)).unwrap();
+    let mut tree = HoeffdingTreeSettings::default().build(&Context::numeric(1)).unwrap();
     teach(&mut tree, &mut seeded_rng(1), 1, 1000, |x| usize::from(x[0] > 0.5));
     let mut stored = Value::serialized(&tree).unwrap();
     point_children_at_the_root(&mut stored);
@@ -149,7 +151,7 @@ fn a_stored_tree_with_a_cycle_does_not_load() {
 
 #[test]
 fn eager_trees_conform() {
-    let eager = TreeSettings::default().grace(20).tie(0.5);
+    let eager = HoeffdingTreeSettings::default().grace(20).tie(0.5);
     Conformance::new(eager.clone().leaves(LeafRule::Majority)).smaller(40_000, 100).run().unwrap();
     Conformance::new(AdaptiveTreeSettings::new(eager, Default::default()))
         .smaller(40_000, 100)
@@ -170,8 +172,11 @@ fn classes_that_a_leaf_has_not_met_do_not_delay_its_split() {
 #[test]
 fn a_recent_leaf_follows_the_latest_rows() {
     let after_ten_others = |leaves| {
-        let mut tree =
-            TreeSettings::default().leaves(leaves).fade(0.9).build(&Context::numeric(1)).unwrap();
+        let mut tree = HoeffdingTreeSettings::default()
+            .leaves(leaves)
+            .fade(0.9)
+            .build(&Context::numeric(1))
+            .unwrap();
         (0..110).for_each(|row| tree.learn_one(&[0.0], row / 100).unwrap());
         tree.predict_one(&[0.0]).unwrap()
     };

@@ -16,17 +16,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+#[doc(hidden)]
 pub use rounds::Rounds;
 
 /// The most threads that are started, however many are asked for.
-pub const MAX_THREADS: usize = 256;
+const MAX_THREADS: usize = 256;
 
 /// Threads that a model may use. Clones share them. The default is the calling thread alone.
 #[derive(Clone, Debug, Default)]
 pub struct Workers(Option<Arc<ThreadPool>>);
 
 impl Workers {
-    /// Starts `threads` threads. For 0 or 1, or if the system refuses, the caller's does the work.
+    /// Starts `threads` threads, at most 256. For 0 or 1, or if the system refuses, the caller's does the work.
     pub fn new(threads: usize) -> Self {
         let start = || ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).build().ok();
         Self((threads > 1).then(start).flatten().map(Arc::new))

@@ -126,6 +126,7 @@ fn wait_for<T>(mut ready: impl FnMut() -> Option<T>) -> T {
 
 impl Workers {
     /// Runs all the rounds, until one fails. The threads stay awake between them.
+    #[doc(hidden)]
     pub fn run_rounds<R: Rounds>(&self, work: &mut R) -> Result<(), R::Error> {
         let helpers = self.threads().min(work.jobs().unwrap_or(0)).saturating_sub(1);
         let scratch = work.scratch();

@@ -79,7 +79,7 @@ impl Problem {
 
     fn table(&self, seed: u64) -> Result<Table> {
         let keys =
-            if self.0 == "turning" { "noise=0.05".into() } else { format!("variant={seed}") };
+            if self.0 == "turning" { "noise=0.05".into() } else { format!("concept_seed={seed}") };
         self.1.clone().map_or_else(|| generate(&format!("{}:{keys}", self.0), 60_000, seed), Ok)
     }
 
@@ -173,7 +173,11 @@ fn three_sources(bench: &Bench, problems: &[Problem]) -> Result<()> {
                     each_seed(runs).iter().zip(seeds).map(|(own, other)| own - other),
                 );
                 percent_spread(runs, |run| run.scores.accuracy())
-                    + if paired_t(&gaps).is_some_and(|test| test.p < 0.05) { " *" } else { "" }
+                    + if paired_t(&gaps).is_some_and(|test| test.p_value < 0.05) {
+                        " *"
+                    } else {
+                        ""
+                    }
                     + match GAINS.iter().find(|gain| (gain.0, gain.1) == (problem, name)) {
                         Some(gain) => bench.check(what, default - found >= gain.2),
                         None if name == "aomsda" => {

@@ -31,10 +31,10 @@ const VARIANTS: [&str; 13] = [
     "dsscn:uncertainty=0",
     "dsscn:shift=0.3",
     "dsscn:watch=inputs",
-    "dsscn:forgetting=0.9",
+    "dsscn:fade=0.9",
     "dsscn:inherit=true",
     "dsscn:detector=adwin",
-    "escn:forgetting=0.7",
+    "escn:fade=0.7",
 ];
 const MODELS: [&str; 4] = ["dsscn", "escn", "learn-nse", "learn-cds"];
 /// Not implemented here.
@@ -93,7 +93,7 @@ impl Dsscn {
             streams.extend(bench.load(name, usize::MAX)?.map(|table| Stream {
                 name,
                 floor,
-                cycle: Holdout { train, test },
+                cycle: Holdout::new(train, test),
                 table,
             }));
         }

@@ -199,5 +199,5 @@ fn scale_whole(table: &Table) -> Result<Table> {
     table.batch.iter().try_for_each(|(x, _)| scaler.learn_one(x))?;
     let mut batch = Batch::new(table.schema.width());
     table.batch.iter().try_for_each(|(x, class)| batch.push(&scaler.transform_one(x)?, class))?;
-    Ok(Table { schema: table.schema.clone(), batch })
+    Ok(Table::new(table.schema.clone(), batch))
 }

@@ -159,16 +159,16 @@ pub fn run_model(mut model: impl Classifier, table: &Table, protocol: &Protocol)
 
 /// A table of some rows of another, in the order given.
 pub fn reorder(table: &Table, order: impl IntoIterator<Item = usize>) -> Table {
-    Table { schema: table.schema.clone(), batch: table.batch.select(order) }
+    Table::new(table.schema.clone(), table.batch.select(order))
 }
 
 /// KDD Cup 1999 with two classes.
-pub fn normal_or_attack(Table { schema, batch: all }: Table) -> Result<Table> {
+pub fn normal_or_attack(Table { schema, batch: all, .. }: Table) -> Result<Table> {
     let mut batch = Batch::with_capacity(schema.width(), all.len());
     all.iter().try_for_each(|(x, class)| {
         batch.push(x, class.map(|class| usize::from(schema.classes[class] != "normal.")))
     })?;
-    Ok(Table { schema: schema.with_numbered_classes(2), batch })
+    Ok(Table::new(schema.with_numbered_classes(2), batch))
 }
 
 /// The mean of a figure over seeds; NaN if it was never defined.

@@ -29,7 +29,7 @@ use clap::{Args, Parser};
 use driftlearn::report::Block;
 
 use crate::data::{Cache, catalogue};
-use crate::in_repository;
+use crate::{in_repository, in_target};
 use harness::Bench;
 use transcript::{Transcript, verdict};
 
@@ -94,7 +94,7 @@ enum Suite {
 impl Command {
     pub fn execute(self) -> Result<()> {
         let (name, transcript) = self.run(self.suite.as_ref().unwrap_or(&Suite::Overview))?;
-        let page = in_repository("target/bench").join(format!("{name}.html"));
+        let page = in_target("bench").join(format!("{name}.html"));
         eprintln!("The report is {}, with Markdown and JSON beside it.", page.display());
         ensure!(
             transcript.misses.is_empty(),
@@ -137,7 +137,7 @@ impl Command {
             verdict(transcript.checked, transcript.misses.len())
         )))?;
         transcript.report.title = format!("Results: {name}");
-        transcript.write_all(&in_repository("target/bench"), name)?;
+        transcript.write_all(&in_target("bench"), name)?;
         if self.docs {
             transcript.write_markdown(&in_repository("docs/results"), name)?;
         }
@@ -152,13 +152,12 @@ impl Command {
         let ages =
             Vec::from_iter(files.map(|path| path.metadata().and_then(|file| file.modified()).ok()));
         let stamp = format!("{:?}", (self.seeds, &self.data, self.docs, ages));
-        let mut all =
-            all::run_all(&ALL, &in_repository("target/bench/unfinished"), &stamp, |name| {
-                eprintln!("Running {name}.");
-                Ok(self.run(&Suite::try_parse_from(["bench", name])?)?.1)
-            })?;
+        let mut all = all::run_all(&ALL, &in_target("bench/unfinished"), &stamp, |name| {
+            eprintln!("Running {name}.");
+            Ok(self.run(&Suite::try_parse_from(["bench", name])?)?.1)
+        })?;
         all.report.title = "Results".into();
-        all.write_all(&in_repository("target/bench"), "all")?;
+        all.write_all(&in_target("bench"), "all")?;
         Ok(("all", all))
     }
 }

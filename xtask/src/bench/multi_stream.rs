@@ -22,10 +22,10 @@ impl Streams {
             let part = |stream: &Batch<Option<usize>>| {
                 stream.select(first.min(stream.len())..stream.len().min(first + rows))
             };
-            StreamBatches {
-                sources: sources.iter().map(|source| part(source).labelled()).collect(),
-                target: part(target),
-            }
+            StreamBatches::new(
+                sources.iter().map(|source| part(source).labelled()).collect(),
+                part(target),
+            )
         };
         Self {
             schema: schema.clone(),

@@ -104,7 +104,7 @@ fn scored(stream: &Stream, runs: &[Run]) -> String {
             .zip(stream.yardstick.get_or_init(|| own.clone()))
             .map(|(own, other)| own - other),
     );
-    let mark = if wilcoxon(&gaps, Tail::Exact).p < 0.05 { " *" } else { "" };
+    let mark = if wilcoxon(&gaps, Tail::Exact).p_value < 0.05 { " *" } else { "" };
     format!("{}{mark} ({:.2} s)", percent_spread(runs, Run::accuracy), mean(runs, Run::seconds))
 }
 

@@ -51,7 +51,7 @@ impl Transcript {
 
     pub fn write_markdown(&self, folder: &Path, name: &str) -> io::Result<()> {
         fs::create_dir_all(folder)?;
-        let (text, pictures) = self.report.to_markdown(name);
+        let driftlearn::report::Markdown { text, pictures, .. } = self.report.to_markdown(name);
         let mut files = pictures.into_iter().chain([(format!("{name}.md"), text)]);
         files.try_for_each(|(name, text)| fs::write(folder.join(name), text))
     }

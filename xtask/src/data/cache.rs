@@ -10,13 +10,13 @@ use driftlearn::stream::{Batch, Table};
 
 use super::catalogue::{Dataset, find};
 use super::convert::convert;
-use crate::in_repository;
+use crate::in_target;
 
 pub struct Cache(pub PathBuf);
 
 impl Default for Cache {
     fn default() -> Self {
-        Self(in_repository("target/datasets"))
+        Self(in_target("datasets"))
     }
 }
 
@@ -43,7 +43,7 @@ impl Cache {
     /// the papers' programs, which matters where a tie goes to the lowest.
     pub fn load(&self, name: &str, limit: usize) -> Result<Table> {
         let reader = Reader::open(self.path(name), &find(name)?.cached_options())?;
-        let Table { mut schema, batch: as_read } = Table::collect(reader, limit)?;
+        let Table { mut schema, batch: as_read, .. } = Table::collect(reader, limit)?;
         let by_appearance = schema.classes.clone();
         schema.classes.sort();
         let mut batch = Batch::with_capacity(schema.width(), as_read.len());
@@ -53,6 +53,6 @@ impl Cache {
                 class.and_then(|class| schema.classes.binary_search(&by_appearance[class]).ok()),
             )?;
         }
-        Ok(Table { schema, batch })
+        Ok(Table::new(schema, batch))
     }
 }

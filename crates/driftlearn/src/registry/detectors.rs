@@ -9,30 +9,33 @@ use stream::Result;
 use crate::spec::{Entry, Resolved, entry, resolve_one, stored_as_text};
 use crate::{Description, SpecError};
 
-/// Declares `AnyDetector` and its entries. A variant's name is part of the stored format.
+/// Declares `AnyDetector` and its entries. An entry's name is part of the stored format.
 macro_rules! detectors {
     ($($variant:ident = $name:literal, $summary:literal, $settings:ident $(, $seed:ident)?;)+) => {
         /// Any built-in detector, as made by a [`DetectorSpec`].
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-        #[non_exhaustive]
-        pub enum AnyDetector {
-            $(#[doc = concat!("`", $name, "`: ", $summary, ".")] $variant(Box<drift::$variant>),)+
+        #[serde(transparent)]
+        pub struct AnyDetector(Kind);
+
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        enum Kind {
+            $(#[serde(rename = $name)] $variant(Box<drift::$variant>),)+
         }
 
         impl AnyDetector {
             fn inner(&self) -> &dyn Detector {
-                match self { $(Self::$variant(detector) => &**detector,)+ }
+                match &self.0 { $(Kind::$variant(detector) => &**detector,)+ }
             }
 
             fn inner_mut(&mut self) -> &mut dyn Detector {
-                match self { $(Self::$variant(detector) => &mut **detector,)+ }
+                match &mut self.0 { $(Kind::$variant(detector) => &mut **detector,)+ }
             }
         }
 
         static DETECTORS: &[Entry<u64, AnyDetector>] = &[$(
             entry!($name, $summary, |_seed, settings: drift::$settings| {
                 $(let $seed = *_seed;)?
-                Ok(AnyDetector::$variant(Box::new(drift::$variant::new(settings $(, $seed)?)?)))
+                Ok(AnyDetector(Kind::$variant(Box::new(drift::$variant::new(settings $(, $seed)?)?))))
             })
         ),+];
     };
@@ -59,8 +62,8 @@ impl Detector for AnyDetector {
         self.inner_mut().update_block(values)
     }
 
-    fn level(&self) -> Option<f64> {
-        self.inner().level()
+    fn mean(&self) -> Option<f64> {
+        self.inner().mean()
     }
 
     fn reset(&mut self) {
@@ -87,6 +90,8 @@ impl DetectorSpec {
     }
 
     /// A detector that has seen no values.
+    ///
+    /// Fails on settings that contradict each other.
     pub fn build(&self, seed: u64) -> Result<AnyDetector> {
         self.0.make(&seed)
     }

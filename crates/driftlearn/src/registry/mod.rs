@@ -9,7 +9,7 @@ mod watch;
 mod wiring;
 
 pub use detectors::{AnyDetector, DetectorSpec};
+pub use model::Model;
 pub use model_spec::ModelSpec;
-pub use models::Model;
 pub use streams::StreamSpec;
 pub use watch::{Watch, WatchSpec};

@@ -1,12 +1,12 @@
 //! The table of models. One entry here gives a model to the command line, the conformance checks and
-//! the benchmarks. A variant's name is part of the stored format.
+//! the benchmarks. An entry's name is part of the stored format.
 
 use aomsda::AomsdaSettings;
 use autoencoder::AutoencoderSettings;
 use baseline::{MajoritySettings, NoChangeSettings};
 use bayes::{GaussianNbSettings, MultinomialNbSettings};
 use blend::AutoSettings;
-use drift::{Adwin, AdwinSettings, DetectA, RoughSet};
+use drift::{AdwinSettings, DetectA, RoughSet};
 use dsscn::DsscnSettings;
 use ensemble::{BaggingSettings, DwmSettings, LearnNseSettings, RcdSettings};
 use grf::GrfSettings;
@@ -20,11 +20,11 @@ use qiea::Mixed;
 use scn::EscnSettings;
 use stream::Build;
 use thrfuzzy::ThrFuzzySettings;
-use tree::{AdaptiveTreeSettings, TreeSettings};
+use tree::{AdaptiveTreeSettings, HoeffdingTreeSettings};
 
 use super::model::models;
 use super::wiring::*;
-use super::{AnyDetector, ModelSpec};
+use super::{AnyDetector, Model, ModelSpec};
 
 models! {
     |context, rest|
@@ -36,11 +36,11 @@ models! {
         Knn(Densely<knn::Knn>) = "knn", "nearest neighbours among the latest rows",
             |settings: KnnSettings| densely(settings);
         HoeffdingTree(tree::HoeffdingTree) = "ht", "Hoeffding tree",
-            |settings: TreeSettings| settings;
+            |settings: HoeffdingTreeSettings| settings;
         AdaptiveTree(tree::AdaptiveTree) = "hat", "Hoeffding adaptive tree, which replaces stale subtrees",
-            |growth: TreeSettings, watch: NodeWatch| AdaptiveTreeSettings::new(
+            |growth: HoeffdingTreeSettings, watch: NodeWatch| AdaptiveTreeSettings::new(
                 growth,
-                Adwin::new(AdwinSettings::default().delta(watch.drift_delta))?,
+                AdwinSettings::default().delta(watch.drift_delta),
             );
         MultinomialNb(Densely<bayes::MultinomialNb>) = "mnb", "multinomial naive Bayes, for counts and amounts",
             |settings: MultinomialNbSettings| densely(settings);

@@ -26,8 +26,8 @@ streams! {
     "stagger", "three rules about three nominal features", StaggerSettings => Stagger::new;
     "led", "digits on a faulty display", LedSettings => Led::new;
     "rbf", "random clusters, which may travel", RbfSettings => Rbf::new;
-    "turning", "a plane in four features that turns right round", TravelSettings => Turning::new;
-    "blobs", "five classes of clusters that travel in straight lines", TravelSettings => Blobs::new;
+    "turning", "a plane in four features that turns right round", TurningSettings => Turning::new;
+    "blobs", "five classes of clusters that travel in straight lines", BlobsSettings => Blobs::new;
     "jumps", "three clusters that all move at once, now and then", JumpsSettings => Jumps::new;
     "scenario", "one of four related streams, for `adapt`", ScenarioSettings => Scenario::new;
     "circle", "inside or outside a circle; labels alternate", CircleSettings => Minku::circle;
@@ -83,11 +83,15 @@ impl StreamSpec {
     }
 
     /// The concept, with its noise and drift.
+    ///
+    /// Fails on settings that contradict each other.
     pub fn concept(&self) -> Result<Box<dyn Concept>> {
         self.0.make(&())
     }
 
     /// Its endless rows for this seed.
+    ///
+    /// Fails as [`concept`](Self::concept) does.
     pub fn generator(&self, seed: u64) -> Result<Generator<Box<dyn Concept>>> {
         Ok(Generator::new(self.concept()?, seed))
     }

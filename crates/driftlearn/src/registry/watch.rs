@@ -69,7 +69,9 @@ impl WatchSpec {
 
 impl Watch {
     /// Takes a row, and says whether it raises an alarm. Only `detect-a` looks at the class.
-    pub fn update(&mut self, Row { x, class }: Row<'_>) -> Result<bool> {
+    ///
+    /// Fails on a wrong width, or a value that the detector cannot take.
+    pub fn update(&mut self, Row { x, class, .. }: Row<'_>) -> Result<bool> {
         match (&mut self.0, x) {
             (Kind::Single(detector), &[value]) => detector.update(value).map(Signal::is_drift),
             (Kind::Single(_), _) => Err(Error::WrongWidth { expected: 1, found: x.len() }),
@@ -106,5 +108,11 @@ impl fmt::Display for WatchSpec {
             Kind::Single(spec) => spec.fmt(f),
             Kind::Joint(spec) => spec.as_given.fmt(f),
         }
+    }
+}
+
+impl fmt::Debug for WatchSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "WatchSpec({self})")
     }
 }

@@ -97,6 +97,8 @@ pub(crate) fn resolve<Input, T>(
         name: part.name.clone(),
         keys: keys.into_iter().map(|key| (key.name.into(), key.value)).collect(),
     };
+    // It is stored in full, and the defaults may nest deeper than what was given.
+    super::parse(&in_full.to_string())?;
     Ok(Resolved { entry, as_given: part, in_full })
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use driftlearn::session::{Columns, Output, Result, Run};
+use driftlearn::session::{Output, PredictionColumns, Result, Run};
 use driftlearn::sources::{ReadOptions, Reader};
 use driftlearn::{DetectorSpec, ModelSpec, Session};
 
@@ -53,7 +53,8 @@ pub fn go_on(mut session: Session) -> Result<Vec<String>> {
         Reader::continuing(&rows[..], "after", &ReadOptions::default(), session.layout())?;
     session.begin_input(&session.protocol().clone())?;
     let mut run = Run::default();
-    run.predictions = Some(session.predictions(Output::file(file.path())?, Columns::default())?);
+    run.predictions =
+        Some(session.predictions(Output::file(file.path())?, PredictionColumns::default())?);
     run.feed(&mut session, &mut reader, |_| {})?;
     Ok(std::fs::read_to_string(&file)
         .unwrap()

@@ -151,7 +151,7 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
                 if let Some(Learner { model, patch }) = &mut self.successor {
                     model.learn_weighted(view(patch, x, scratch), class, weight)?;
                 }
-                self.current.model.test_then_learn(
+                self.current.model.test_then_train_weighted(
                     view(&self.current.patch, x, scratch),
                     class,
                     weight,
@@ -203,7 +203,8 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
     }
 
     pub(super) fn error(&self) -> f64 {
-        self.detector.level().unwrap_or(1.0 - self.hits.mean())
+        let missed = if self.hits.weight() > 0.0 { 1.0 - self.hits.mean() } else { 0.0 };
+        self.detector.mean().unwrap_or(missed)
     }
 
     pub(super) fn renewals(&self) -> f64 {

@@ -156,7 +156,7 @@ impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Wei
         self.step(x, class, weight, None)
     }
 
-    fn test_then_learn(
+    fn test_then_train_weighted(
         &mut self,
         x: &[f64],
         class: usize,

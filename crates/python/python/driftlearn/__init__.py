@@ -23,3 +23,7 @@ __all__ = [
     "generate",
     "load",
 ]
+
+# Pickles then name no private module.
+for _kind in (Classifier, Detector, Evaluation, Explanation, NotFittedError, ReceptiveFields):
+    _kind.__module__ = __name__

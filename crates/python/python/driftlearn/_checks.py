@@ -31,6 +31,12 @@ def names(name: str, value: Any) -> list[Any]:
     return list(value)
 
 
+def ordered_names(name: str, value: Any) -> list[Any]:
+    if isinstance(value, set | frozenset):
+        raise TypeError(f"{name} must be in an order, which a set is not")
+    return names(name, value)
+
+
 def shown(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."

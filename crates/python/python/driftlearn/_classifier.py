@@ -5,15 +5,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _checks, _core
 from ._columns import Row, check_row, first_features
-from ._engine import Engine, new_layout
-from ._estimator import Estimator, NotFittedError, join_river
+from ._engine import Engine
+from ._estimator import Estimator, join_river, not_fitted
 from ._names import Draft, is_missing, spellings
 from ._tables import Table, table
 
@@ -40,10 +40,11 @@ class Classifier(Estimator):
     Args:
         spec: The model, such as `"ht"` or `"grf:fields=5+pa"`; `catalogue()` lists them.
         seed: The seed of its random choices.
-        features: The columns' names, if the first row may not have them all.
+        features: The columns. Others are then passed over, unless `spare` is given.
         nominal: Columns whose numbers are categories. Columns of text are so anyway.
-        spare: Columns kept for keys that appear later: 4 if the columns are those of a first
+        spare: Columns kept for keys that appear later: 8 if the columns are those of a first
             dict, and otherwise none.
+        absent: What a number is whose key a dict lacks: `missing`, or `zero` as in word counts.
         target: The label's name in checkpoints; by default that of the first `y`, or `class`.
         max_memory: The model's budget, in bytes or as in `"1MB"`; by default 1 GiB.
         max_pending: The most rows that `process_one` holds for their labels.
@@ -61,6 +62,7 @@ class Classifier(Estimator):
         features: Collection[Any] | None = None,
         nominal: Collection[Any] | None = None,
         spare: int | None = None,
+        absent: Literal["missing", "zero"] = "missing",
         target: str | None = None,
         max_memory: int | str | None = None,
         max_pending: int = 100_000,
@@ -68,19 +70,21 @@ class Classifier(Estimator):
     ) -> None:
         _core.check_spec(_checks.spec(spec))
         _checks.seed(seed)
-        _checks.names("features", features)
+        _checks.ordered_names("features", features)
         _checks.names("nominal", nominal)
         _checks.whole("spare", 0 if spare is None else spare, most=_core.MAX_COLUMNS)
         _checks.whole("max_pending", max_pending, least=1)
         _checks.whole("threads", threads, least=1)
         _budget(max_memory)
+        if absent not in ("missing", "zero"):
+            raise ValueError(f"absent must be 'missing' or 'zero', got {_checks.shown(absent)}")
         self.spec, self.seed, self.threads = spec, seed, threads
         self.features, self.nominal, self.spare, self.target = features, nominal, spare, target
-        self.max_memory, self.max_pending = max_memory, max_pending
+        self.absent, self.max_memory, self.max_pending = absent, max_memory, max_pending
         self._engine: Engine | None = None
 
     def learn_one(self, x: Row, y: Any) -> None:
-        """Learns that `x` has the label `y`. An absent key is a missing value."""
+        """Learns that `x` has the label `y`."""
         if engine := self._engine:
             try:
                 return engine.model.learn_one(engine.columns.familiar(x), engine.labels.given[y])
@@ -127,23 +131,28 @@ class Classifier(Estimator):
         be empty, the held row is learned and its answer is given again. An unknown or repeated
         label gets no answer. `summary()` has the scores.
         """
-        name, shares = "" if is_missing(id) else spellings(id)[0], None
+        return self._process(x, y, id)[0]
+
+    def _process(self, x: Row, y: Any, id: Any) -> tuple[dict[Any, float], str]:
+        """Also says whether a label was `matched`, `unknown` or `repeated`."""
+        name, shares, label = "" if is_missing(id) else spellings(id)[0], None, ""
         if len(name.encode()) > _core.MAX_NAME_BYTES:
             raise ValueError(f"the id is longer than {_core.MAX_NAME_BYTES} bytes")
         if engine := self._engine:
             try:
                 row = engine.columns.familiar(x)
                 code = None if y is None else engine.labels.given[y]
-                shares = engine.model.process_one(row, code, name, self.max_pending)
+                shares, label = engine.model.process_one(row, code, name, self.max_pending)
             except _UNFAMILIAR:
                 pass
         if engine is None or shares is None:
             engine, draft = engine or self._start(check_row(x)), Draft()
             row, code = engine.columns.row(x, draft, learning=True), engine.labels.code(y, draft)
-            shares = engine.model.process_one(row, code, name, self.max_pending)
-            engine.commit(draft)
+            shares, label = engine.model.process_one(row, code, name, self.max_pending)
+            if label not in ("unknown", "repeated"):
+                engine.commit(draft)
             self._engine = engine
-        return dict(zip(engine.labels.all, shares, strict=False))
+        return dict(zip(engine.labels.all, shares, strict=False)), label
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> "Classifier":
         """Learns the labelled rows in order. If any is bad, none is learned.
@@ -169,11 +178,12 @@ class Classifier(Estimator):
         """A column for each of `classes_`; all alike while the model has no opinion."""
         return self._probabilities(X)[:, self._fitted().labels.order()]
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that are predicted right. Nothing is learned."""
         answers = self._probabilities(X).argmax(axis=1)
         codes = self._fitted().labels.codes(y, Draft(), len(answers))
-        return float(np.mean((answers == codes)[codes >= 0]))
+        weights = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
+        return float(np.average((answers == codes)[codes >= 0], weights=weights[codes >= 0]))
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -212,8 +222,22 @@ class Classifier(Estimator):
         """The checkpoint that `save` would write."""
         return self._fitted().named().to_bytes()
 
+    def __getstate__(self) -> dict[str, Any]:
+        # scikit-learn and subclasses keep attributes of their own here.
+        state = {"attributes": {k: v for k, v in vars(self).items() if k != "_engine"}}
+        if not (engine := self._engine):
+            return state
+        return {**state, "checkpoint": self.to_bytes(), "labels": engine.labels.names.values}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(Classifier()) | state)
+        vars(self).update(vars(Classifier()) | state["attributes"])
+        if "checkpoint" in state:
+            self._engine = Engine(_core.Model.from_bytes(state["checkpoint"]))
+            self._engine.labels.restore(state["labels"])
+            self._engine.model.set_threads(self.threads)
+
+    def _take(self, fresh: Self) -> None:
+        vars(self).update(vars(fresh), _engine=self._engine)
         if self._engine:
             self._engine.model.set_threads(self.threads)
 
@@ -239,18 +263,22 @@ class Classifier(Estimator):
 
     def _fitted(self) -> Engine:
         if self._engine is None:
-            raise NotFittedError("the model has seen no rows; teach it some first")
+            raise not_fitted("the model has seen no rows; teach it some first")
         return self._engine
 
     def _start(self, first: Row | Table, y: Any = None) -> Engine:
-        declared = _checks.names("features", self.features)
+        declared = _checks.ordered_names("features", self.features)
         nominal = _checks.names("nominal", self.nominal)
         features, spare = first_features(first, declared, nominal, self.spare)
         target = self.target or getattr(y, "name", None)
-        layout = new_layout(features, spare, target if isinstance(target, str) else "class")
-        model = _core.Model(self.spec, layout, self.seed, _budget(self.max_memory))
+        target = target if isinstance(target, str) else "class"
+        schema = json.dumps({"features": features, "target": target, "classes": []})
+        model = _core.Model(
+            self.spec, schema, spare, self.seed, _budget(self.max_memory), self.max_pending
+        )
         model.set_threads(self.threads)
-        return Engine(model)
+        rules = {"zeros": self.absent == "zero", "selects": bool(declared) and not spare}
+        return Engine(model, rules)
 
     def _admit(
         self, engine: Engine | None, rows: Table, y: Any, classes: Any = None
@@ -270,7 +298,7 @@ class Classifier(Estimator):
     def _probabilities(self, X: Any) -> NDArray[np.float64]:
         engine = self._fitted()
         if not (classes := len(engine.labels.all)):
-            raise NotFittedError("the model has seen no labels; teach it some first")
+            raise not_fitted("the model has seen no labels; teach it some first")
         x = engine.columns.matrix(table(X), Draft(), learning=False)
         shares = engine.model.predict_proba(x, classes)
         shares[~shares.any(axis=1)] = 1 / classes
@@ -284,12 +312,11 @@ def load(checkpoint: str | PathLike[str] | bytes | bytearray, *, threads: int = 
     else:
         engine = Engine(_core.Model.load(checkpoint))
     stored = {name: engine.facts[name] for name in ("seed", "max_memory", "max_pending")}
-    names = engine.columns.keys.names
     model = Classifier(
         engine.facts["spec"],
-        features=list(names),
-        nominal=[names[place] for place in sorted(engine.columns.nominal)] or None,
-        spare=engine.columns.width - len(names) or None,
+        features=list(engine.columns.keys.names) if engine.rules["selects"] else None,
+        nominal=engine.columns.coded_by_numbers() or None,
+        absent="zero" if engine.rules["zeros"] else "missing",
         target=engine.schema()["target"],
         threads=threads,
         **stored,

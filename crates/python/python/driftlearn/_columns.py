@@ -1,7 +1,7 @@
 """From dicts, arrays and frames to the rows of numbers that a model takes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from ._checks import shown
 from ._core import MAX_CATEGORIES, MAX_COLUMNS, MAX_MAGNITUDE
-from ._names import Draft, Names, spellings
+from ._names import Draft, Names, key_spellings
 from ._tables import Table, placed, translated
 from ._values import holds_categories, is_absent, is_category, quantity
 
 Row = Mapping[Any, Any]
 #: Spare columns of a model whose columns are those of its first dict.
-USUAL_SPARE = 4
-_NOMINAL = {"Nominal": {"declared": None}}
+USUAL_SPARE = 8
+_NOMINAL = {"nominal": {"declared": None}}
 
 
 def check_row(x: object) -> Row:
@@ -40,12 +40,14 @@ def first_features(
         if unknown := [n for n in nominal if n not in keys and n not in range(len(keys))]:
             raise ValueError(f"nominal= lists {shown(unknown)}, which X does not have")
     else:
-        kinds = {key: is_category(value) for key, value in first.items()}
+        kinds = {key: is_category(value) for key, value in first.items() if not is_absent(value)}
         kinds |= {key: True for key in nominal}
-        spare = USUAL_SPARE if spare is None and not declared else spare
+        if not declared:
+            # A key without a value has no kind yet, so it waits among the spare columns.
+            spare = (USUAL_SPARE if spare is None else spare) + len(first.keys() - kinds.keys())
     spare = spare or 0
     features = [
-        _feature(spellings(key)[0], key in nominal or kinds.get(key, False))
+        _feature(key_spellings(key)[0], key in nominal or kinds.get(key, False))
         for key in declared or kinds
     ]
     if len({feature["name"] for feature in features}) < len(features):
@@ -56,38 +58,62 @@ def first_features(
 
 
 def _feature(name: str, nominal: bool) -> dict[str, Any]:
-    return {"name": name, "kind": _NOMINAL if nominal else "Numeric", "categories": []}
+    return {"name": name, "kind": _NOMINAL if nominal else "numeric", "categories": []}
 
 
 class Columns:
     """A model's features: those with names, and then the spare ones."""
 
-    def __init__(self, features: list[dict[str, Any]], spare: int, unused: list[str]) -> None:
+    def __init__(
+        self,
+        features: list[dict[str, Any]],
+        spare: int,
+        unused: Iterable[str] = (),
+        zeros: bool = False,
+        selects: bool = False,
+    ) -> None:
+        """With `zeros` an absent number is 0, and with `selects` other keys are passed over."""
+        self._absent, self._selects = 0.0 if zeros else None, selects
         self._stored = features
         self._unused = set(unused)
         self.width = len(features)
-        self.keys = Names((one["name"] for one in features[: self.width - spare]), self.width)
+        self.keys = Names(
+            (one["name"] for one in features[: self.width - spare]), self.width, key_spellings
+        )
         self._categories = [Names(one["categories"], MAX_CATEGORIES) for one in features]
-        self.nominal = {i for i, one in enumerate(features) if one["kind"] != "Numeric"}
+        self.nominal = {i for i, one in enumerate(features) if one["kind"] != "numeric"}
         self.commit(Draft())
+
+    @property
+    def spare(self) -> int:
+        return self.width - len(self.keys.names)
 
     def features(self) -> list[dict[str, Any]]:
         """As a checkpoint holds them."""
         named = [
             {
                 "name": name,
-                "kind": _NOMINAL if i in self.nominal and one["kind"] == "Numeric" else one["kind"],
+                "kind": _NOMINAL if i in self.nominal and one["kind"] == "numeric" else one["kind"],
                 "categories": self._categories[i].names,
             }
             for i, (name, one) in enumerate(zip(self.keys.names, self._stored, strict=False))
         ]
         return named + self._stored[len(named) :]
 
+    def coded_by_numbers(self) -> list[str]:
+        """The nominal columns that their values would not show to be so."""
+        places = sorted(self.nominal)
+        return [
+            self.keys.names[i] for i in places if not holds_categories(self._categories[i].names)
+        ]
+
     def commit(self, draft: Draft) -> None:
         draft.commit()
         self.nominal |= draft.nominal
         self._order = [self.keys.values.get(i, name) for i, name in enumerate(self.keys.names)]
         self._known = frozenset(self._order)
+        self._blank = [None if i in self.nominal else self._absent for i in range(self.width)]
+        self._tail = self._blank[len(self._order) :] if self._absent is not None else []
         self._coded = [(i, self._categories[i].codes) for i in self.nominal]
 
     def refuse_categories(self, draft: Draft | None = None) -> None:
@@ -99,17 +125,17 @@ class Columns:
         """A row with nothing new in it, quickly. Its numbers are left for the model to check."""
         if not self._known.issuperset(x.keys()):
             raise KeyError
-        row = list(map(x.get, self._order))
+        row = [*map(x.get, self._order, self._blank), *self._tail]
         for place, codes in self._coded:
             if row[place] is not None:
                 row[place] = codes[row[place]]
         return row
 
     def row(self, x: Row, draft: Draft, learning: bool) -> list[float]:
-        row = [math.nan] * self.width
+        row = [math.nan if blank is None else blank for blank in self._blank]
         for key, value in check_row(x).items():
             try:
-                if is_absent(value):
+                if is_absent(value) and self.keys.find(key) is None:
                     continue
                 if (place := self._place(key, [value], draft, learning)) is not None:
                     row[place] = self._number(place, value, draft)
@@ -123,7 +149,7 @@ class Columns:
             x = np.ascontiguousarray(given.numbers, np.float64)
             if -MAX_MAGNITUDE <= x.min(initial=0) and x.max(initial=0) <= MAX_MAGNITUDE:
                 return x
-        x = np.full((given.rows, self.width), np.nan)
+        x = np.tile(np.array(self._blank, float), (given.rows, 1))
         for number, (place, column) in enumerate(zip(places, given.columns, strict=True)):
             if place is not None:
                 what = f"column {given.keys[number] if given.keys else number!r}"
@@ -151,7 +177,7 @@ class Columns:
     def _place(self, key: Any, values: Any, draft: Draft, learning: bool) -> int | None:
         if self.keys.find(key) is not None:
             return draft.code(self.keys, key)
-        if not learning or key in self._unused:
+        if not learning or self._selects or key in self._unused:
             return None
         if (place := draft.code(self.keys, key)) is None:
             raise ValueError(

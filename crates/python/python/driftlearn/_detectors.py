@@ -40,9 +40,9 @@ class Detector(Estimator):
         return self.signal == "warning"
 
     @property
-    def level(self) -> float | None:
+    def mean(self) -> float | None:
         """Its estimate of the values' present mean, if it has one."""
-        return self._detector.level()
+        return self._detector.mean()
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_detector": self._detector.to_bytes()}
@@ -59,7 +59,7 @@ def detect(X: Any, spec: str | None = None, *, y: Any = None, seed: int = 1) -> 
         y: Labels, with which `detect-a` watches each class apart.
     """
     given = table(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X)
-    columns = Columns(*first_features(given, [], [], None), unused=[])
+    columns = Columns(*first_features(given, [], [], None))
     columns.refuse_categories()
     x = columns.matrix(given, Draft(), learning=False)
     codes = np.zeros(len(x), np.int64) if y is None else Labels([]).codes(y, Draft(), len(x))

@@ -9,21 +9,20 @@ from ._labels import Labels
 from ._names import Draft
 
 
-def new_layout(features: list[dict[str, Any]], spare: int, target: str) -> str:
-    schema = {"features": features, "target": target, "classes": []}
-    plain: dict[str, Any] = {"literal": [], "unused": [], "id": None, "decimal": "Point"}
-    return json.dumps({"schema": schema, "spare": spare, **plain})
-
-
 class Engine:
-    def __init__(self, model: Model) -> None:
+    """`rules` are the arguments of `Columns` that a checkpoint keeps in its note."""
+
+    def __init__(self, model: Model, rules: dict[str, bool] | None = None) -> None:
         self.model = model
         self.facts = json.loads(model.describe())
-        layout = self.facts["layout"]
-        schema = layout["schema"]
-        unused = [*layout["unused"], layout["id"], schema["target"]]
-        self.columns = Columns(schema["features"], layout["spare"], unused)
-        self.labels = Labels(schema["classes"], self.facts["note"])
+        schema, spare = self.facts["schema"], self.facts["spare"]
+        note = json.loads(self.facts["note"] or "{}")
+        self.rules = rules or {name: note.get(name, False) for name in ("zeros", "selects")}
+        unused = [*self.facts["unused"], self.facts["id"]]
+        # A label that nobody named must not keep a feature of that name out.
+        unused += [] if spare and schema["target"] == "class" else [schema["target"]]
+        self.columns = Columns(schema["features"], spare, filter(None, unused), **self.rules)
+        self.labels = Labels(schema["classes"], note.get("labels"))
 
     def commit(self, draft: Draft) -> None:
         self.columns.commit(draft)
@@ -36,22 +35,10 @@ class Engine:
 
     def schema(self) -> dict[str, Any]:
         names = {"features": self.columns.features(), "classes": self.labels.names.names}
-        return {**self.facts["layout"]["schema"], **names}
+        return {**self.facts["schema"], **names}
 
     def named(self) -> Model:
         """The model, once it has been told the names so far."""
-        spare = self.columns.width - len(self.columns.keys.names)
-        layout = {**self.facts["layout"], "schema": self.schema(), "spare": spare}
-        note = self.labels.note() or (self.facts["note"] and "{}")
-        self.model.set_names(json.dumps(layout), note)
+        note = json.dumps({**self.rules, "labels": self.labels.literals()})
+        self.model.set_names(json.dumps(self.schema()), self.columns.spare, note)
         return self.model
-
-    def __getstate__(self) -> tuple[bytes, dict[int, Any]]:
-        return self.named().to_bytes(), self.labels.names.values
-
-    def __setstate__(self, state: tuple[bytes, dict[int, Any]]) -> None:
-        Engine.__init__(self, Model.from_bytes(state[0]))
-        self.labels.names.values.clear()
-        for code, label in state[1].items():
-            self.labels.names.adopt(label, code)
-        self.labels.refresh()

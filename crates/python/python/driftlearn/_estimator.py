@@ -2,13 +2,25 @@
 
 import copy
 import inspect
+import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, Self
+from typing import Any, Self, cast
 
 
 class NotFittedError(ValueError, AttributeError):
     """The estimator has seen no rows, so it has no columns yet."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NotFittedError, self.args
+
+
+def not_fitted(cause: str) -> NotFittedError:
+    """It is scikit-learn's error too, for a program that has imported that."""
+    if theirs := sys.modules.get("sklearn.exceptions"):
+        both = type("NotFittedError", (NotFittedError, theirs.NotFittedError), {})
+        return cast(NotFittedError, both(cause))
+    return NotFittedError(cause)
 
 
 def join_river(estimator: type, base: str) -> None:
@@ -25,14 +37,20 @@ class Estimator:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        """Changes arguments. If any is then another, all that was learned is forgotten."""
+        """Changes arguments. A `Classifier` keeps its model until the next `fit`; others forget."""
         if unknown := params.keys() - self.get_params().keys():
             raise ValueError(
                 f"no parameter {min(unknown)!r}; choose from {list(self.get_params())}"
             )
-        if repr(changed := self.get_params() | params) != repr(self.get_params()):
-            vars(self).update(vars(type(self)(**changed)))
+        if params:
+            self._take(type(self)(**self.get_params() | params))
         return self
+
+    def _take(self, fresh: Self) -> None:
+        vars(self).update(vars(fresh))
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
 
     def clone(
         self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
@@ -52,6 +70,9 @@ class Estimator:
 
     def __or__(self, other: Any) -> Any:
         return import_module("river.compose").Pipeline(self, other)
+
+    def __ror__(self, other: Any) -> Any:
+        return import_module("river.compose").Pipeline(other, self)
 
     def _get_params(self) -> dict[str, Any]:
         return self.get_params()

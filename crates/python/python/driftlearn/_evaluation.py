@@ -27,8 +27,10 @@ class Evaluation:
     baselines: dict[str, float | None]
     #: Every score, as `driftlearn run --json` gives them.
     details: dict[str, Any] = field(repr=False)
-    #: Each row's label as predicted before it was learned; None for no opinion.
+    #: Each row's label as predicted before it was learned; the first ever met for no opinion.
     predictions: NDArray[Any] = field(repr=False)
+    #: Whether the model had an opinion on each row. None is scored as wrong.
+    answered: NDArray[np.bool_] = field(repr=False)
     #: If asked for, a column for each of the model's `classes_`; all zero for no opinion.
     probabilities: NDArray[np.float64] | None = field(repr=False)
 
@@ -51,7 +53,7 @@ def evaluate(
 
     Args:
         delay: Further rows that are predicted before a row's label arrives. Labels still on their
-            way at the end stay with the model, and arrive in its next evaluation.
+            way at the end stay with the model, and arrive in its next evaluation or `process_one`.
         batch: Rows that are predicted before any of them is learned.
         warmup: First rows that are learned and not scored.
         holdout: Cycles of so many rows that are only learned, then so many that are only scored.
@@ -130,6 +132,7 @@ def _evaluation(
     return Evaluation(
         **{name: details[name] for name in ("rows", "scored", "accuracy", "kappa", "baselines")},
         details=details,
-        predictions=np.fromiter([*labels.all, None], object)[codes],
+        predictions=(labels.array() if labels.all else np.array([None]))[codes.clip(0)],
+        answered=codes >= 0,
         probabilities=shares[:, labels.order()] if keep else None,
     )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import _checks, _core
 from ._columns import Columns, Row, check_row, first_features
-from ._estimator import Estimator, NotFittedError, join_river
+from ._estimator import Estimator, join_river, not_fitted
 from ._names import Draft
 from ._tables import Table, table
 
@@ -74,6 +74,10 @@ class ReceptiveFields(Estimator):
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float64]:
         return self.fit(X).transform(X)
 
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._fitted()[0].keys.names)
+
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         names = self._fitted()[0].keys.names if input_features is None else input_features
         return np.array(self._names(names), object)
@@ -82,14 +86,13 @@ class ReceptiveFields(Estimator):
         if self._learned is None:
             return vars(self)
         columns, encoder = self._learned
-        spare = columns.width - len(columns.keys.names)
-        return vars(self) | {"_learned": (columns.features(), spare, encoder.to_bytes())}
+        return vars(self) | {"_learned": (columns.features(), columns.spare, encoder.to_bytes())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if state["_learned"]:
             features, spare, encoder = state["_learned"]
-            self._learned = Columns(features, spare, unused=[]), _core.Fields.from_bytes(encoder)
+            self._learned = Columns(features, spare), _core.Fields.from_bytes(encoder)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._learned is not None
@@ -107,13 +110,13 @@ class ReceptiveFields(Estimator):
         return [f"{key}_{field}" for key in keys for field in range(self.fields)]
 
     def _start(self, first: Row | Table) -> tuple[Columns, _core.Fields]:
-        columns = Columns(*first_features(first, [], [], self.spare), unused=[])
+        columns = Columns(*first_features(first, [], [], self.spare))
         columns.refuse_categories()
         return columns, _core.Fields(columns.width, self.fields, self.gamma)
 
     def _fitted(self) -> tuple[Columns, _core.Fields]:
         if self._learned is None:
-            raise NotFittedError("the encoder has seen no rows; fit it first")
+            raise not_fitted("the encoder has seen no rows; fit it first")
         return self._learned
 
 

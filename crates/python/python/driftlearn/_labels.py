@@ -1,7 +1,7 @@
 """Python's labels for a model's classes."""
 
 import ast
-import json
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -18,12 +18,11 @@ _MOST_FRACTIONS = 20
 
 
 class Labels:
-    def __init__(self, names: list[str], note: str | None = None) -> None:
+    def __init__(self, names: list[str], literals: list[str] | None = None) -> None:
         self.names = Names(names, MAX_CLASSES)
-        for code, literal in json.loads(note or "{}").get("labels", {}).items():
+        for code, literal in enumerate((literals or [])[: len(names)]):
             with suppress(ValueError, SyntaxError, TypeError):
-                if int(code) in range(len(names)):
-                    self.names.adopt(ast.literal_eval(literal), int(code))
+                self.names.adopt(ast.literal_eval(literal), code)
         self.refresh()
 
     def refresh(self) -> None:
@@ -35,19 +34,21 @@ class Labels:
         #: The class of each label that has been given.
         self.given: dict[Any, int] = {label: code for code, label in given.items()}
 
-    def note(self) -> str | None:
+    def literals(self) -> list[str] | None:
         """What a checkpoint keeps of the labels that their names do not tell."""
         plain = [label.item() if isinstance(label, np.generic) else label for label in self.all]
         literals = list(map(repr, plain))
         if literals == list(map(repr, _guessed(self.names.names))):
             return None
-        return json.dumps({"labels": dict(enumerate(literals))})
+        return literals
 
     def code(self, label: Any, draft: Draft) -> int | None:
         """None for a missing label."""
         if self.names.find(label) is None:
-            if is_missing(label):
+            if is_missing(label) or (isinstance(label, str) and not label):
                 return None
+            if isinstance(label, float) and math.isinf(label):
+                raise ValueError(f"the label {label} is no class")
             fractional = _is_fraction(spellings(label)[0])
             if fractional and sum(map(_is_fraction, draft.all(self.names))) >= _MOST_FRACTIONS:
                 raise ValueError(f"the labels look continuous, as {shown(label)} does")
@@ -63,6 +64,13 @@ class Labels:
 
         return translated(one_column(name, y, rows), code, np.int64, name)
 
+    def restore(self, labels: dict[int, Any]) -> None:
+        """Takes the labels themselves, which a pickle keeps beside the checkpoint."""
+        self.names.values.clear()
+        for code, label in labels.items():
+            self.names.adopt(label, code)
+        self.refresh()
+
     def order(self) -> list[int]:
         """The classes by their sorted labels, as scikit-learn expects them."""
         with suppress(TypeError):
@@ -70,8 +78,10 @@ class Labels:
         return sorted(range(len(self.all)), key=self.names.names.__getitem__)
 
     def array(self) -> NDArray[Any]:
-        if len(set(map(type, self.all))) == 1 and isinstance(self.all[0], int | float | np.generic):
-            return np.array(self.all)
+        kind, *others = set(map(type, self.all)) or {object}
+        if not others and (kind in (bool, int, float) or issubclass(kind, np.generic)):
+            with suppress(OverflowError):
+                return np.array(self.all, kind if kind is int else None)
         return np.fromiter(self.all, object, len(self.all))
 
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 class Table:
     rows: int
     columns: list[NDArray[Any]]
-    #: The columns' names, if they all have texts as names. Others are matched by position.
-    keys: list[str] | None = None
+    #: The columns' names. Without them, or with 0, 1, 2, ..., they are matched by position.
+    keys: list[Any] | None = None
     #: The positions of the columns that a frame itself calls categorical.
     categorical: frozenset[int] = frozenset()
     #: All the values, if they are numbers in one array.
@@ -24,7 +24,7 @@ def table(X: Any) -> Table:
     if hasattr(X, "columns"):
         return _of_frame(X)
     if hasattr(X, "toarray"):
-        raise TypeError("X is a sparse matrix; give X.toarray()")
+        return table(X.toarray())
     if isinstance(X, Mapping):
         raise TypeError("X is a dict; for one row, use a method that ends in _one")
     array = _array(X)
@@ -44,8 +44,8 @@ def _of_frame(frame: Any) -> Table:
     series = [frame[key] for key in keys]
     return Table(
         len(frame),
-        [np.asarray(column) for column in series],
-        keys if all(isinstance(key, str) for key in keys) else None,
+        [_array(one) if str(one.dtype) == "category" else np.asarray(one) for one in series],
+        None if keys == list(range(len(keys))) else keys,
         frozenset(i for i, column in enumerate(series) if str(column.dtype) == "category"),
     )
 
@@ -53,6 +53,9 @@ def _of_frame(frame: Any) -> Table:
 def _array(values: Any) -> NDArray[Any]:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.array(None), values.data.astype(object))
+    # NumPy would turn whole numbers beside a missing value into floats.
+    if hasattr(values, "isna") and np.ndim(values) == 1 and not isinstance(values.dtype, np.dtype):
+        return np.asarray(values.astype(object))
     # NumPy would turn a list of numbers and texts into texts.
     return np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
 
@@ -64,7 +67,7 @@ def one_column(name: str, values: Any, rows: int | None = None) -> list[Any]:
         array = _array(values)
         if array.ndim != 1 and array.shape[1:] != (1,):
             raise ValueError(f"{name} must be one column, got the shape {array.shape}")
-        listed = array.ravel().tolist()
+        listed = list(array.ravel()) if array.dtype.kind in "mM" else array.ravel().tolist()
     if rows is not None and len(listed) != rows:
         raise ValueError(f"X has {rows} rows, but {name} has {len(listed)}")
     return listed

@@ -13,11 +13,14 @@ from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
 
 from . import _checks
 from ._classifier import Classifier, load
-from ._values import is_absent
 
 __all__ = ["predict_per_key"]
 
 _ANSWER = ["prediction", "confidence", "probabilities", "late_label", "error"]
+_LOST = {
+    "unknown": "no row with this id waits for a label",
+    "repeated": "this id has had its label",
+}
 _QUANTITY = (T.NumericType, T.BooleanType)
 _NAME = (T.StringType, T.NumericType, T.BooleanType, T.DateType)
 _ORDERED = (*_NAME, T.TimestampType, T.TimestampNTZType)
@@ -56,11 +59,14 @@ def predict_per_key(
     Returns:
         A row for each of `rows`, with its key, order, id and target, and `prediction`,
         `confidence`, `probabilities`, `late_label` and `error`. The first three are null while
-        the model has no opinion. A `late_label` row brought only a label, and repeats the held
+        the model has no opinion. A `late_label` row brought the label of a held row, and repeats that
         row's answer. A row with an `error` was neither predicted nor learned.
     """
     keys = [key] if isinstance(key, str) else _checks.names("key", key)
-    features, nominal = _checks.names("features", features), _checks.names("nominal", nominal)
+    features, nominal = (
+        _checks.ordered_names("features", features),
+        _checks.names("nominal", nominal),
+    )
     kept = [*keys, order, *([] if id is None else [id]), target]
     if not keys or not features:
         raise ValueError("key and features must each name a column")
@@ -94,7 +100,9 @@ def predict_per_key(
         *(_as_text(name, kinds[name]).alias(alias) for alias, name in texts.items()),
         _sortable(order, kinds[order]).alias("order"),
         *(
-            _column(name).cast("string" if name in nominal else "double").alias(f"x{i}")
+            (
+                _as_text(name, kinds[name]) if name in nominal else _column(name).cast("double")
+            ).alias(f"x{i}")
             for i, name in enumerate(features)
         ),
     )
@@ -138,7 +146,7 @@ def _exact(name: str, kind: T.DataType) -> Column:
 
 
 def _as_text(name: str, kind: T.DataType) -> Column:
-    return _exact(name, kind).cast("string")
+    return F.make_valid_utf8(_exact(name, kind).cast("string"))
 
 
 def _from_text(alias: str, kind: T.DataType) -> Column:
@@ -148,8 +156,15 @@ def _from_text(alias: str, kind: T.DataType) -> Column:
 
 
 def _sortable(name: str, kind: T.DataType) -> Column:
-    whole = isinstance(kind, T.IntegralType | T.TimestampType)
-    return F.coalesce(_exact(name, kind), F.lit(0)) if whole else _column(name)
+    """Times go as whole numbers, since pandas cannot hold every year."""
+    if isinstance(kind, T.TimestampNTZType | T.DateType):
+        start = F.lit("1970-01-01").cast("timestamp_ntz")
+        whole = F.timestamp_diff("MICROSECOND", start, _column(name).cast("timestamp_ntz"))
+    elif isinstance(kind, T.IntegralType | T.TimestampType):
+        whole = _exact(name, kind)
+    else:
+        return _as_text(name, kind) if isinstance(kind, T.StringType) else _column(name)
+    return F.coalesce(whole, F.lit(0))
 
 
 @dataclass
@@ -169,6 +184,11 @@ class _Task:
             state.remove()
             return
         model = load(state.get[0]) if state.exists else self.fresh.clone()
+        if model.features != self.features:
+            raise ValueError(
+                f"the stored models have the features {model.features}, and not {self.features};"
+                " start a new checkpointLocation"
+            )
         answers = self.answer(model, pd.concat(list(chunks)))
         if model.__sklearn_is_fitted__():
             state.update((model.to_bytes(),))
@@ -190,14 +210,13 @@ class _Task:
         values = zip(*(group[name].tolist() for name in inputs), strict=True)
         answers: list[tuple[Any, ...]] = []
         for x, label, id, order in zip(values, passed["target"], ids, passed["shown"], strict=True):
-            late = id is not None and label is not None and all(map(is_absent, x))
             try:
                 if keyless or order is None:
                     raise ValueError(f"the {'key' if keyless else 'order'} is null")
-                shares = model.process_one(dict(zip(self.features, x, strict=True)), label, id=id)
+                shares, late = model._process(dict(zip(self.features, x, strict=True)), label, id)
             except ValueError as error:
-                answers.append((None, None, None, late, str(error)))
+                answers.append((None, None, None, False, str(error)))
                 continue
             best = max(shares, key=shares.__getitem__, default=None)
-            answers.append((best, shares.get(best), shares or None, late, None))
+            answers.append((best, shares.get(best), shares or None, bool(late), _LOST.get(late)))
         return pd.DataFrame(passed | dict(zip(_ANSWER, zip(*answers, strict=True), strict=True)))

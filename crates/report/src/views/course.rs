@@ -39,38 +39,40 @@ fn points(
 fn over_rows(title: &str, up: &str, timeline: &Timeline) -> Chart {
     let mut chart = Chart::new(title, "row", up);
     let ends = timeline.periods().take(1).chain(timeline.periods().last());
-    chart.reach[0] = ends.flat_map(|rows| [rows.start as f64, (rows.end - 1) as f64]).collect();
+    chart.across.reach = ends.flat_map(|rows| [rows.start as f64, (rows.end - 1) as f64]).collect();
     chart
 }
 
 pub(super) fn alarms(timeline: &Timeline) -> Vec<f64> {
-    timeline.alarms().filter_map(|(_, first)| Some(first? as f64)).collect()
+    timeline.alarm_rows().map(|row| row as f64).collect()
 }
 
 /// The windowed accuracy of some models, from each one's hits in the periods of `chronicle`, beside that
 /// chronicle's baselines.
 pub fn accuracy_chart(chronicle: &Chronicle, models: &[(&str, &[Tally])]) -> Chart {
-    let (timeline, [_, no_change, majority]) = (chronicle.timeline(), chronicle.scores());
+    let timeline = chronicle.timeline();
     let title =
         format!("Accuracy over the last {} rows", window(timeline) as u64 * timeline.span());
     let line =
         |name, hits| Series::line(name, points(timeline, means(hits, window(timeline)), 100.0));
     let mut chart = over_rows(&title, "accuracy, %", timeline);
     chart.series.extend(models.iter().map(|&(name, hits)| line(name, hits)));
-    let baselines =
-        [line("no-change baseline", no_change.1), line("majority baseline", majority.1)];
+    let baselines = [
+        line("no-change baseline", chronicle.no_change_hits()),
+        line("majority baseline", chronicle.majority_hits()),
+    ];
     chart.series.extend(baselines.map(|series| series.styled(Style::Reference)));
     chart
 }
 
 /// One model's windowed accuracy, with the baselines and the alarms. Nothing if no row was scored.
 pub fn accuracy(model: &str, chronicle: &Chronicle) -> Vec<Block> {
-    let mut chart = accuracy_chart(chronicle, &[(model, chronicle.scores()[0].1)]);
+    let mut chart = accuracy_chart(chronicle, &[(model, chronicle.hits())]);
     if chart.series[0].points.is_empty() {
         return Vec::new();
     }
     chart.alarms = alarms(chronicle.timeline());
-    let count: u64 = chronicle.timeline().alarms().map(|alarms| alarms.0).sum();
+    let count: u64 = chronicle.timeline().alarms().sum();
     let note = format!(
         "ADWIN saw the error rise {count} time(s). The model is not told; the drifts that it finds itself are among its gauges."
     );
@@ -94,7 +96,7 @@ pub fn structure(chronicle: &Chronicle) -> Vec<Block> {
         let title =
             if let [(only, _)] = gauges { only.replace('_', " ") } else { family(gauges[0].0) };
         let mut chart = over_rows(&title, &family(gauges[0].0), timeline);
-        chart.reach[1] = vec![0.0];
+        chart.up.reach = vec![0.0];
         let line = |&(gauge, readings): &(&str, &[Tally])| {
             Series::line(name(gauge), points(timeline, means(readings, 1), 1.0))
         };
@@ -132,7 +134,7 @@ pub fn curve(timeline: &Timeline, scores: usize) -> Table {
     let header = ["row", "alarms"].into_iter().chain(timeline.figures().map(|figure| figure.0));
     let periods = timeline.periods().zip(timeline.alarms());
     let mut rows = Vec::from_iter(
-        periods.map(|(rows, alarms)| vec![(rows.end - 1).to_string(), alarms.0.to_string()]),
+        periods.map(|(rows, alarms)| vec![(rows.end - 1).to_string(), alarms.to_string()]),
     );
     for (figure, (_, tallies)) in timeline.figures().enumerate() {
         let means = means(tallies, if figure < scores { window(timeline) } else { 1 });

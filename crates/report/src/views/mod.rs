@@ -5,7 +5,14 @@ mod record;
 mod scores;
 mod standings;
 
-pub use course::{accuracy, accuracy_chart, curve, structure, values};
-pub use record::json;
+pub use course::{accuracy, structure};
 pub use scores::{calibration, confusion};
-pub use standings::{comparison, ranking, ranks, speed_chart};
+pub use standings::{comparison, ranks};
+
+// Parts of the command's and the benchmarks' own pages.
+#[doc(hidden)]
+pub use {
+    course::{accuracy_chart, curve, values},
+    record::json,
+    standings::{ranking, speed_chart},
+};

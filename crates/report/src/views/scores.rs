@@ -48,7 +48,7 @@ pub fn calibration(calibration: &Calibration) -> Vec<Block> {
             .zip(values)
             .map(|(bin, value)| [100.0 * bin.confidence, 100.0 * value]);
         let mut chart = Chart::new(title, "confidence, %", up);
-        chart.reach = [vec![0.0, 100.0], vec![0.0]];
+        (chart.across.reach, chart.up.reach) = (vec![0.0, 100.0], vec![0.0]);
         chart.series.push(Series::line("model", points.collect()).styled(Style::Marked));
         chart
     };

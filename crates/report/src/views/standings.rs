@@ -61,7 +61,7 @@ pub fn ranking(standings: &Standings, names: &[String]) -> (Table, String) {
     );
     let note = match pairs.first() {
         None => "There is nothing to test.".into(),
-        Some(pair) if pair.p.is_none() => {
+        Some(pair) if pair.p_value.is_none() => {
             "Too few rows were scored to test the differences.".into()
         }
         Some(_) => format!(
@@ -108,7 +108,7 @@ pub fn comparison(standings: &Standings, names: &[String]) -> Vec<Block> {
     let singles =
         chronicles.iter().zip(&models).take(MOST_CHARTS).map(|(chronicle, &(label, hits))| {
             let mut chart = accuracy_chart(chronicle, &[("model", hits)]);
-            (chart.title, chart.alarms, chart.reach[1]) =
+            (chart.title, chart.alarms, chart.up.reach) =
                 (label.into(), alarms(chronicle.timeline()), reach.clone());
             chart
         });
@@ -136,7 +136,7 @@ pub fn ranks(friedman: &Friedman, names: &[String]) -> Vec<Block> {
     let note = format!(
         "Friedman's test gives p = {:.1e}. By Nemenyi's, two models differ at 5% if their mean ranks are more than \
          {critical_difference:.1} apart, which is the length of each bar: their bars then do not overlap.",
-        friedman.test.p
+        friedman.test.p_value
     );
     vec![
         Block::Heading("Critical difference".into()),

@@ -26,6 +26,8 @@ impl Escn {
     /// Learns a chunk of rows in order. `rng` draws the shapes of new nodes.
     ///
     /// Fails, and learns nothing, on a wrong width, a missing or unscaled value, or an impossible class.
+    ///
+    /// Fails on a wrong width or class, or a missing or unscaled value.
     pub fn learn(&mut self, chunk: &Batch, rng: &mut Rng) -> Result<()> {
         chunk.iter().try_for_each(|(x, class)| self.check_input(x).and(check_class(class)))?;
         let Some(&highest) = chunk.labels().iter().max() else { return Ok(()) };
@@ -34,8 +36,8 @@ impl Escn {
             model.grow(self.classes);
             if model.covariance().is_empty() {
                 model.restart();
-            } else if self.settings.forgetting < 1.0 {
-                model.forget(self.settings.forgetting);
+            } else if self.settings.fade < 1.0 {
+                model.forget(self.settings.fade);
             }
         }
         let sizes = [self.width(), self.classes, self.settings.max_nodes];
@@ -133,7 +135,7 @@ impl Escn {
         for &scope in &self.settings.scopes {
             let bound = scope / (width as f64).sqrt();
             let mut contest = Contest::new(slack - slack / (self.nodes.len() + 1) as f64);
-            for _ in 0..self.settings.tries {
+            for _ in 0..self.settings.candidates {
                 region.reshape(|| rng.random_range(-bound..=bound))?;
                 region.log_memberships(&lesson.columns, bounds, scratch);
                 contest.enter(&region, residual.merit(self.reduction().relative_strengths(bounds)));

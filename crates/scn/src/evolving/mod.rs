@@ -101,7 +101,7 @@ impl Escn {
         let (width, terms) = (self.width(), terms_for(self.width()));
         let fits = |node: &Node| {
             node.region.centre().len() == width
-                && node.model.terms() == terms
+                && node.model.n_terms() == terms
                 && node.model.weights().len() == terms * self.classes
         };
         let sound =
@@ -113,12 +113,13 @@ impl Escn {
 impl EscnSettings {
     /// The most heap bytes that a network can take while it is frozen, and what more it can take
     /// while it learns chunks of `rows` rows.
+    #[doc(hidden)]
     pub fn bytes_for(&self, width: usize, classes: usize, rows: usize) -> [usize; 2] {
         let (terms, nodes) = (terms_for(width) as f64, self.max_nodes as f64);
         let region = IntervalGaussian::bytes_for(width) as f64;
         let node = 2.0 * size_of::<Node>() as f64 + region + 8.0 * terms * classes as f64;
         let frozen = nodes * node + 8.0 * (width + self.scopes.len()) as f64;
-        let matrices = nodes + if self.forgetting < 1.0 { 5.0 } else { 0.0 };
+        let matrices = nodes + if self.fade < 1.0 { 5.0 } else { 0.0 };
         let scratch = Escn::scratch_for(rows, [width, classes, self.max_nodes]) as f64
             + (width + classes + self.max_nodes) as f64 * rows as f64;
         let learning = 8.0 * (matrices * terms * terms + scratch) + 2.0 * region;

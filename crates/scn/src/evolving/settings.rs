@@ -9,7 +9,7 @@ stream::settings! {
         /// Most nodes in a layer.
         max_nodes: usize = 10, in 1..=10_000;
         /// Weight that earlier rows keep at each chunk; below 1 it follows drift by itself.
-        forgetting: f64 = 1.0, in 1e-6..=1.0;
+        fade: f64 = 1.0, in 1e-6..=1.0;
         /// How far a node's centre may lie to either side; 0 gives type-1 sets.
         uncertainty: f64 = 0.05, in 0.0..=1.0;
         /// Weight of the upper membership against the lower.
@@ -17,7 +17,7 @@ stream::settings! {
         /// Bounds of a new node's random shape, tried in order; larger is narrower.
         scopes: Vec<f64> = vec![5.0, 10.0, 20.0, 50.0, 100.0];
         /// Shapes drawn for each scope.
-        tries: usize = 20, in 1..=100_000;
+        candidates: usize = 20, in 1..=100_000;
         /// The first r: a new node must remove about 1 - r of each output's squared error.
         contraction: f64 = 0.9, in OPEN_UNIT;
         /// How far a node's cover reaches, as a normal quantile; beyond it a new node may grow.

@@ -74,8 +74,9 @@ pub(super) fn reaches_a_row(
     let Some((top, header)) = live_top(sample, options, known) else {
         return sample.records.len() > LONGEST_TITLE;
     };
-    let fits =
-        |last: &Record| !options.lenient || last.check_width(sample.records[top].len()).is_ok();
+    let fits = |last: &Record| {
+        !options.skip_bad_rows || last.check_width(sample.records[top].len()).is_ok()
+    };
     sample.records.len() > top + usize::from(header) && sample.records.back().is_some_and(fits)
 }
 

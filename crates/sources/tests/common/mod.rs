@@ -52,7 +52,7 @@ pub fn survives_corruption(text: &str) {
             }
         }
         if let Err(message) = read_with(&bytes, |options| {
-            (options.live, options.lenient) = (round % 3 == 1, round % 4 == 1)
+            (options.live, options.skip_bad_rows) = (round % 3 == 1, round % 4 == 1)
         }) {
             assert!(message.starts_with("in") && !message.contains('\n'), "{message}");
         }

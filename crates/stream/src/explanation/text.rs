@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::{Condition, Connective, Explanation, Rule, Test};
+use super::{Condition, Connective, Explanation, Predicate, Rule};
 
 /// Of a class's weights, the text shows this many.
 const INFLUENCES_SHOWN: usize = 10;
 
 impl Explanation {
     /// One rule in words, such as `IF humidity is high (71 to 93) THEN rain, weight 0.62`.
-    pub fn sentence(&self, rule: &Rule) -> String {
+    pub(crate) fn sentence(&self, rule: &Rule) -> String {
         let conditions: Vec<String> = rule.conditions.iter().map(|one| self.phrase(one)).collect();
         let opening =
             match conditions.join(if self.connective == Connective::Or { " OR " } else { " AND " })
@@ -34,7 +34,7 @@ impl Explanation {
             named(name, "category", code)
         };
         let asked = match test {
-            Test::Near { term, from, peak, to } => {
+            Predicate::Near { term, from, peak, to } => {
                 let digits = digits_to_tell_apart([*from, Some(*peak), *to].into_iter().flatten());
                 match [from, to].map(|end| end.map(|end| rounded(end, digits))) {
                     [Some(from), Some(to)] => format!("is {term} ({from} to {to})"),
@@ -43,10 +43,10 @@ impl Explanation {
                     [None, None] => format!("is {term}"),
                 }
             }
-            Test::AtMost(limit) => format!("<= {}", rounded(*limit, 6)),
-            Test::Above(limit) => format!("> {}", rounded(*limit, 6)),
-            Test::Is(code) => format!("is {}", category(*code)),
-            Test::IsNot(code) => format!("is not {}", category(*code)),
+            Predicate::AtMost(limit) => format!("<= {}", rounded(*limit, 6)),
+            Predicate::Above(limit) => format!("> {}", rounded(*limit, 6)),
+            Predicate::Is(code) => format!("is {}", category(*code)),
+            Predicate::IsNot(code) => format!("is not {}", category(*code)),
         };
         format!("{} {asked}", self.feature(*feature))
     }
@@ -127,11 +127,12 @@ mod tests {
 
     #[test]
     fn rules_read_in_the_users_own_names() {
-        let near = |term: &str, from, peak, to| Test::Near { term: term.into(), from, peak, to };
+        let near =
+            |term: &str, from, peak, to| Predicate::Near { term: term.into(), from, peak, to };
         let tests = [
             near("high", Some(71.0), 80.0, Some(93.0)),
             near("low", None, 1001.0, Some(1009.2)),
-            Test::Is(1),
+            Predicate::Is(1),
         ];
         let conditions =
             tests.into_iter().zip(0..).map(|(test, feature)| Condition::new(feature, test, 0.5));

@@ -84,12 +84,12 @@ impl Covariance {
         &self.means
     }
 
-    /// The population covariance of two features.
+    /// The population covariance of two features. Panics if either is not there.
     pub fn between(&self, a: usize, b: usize) -> f64 {
         self.scatter[triangle(a.max(b)) + a.min(b)] / self.count.max(1.0)
     }
 
-    /// The variances and the covariance of two features.
+    /// The variances and the covariance of two features. Panics if either is not there.
     pub fn joint(&self, a: usize, b: usize) -> Joint {
         Joint {
             variances: [self.between(a, a), self.between(b, b)],
@@ -98,7 +98,8 @@ impl Covariance {
     }
 
     /// A feature's deviation; `None` if it is so small beside the mean as to be rounding error.
-    pub fn deviation(&self, feature: usize) -> Option<f64> {
+    /// Panics if it is not there.
+    pub fn spread(&self, feature: usize) -> Option<f64> {
         let deviation = self.between(feature, feature).sqrt();
         super::moments::is_spread(deviation, self.means[feature]).then_some(deviation)
     }
@@ -138,6 +139,6 @@ mod tests {
             assert_relative_eq!(joint.variances[..], [14.0 / 3.0; 2], epsilon = 1e-9);
             assert_relative_eq!(joint.correlation(), -11.0 / 14.0, epsilon = 1e-9);
         }
-        assert_eq!((running.deviation(1), running.joint(1, 2).correlation()), (None, 0.0));
+        assert_eq!((running.spread(1), running.joint(1, 2).correlation()), (None, 0.0));
     }
 }

@@ -8,8 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::in_repository;
 use crate::programs::{Venv, built_command, output};
+use crate::{in_repository, in_target};
 
 const MOA_WHEEL: &str = "capymoa==0.15.1";
 const JAR_IN_WHEEL: &str = "capymoa/jar/moa.jar";
@@ -43,7 +43,7 @@ impl Programs {
     /// Builds our command unless one is given, and installs the peers unless they are there.
     pub fn prepare(binary: Option<PathBuf>) -> Result<Self> {
         let binary = binary.map_or_else(built_command, Ok)?;
-        let folder = in_repository("target/peers");
+        let folder = in_target("peers");
         let requirements = in_repository("xtask/peers/requirements.txt");
         let venv = Venv::prepare(folder.join("venv"), &requirements)?;
         let programs = Self { folder, binary, venv };

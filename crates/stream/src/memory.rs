@@ -1,0 +1,24 @@
+//! Keeping count of a model's bytes.
+
+use crate::{Error, Result};
+
+/// The bytes that a vector has allocated, not counting what its items point to.
+#[inline]
+pub fn heap_bytes<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
+
+/// Lengthens a vector to `len` without spare capacity, so that its size follows from its length.
+/// Meant for growth that is rare, such as a new class. A longer vector is left as it is.
+#[cold]
+pub fn grow_exactly<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
+    if len > items.len() {
+        items.reserve_exact(len - items.len());
+        items.resize(len, filler);
+    }
+}
+
+/// The bytes left of `budget` after `needed`, or [`Error::OverBudget`].
+pub fn check_budget(needed: usize, budget: usize) -> Result<usize> {
+    budget.checked_sub(needed).ok_or(Error::OverBudget { needed, budget })
+}
