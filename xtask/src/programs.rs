@@ -18,7 +18,10 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
 
 /// Runs the program in full view.
 pub fn shown(command: &mut Command) -> Result<()> {
-    output(command.stdout(Stdio::inherit()).stderr(Stdio::inherit())).map(drop)
+    let name = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().context(format!("cannot start {name}"))?;
+    ensure!(status.success(), "{name} ended with {status}");
+    Ok(())
 }
 
 /// Builds the `driftlearn` command for release, and gives its path.
