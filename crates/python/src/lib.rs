@@ -9,6 +9,7 @@ mod catalogue;
 mod detectors;
 mod failure;
 mod fields;
+mod keys;
 mod model;
 mod pace;
 mod runs;
@@ -23,6 +24,8 @@ mod _core {
     use crate::detectors::{Detector, detect};
     #[pymodule_export]
     use crate::fields::Fields;
+    #[pymodule_export]
+    use crate::keys::Keys;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -16,6 +16,7 @@ use serde_json::json;
 
 use crate::arrays::{Filling, Given, Labelled, Matrix, padded, rows};
 use crate::failure::{Result, guarded};
+use crate::keys::{Keys, row};
 use crate::pace::in_slices;
 
 /// The note that holds what only Python needs, such as the types of the labels.
@@ -157,28 +158,31 @@ impl Model {
         self.with(py, |state| Ok(state.session.model().check_row(&x, last)?))
     }
 
-    fn learn_one(&self, py: Python<'_>, x: Vec<Option<f64>>, class: usize) -> Result<()> {
-        self.with(py, |state| Ok(state.learner()?.learn_one(&padded(x, self.width), class)?))
+    fn learn_one(&self, x: &Bound<'_, PyAny>, keys: Option<&Keys>, class: usize) -> Result<()> {
+        let values = row(x, keys, self.width)?;
+        self.with(x.py(), |state| Ok(state.learner()?.learn_one(&values, class)?))
     }
 
-    fn predict_one(&self, py: Python<'_>, x: Vec<Option<f64>>) -> Result<Option<usize>> {
-        self.with(py, |state| Ok(state.predict(&padded(x, self.width))?.class()))
+    fn predict_one(&self, x: &Bound<'_, PyAny>, keys: Option<&Keys>) -> Result<Option<usize>> {
+        let values = row(x, keys, self.width)?;
+        self.with(x.py(), |state| Ok(state.predict(&values)?.class()))
     }
 
-    fn predict_proba_one(&self, py: Python<'_>, x: Vec<Option<f64>>) -> Result<Vec<f64>> {
-        self.with(py, |state| Ok(state.predict(&padded(x, self.width))?.probabilities().to_vec()))
+    fn predict_proba_one(&self, x: &Bound<'_, PyAny>, keys: Option<&Keys>) -> Result<Vec<f64>> {
+        let values = row(x, keys, self.width)?;
+        self.with(x.py(), |state| Ok(state.predict(&values)?.probabilities().to_vec()))
     }
 
     /// The answer, and what became of the label if it came late.
     fn process_one(
         &self,
-        py: Python<'_>,
-        x: Vec<Option<f64>>,
+        x: &Bound<'_, PyAny>,
+        keys: Option<&Keys>,
         class: Option<usize>,
         id: &str,
         max_pending: usize,
     ) -> Result<(Vec<f64>, &'static str)> {
-        let x = padded(x, self.width);
+        let (py, x) = (x.py(), row(x, keys, self.width)?);
         self.with(py, |state| {
             // A held row leaves its place before it is learned, so a refusal must come first.
             state.session.model().check_row(&x, class.unwrap_or(0))?;

@@ -1,9 +1,11 @@
 //! What the Python package and Spark cost.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use driftlearn::eval::{Protocol, evaluate};
+use driftlearn::stream::Table;
 use driftlearn::{Build, Context, ModelSpec};
 use serde::de::DeserializeOwned;
 
@@ -26,7 +28,19 @@ impl Python {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let venv = environment()?;
         install_wheel(&venv, "release")?;
-        in_one_process(bench, &venv)?;
+        let mut cases = Vec::new();
+        for name in STREAMS {
+            let found = bench.path(name).zip(bench.load(name, usize::MAX)?);
+            cases.extend(found.map(|(path, table)| Case { name, path, table, venv: &venv }));
+        }
+        bench.say(
+            "Thousand rows a second on one thread, in the fastest of three seconds of runs, with the rows \
+             in memory. Row by row is `predict_one` and `learn_one` on dicts, with ten trees and the \
+             defaults on both sides. `evaluate` is timed with its checks of the arrays, beside \
+             `eval::evaluate` in Rust.",
+        )?;
+        row_by_row(bench, &cases)?;
+        whole_runs(bench, &cases)?;
         on_spark(bench, &venv)
     }
 }
@@ -38,49 +52,55 @@ fn measure<T: DeserializeOwned>(venv: &Venv, arguments: [&OsStr; 3]) -> Result<T
     Ok(serde_json::from_slice(&output(&mut python)?)?)
 }
 
-fn in_one_process(bench: &Bench, venv: &Venv) -> Result<()> {
-    let (mut by_row, mut whole) = (Vec::new(), Vec::new());
-    for stream in STREAMS {
-        let (Some(path), Some(table)) = (bench.path(stream), bench.load(stream, usize::MAX)?)
-        else {
-            continue;
-        };
-        eprintln!("Timing on {stream}.");
-        let speed = |seconds: f64| fixed(table.batch.len() as f64 / seconds / 1e3, 1);
-        let seconds = |how: &str, spec: &str| -> Result<f64> {
-            measure(venv, [how.as_ref(), spec.as_ref(), path.as_ref()])
-        };
-        let (ours, river) = (seconds("rows", "arf")?, seconds("river", "arf")?);
-        let gain = river / ours;
-        let mark = bench.check(|| format!("row by row on {stream}"), gain >= LEAST_GAIN_OVER_RIVER);
-        let cells = [speed(ours), speed(river), fixed(gain, 1) + mark];
-        by_row.push(line(stream, cells.into_iter().chain([fixed(LEAST_GAIN_OVER_RIVER, 0)])));
+/// A stream, and a way to time work on it from Python.
+struct Case<'a> {
+    name: &'static str,
+    path: PathBuf,
+    table: Table,
+    venv: &'a Venv,
+}
 
-        for name in ["arf", "auto", "ht"] {
-            let (spec, context) = (name.parse::<ModelSpec>()?, Context::new(&table.schema));
-            let native = wall_seconds(|| {
-                Ok(evaluate(&mut spec.build(&context)?, table.source(), &Protocol::default())?)
-            })?;
-            let ours = seconds("evaluate", name)?;
-            let met = ours <= MOST_COST_OF_EVALUATE * native;
-            let mark = bench.check(|| format!("evaluating {name} on {stream}"), met);
-            let cells = [speed(ours), speed(native), fixed(ours / native, 2) + mark];
-            let cells = cells.into_iter().chain([fixed(MOST_COST_OF_EVALUATE, 1)]);
-            whole.push(line(&format!("`{name}` on {stream}"), cells));
-        }
+impl Case<'_> {
+    fn seconds(&self, how: &str, spec: &str) -> Result<f64> {
+        measure(self.venv, [how.as_ref(), spec.as_ref(), self.path.as_ref()])
     }
-    bench.say(
-        "Thousand rows a second on one thread, in the fastest of three seconds of runs, with the rows \
-         in memory. Row by row is `predict_one` and `learn_one` on dicts, with ten trees on both \
-         sides. `evaluate` is timed with its checks of the arrays, beside `eval::evaluate` in Rust.",
-    )?;
-    bench.show("`arf` row by row", &["stream", "ours", "River", "ratio", "at least"], by_row)?;
-    Ok(bench.show("`evaluate`", &["case", "Python", "Rust", "time ratio", "at most"], whole)?)
+
+    fn speed(&self, seconds: f64) -> String {
+        fixed(self.table.batch.len() as f64 / seconds / 1e3, 1)
+    }
+}
+
+fn row_by_row(bench: &Bench, cases: &[Case]) -> Result<()> {
+    let mut rows = Vec::new();
+    for case in cases {
+        let (ours, river) = (case.seconds("rows", "arf")?, case.seconds("river", "arf")?);
+        let (gain, least) = (river / ours, LEAST_GAIN_OVER_RIVER);
+        let mark = bench.check(|| format!("row by row on {}", case.name), gain >= least);
+        let cells = [case.speed(ours), case.speed(river), fixed(gain, 1) + mark, fixed(least, 0)];
+        rows.push(line(case.name, cells));
+    }
+    Ok(bench.show("`arf` row by row", &["stream", "ours", "River", "ratio", "at least"], rows)?)
+}
+
+fn whole_runs(bench: &Bench, cases: &[Case]) -> Result<()> {
+    let mut rows = Vec::new();
+    for (case, model) in cases.iter().flat_map(|case| ["arf", "auto", "ht"].map(|one| (case, one)))
+    {
+        let (spec, context) = (model.parse::<ModelSpec>()?, Context::new(&case.table.schema));
+        let native = wall_seconds(|| {
+            Ok(evaluate(&mut spec.build(&context)?, case.table.source(), &Protocol::default())?)
+        })?;
+        let (ours, most) = (case.seconds("evaluate", model)?, MOST_COST_OF_EVALUATE);
+        let name = format!("`{model}` on {}", case.name);
+        let ratio = fixed(ours / native, 2) + bench.check(|| name.clone(), ours <= most * native);
+        rows.push(line(&name, [case.speed(ours), case.speed(native), ratio, fixed(most, 1)]));
+    }
+    Ok(bench.show("`evaluate`", &["case", "Python", "Rust", "time ratio", "at most"], rows)?)
 }
 
 fn on_spark(bench: &Bench, venv: &Venv) -> Result<()> {
     let mut rows = Vec::new();
-    for spec in ["auto", "arf", "ht"] {
+    for spec in ["auto", "ht"] {
         for keys in ["100", "1000"] {
             eprintln!("Timing {spec} with {keys} keys on Spark.");
             let [speed, bytes]: [f64; 2] = measure(venv, ["spark", spec, keys].map(OsStr::new))?;

@@ -203,8 +203,7 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
     }
 
     pub(super) fn error(&self) -> f64 {
-        let missed = if self.hits.weight() > 0.0 { 1.0 - self.hits.mean() } else { 0.0 };
-        self.detector.mean().unwrap_or(missed)
+        self.detector.mean().unwrap_or(1.0 - self.hits.mean())
     }
 
     pub(super) fn renewals(&self) -> f64 {

@@ -87,14 +87,14 @@ class Classifier(Estimator):
         """Learns that `x` has the label `y`."""
         if engine := self._engine:
             try:
-                return engine.model.learn_one(engine.columns.familiar(x), engine.labels.given[y])
+                return engine.model.learn_one(x, engine.columns.familiar, engine.labels.given[y])
             except _UNFAMILIAR:
                 pass
         engine, draft = engine or self._start(check_row(x)), Draft()
         row, code = engine.columns.row(x, draft, learning=True), engine.labels.code(y, draft)
         if code is None:
             raise ValueError(f"the label is {y}, so there is nothing to learn")
-        engine.model.learn_one(row, code)
+        engine.model.learn_one(row, None, code)
         engine.commit(draft)
         self._engine = engine
 
@@ -104,11 +104,11 @@ class Classifier(Estimator):
             check_row(x)
             return None
         try:
-            code = engine.model.predict_one(engine.columns.familiar(x))
+            code = engine.model.predict_one(x, engine.columns.familiar)
         except _UNFAMILIAR:
             code = -1
         if code == -1:
-            code = engine.model.predict_one(engine.columns.row(x, Draft(), learning=False))
+            code = engine.model.predict_one(engine.columns.row(x, Draft(), learning=False), None)
         return None if code is None else engine.labels.all[code]
 
     def predict_proba_one(self, x: Row) -> dict[Any, float]:
@@ -117,11 +117,13 @@ class Classifier(Estimator):
             check_row(x)
             return {}
         try:
-            shares = engine.model.predict_proba_one(engine.columns.familiar(x))
+            shares = engine.model.predict_proba_one(x, engine.columns.familiar)
         except _UNFAMILIAR:
             shares = None
         if shares is None:
-            shares = engine.model.predict_proba_one(engine.columns.row(x, Draft(), learning=False))
+            shares = engine.model.predict_proba_one(
+                engine.columns.row(x, Draft(), learning=False), None
+            )
         return dict(zip(engine.labels.all, shares, strict=False))
 
     def process_one(self, x: Row, y: Any = None, *, id: Any = None) -> dict[Any, float]:
@@ -140,15 +142,14 @@ class Classifier(Estimator):
             raise ValueError(f"the id is longer than {_core.MAX_NAME_BYTES} bytes")
         if engine := self._engine:
             try:
-                row = engine.columns.familiar(x)
-                code = None if y is None else engine.labels.given[y]
-                shares, label = engine.model.process_one(row, code, name, self.max_pending)
+                keys, code = engine.columns.familiar, None if y is None else engine.labels.given[y]
+                shares, label = engine.model.process_one(x, keys, code, name, self.max_pending)
             except _UNFAMILIAR:
                 pass
         if engine is None or shares is None:
             engine, draft = engine or self._start(check_row(x)), Draft()
             row, code = engine.columns.row(x, draft, learning=True), engine.labels.code(y, draft)
-            shares, label = engine.model.process_one(row, code, name, self.max_pending)
+            shares, label = engine.model.process_one(row, None, code, name, self.max_pending)
             if label not in ("unknown", "repeated"):
                 engine.commit(draft)
             self._engine = engine

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._checks import shown
-from ._core import MAX_CATEGORIES, MAX_COLUMNS, MAX_MAGNITUDE
+from ._core import MAX_CATEGORIES, MAX_COLUMNS, MAX_MAGNITUDE, Keys
 from ._names import Draft, Names, key_spellings
 from ._tables import Table, placed, translated
 from ._values import holds_categories, is_absent, is_category, quantity
@@ -73,7 +73,7 @@ class Columns:
         selects: bool = False,
     ) -> None:
         """With `zeros` an absent number is 0, and with `selects` other keys are passed over."""
-        self._absent, self._selects = 0.0 if zeros else None, selects
+        self._absent, self._selects = 0.0 if zeros else math.nan, selects
         self._stored = features
         self._unused = set(unused)
         self.width = len(features)
@@ -110,29 +110,23 @@ class Columns:
     def commit(self, draft: Draft) -> None:
         draft.commit()
         self.nominal |= draft.nominal
-        self._order = [self.keys.values.get(i, name) for i, name in enumerate(self.keys.names)]
-        self._known = frozenset(self._order)
-        self._blank = [None if i in self.nominal else self._absent for i in range(self.width)]
-        self._tail = self._blank[len(self._order) :] if self._absent is not None else []
-        self._coded = [(i, self._categories[i].codes) for i in self.nominal]
+        self._blank = [math.nan if i in self.nominal else self._absent for i in range(self.width)]
+        columns = [
+            (
+                self.keys.values.get(i, name),
+                self._categories[i].codes if i in self.nominal else None,
+            )
+            for i, name in enumerate(self.keys.names)
+        ]
+        self.familiar = Keys(columns, self._blank, self._selects)
 
     def refuse_categories(self, draft: Draft | None = None) -> None:
         draft = draft or Draft()
         for place in self.nominal | draft.nominal:
             raise ValueError(f"{draft.all(self.keys)[place]!r} holds categories, not numbers")
 
-    def familiar(self, x: Row) -> list[Any]:
-        """A row with nothing new in it, quickly. Its numbers are left for the model to check."""
-        if not self._known.issuperset(x.keys()):
-            raise KeyError
-        row = [*map(x.get, self._order, self._blank), *self._tail]
-        for place, codes in self._coded:
-            if row[place] is not None:
-                row[place] = codes[row[place]]
-        return row
-
     def row(self, x: Row, draft: Draft, learning: bool) -> list[float]:
-        row = [math.nan if blank is None else blank for blank in self._blank]
+        row = self._blank.copy()
         for key, value in check_row(x).items():
             try:
                 if is_absent(value) and self.keys.find(key) is None:

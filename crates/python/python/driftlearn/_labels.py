@@ -2,6 +2,7 @@
 
 import ast
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -62,6 +63,9 @@ class Labels:
         def code(label: Any) -> int:
             return -1 if (found := self.code(label, draft)) is None else found
 
+        if rows and _are_close_integers(y, rows):
+            with suppress(ValueError):  # the slow way names the row
+                return _looked_up(np.asarray(y), code)
         return translated(one_column(name, y, rows), code, np.int64, name)
 
     def restore(self, labels: dict[int, Any]) -> None:
@@ -83,6 +87,23 @@ class Labels:
             with suppress(OverflowError):
                 return np.array(self.all, kind if kind is int else None)
         return np.fromiter(self.all, object, len(self.all))
+
+
+def _are_close_integers(y: Any, rows: int) -> bool:
+    dtype = getattr(y, "dtype", None)
+    plain = isinstance(dtype, np.dtype) and dtype.kind in "bi" and not np.ma.isMaskedArray(y)
+    return plain and y.shape == (rows,) and int(y.max()) - int(y.min()) <= 2 * MAX_CLASSES
+
+
+def _looked_up(labels: NDArray[Any], code: Callable[[Any], int]) -> NDArray[np.int64]:
+    """As `translated`, without a Python object for each row."""
+    offsets = labels.astype(np.int64, copy=False) - int(labels.min())
+    first = np.full(offsets.max() + 1, len(labels))
+    np.minimum.at(first, offsets, np.arange(len(labels)))
+    codes = np.zeros(len(first), np.int64)
+    for row in np.sort(first[first < len(labels)]):
+        codes[offsets[row]] = code(labels[row].item())
+    return codes.take(offsets)
 
 
 def _is_fraction(name: str) -> bool:
