@@ -109,3 +109,27 @@ fn every_published_crate_has_its_licences_and_opens_with_an_example() {
         }
     }
 }
+
+/// A doc test sees all of its crate's dependencies, and a user's program does not.
+#[test]
+fn a_single_crate_is_enough_for_its_example() {
+    let graph = graph();
+    for name in graph.keys().filter(|name| graph[*name].contains("stream")) {
+        let source = read(format!("crates/{name}/src/lib.rs"));
+        assert!(
+            name == "driftlearn" || source.contains("\npub use stream;"),
+            "{name} hides `stream`"
+        );
+    }
+    let workspace: toml::Table = read("Cargo.toml").parse().unwrap();
+    let libraries = workspace["workspace"]["dependencies"].as_table().unwrap();
+    for name in table("a program on").iter().flat_map(|row| quoted(&row[0])) {
+        let source = read(format!("crates/{name}/src/lib.rs"));
+        let examples = String::from_iter(source.split("//! ```").skip(1).step_by(2));
+        let paths =
+            examples.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
+        for (first, _) in paths.filter_map(|path| path.split_once("::")) {
+            assert!(first == name || !libraries.contains_key(first), "{name} needs {first}");
+        }
+    }
+}

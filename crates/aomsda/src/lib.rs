@@ -5,8 +5,8 @@
 //! from the target count less. It scales its own input, and takes complete, numeric rows.
 //!
 //! ```
+//! use aomsda::stream::{Batch, Build, Classifier, Context, MultiSourceClassifier, Rows};
 //! use aomsda::AomsdaSettings;
-//! use stream::{Batch, Build, Classifier, Context, MultiSourceClassifier, Rows};
 //!
 //! let (mut near, mut far, mut target) = (Batch::new(1), Batch::new(1), Vec::new());
 //! for row in 0..500 {
@@ -21,7 +21,7 @@
 //! }
 //! assert!(model.source_weights()[1] < 0.1);
 //! assert_eq!(model.predict_one(&[0.8])?, Some(1));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), aomsda::stream::Error>(())
 //! ```
 //!
 //! It is also an ordinary [`Classifier`](stream::Classifier) for one labelled stream.
@@ -32,3 +32,6 @@ mod settings;
 
 pub use classifier::Aomsda;
 pub use settings::{AomsdaBlueprint, AomsdaSettings, Order, Penalty};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -32,4 +32,7 @@ mod sizing;
 
 pub use model::Autoencoder;
 pub use settings::AutoencoderSettings;
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use stream::{Error, Result};

@@ -2,8 +2,8 @@
 //! nothing that the labels alone would not tell.
 //!
 //! ```
+//! use baseline::stream::{Build, Classifier, Context};
 //! use baseline::{MajoritySettings, NoChangeSettings};
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut majority = MajoritySettings::default().build(&Context::numeric(1))?;
 //! let mut no_change = NoChangeSettings::default().build(&Context::numeric(1))?;
@@ -13,7 +13,7 @@
 //! }
 //! assert_eq!(majority.predict_one(&[0.0])?, Some(0));
 //! assert_eq!(no_change.predict_one(&[0.0])?, Some(1));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), baseline::stream::Error>(())
 //! ```
 
 mod majority;
@@ -21,3 +21,6 @@ mod no_change;
 
 pub use majority::{Majority, MajoritySettings};
 pub use no_change::{NoChange, NoChangeSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -6,8 +6,8 @@
 //! values as they are.
 //!
 //! ```
+//! use blend::stream::{Build, Classifier, Context};
 //! use blend::AutoSettings;
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut model = AutoSettings::default().build(&Context::numeric(1))?;
 //! for row in 0..1100 {
@@ -15,7 +15,7 @@
 //!     model.learn_one(&[x], usize::from((x > 50.0) != (row >= 1000)))?;
 //! }
 //! assert_eq!(model.predict_one(&[90.0])?, Some(0));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), blend::stream::Error>(())
 //! ```
 //!
 //! [`AutoSettings::with_experts`] adds any classifiers of your own. Where labels come late, keep each
@@ -38,3 +38,6 @@ pub use auto::Auto;
 pub use mixer::Mixer;
 pub use no_expert::NoExpert;
 pub use settings::{AutoBlueprint, AutoSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -59,5 +59,8 @@ pub use hoeffding::{Hoeffding, HoeffdingSettings};
 pub use kswin::{Kswin, KswinSettings};
 pub use page_hinkley::{PageHinkley, PageHinkleySettings};
 pub use rough_set::{Case, ChunkDetector, Granules, RoughSet};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use stream::{Error, Result};
 pub use two_sample::{TestResult, TwoSample};

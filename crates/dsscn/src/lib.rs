@@ -5,8 +5,8 @@
 //! top. It scales its own input, and takes complete, numeric rows.
 //!
 //! ```
+//! use dsscn::stream::{Build, Classifier, Context};
 //! use dsscn::DsscnSettings;
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut model = DsscnSettings::default().chunk(200).build(&Context::numeric(1))?;
 //! for row in 0..2000 {
@@ -15,7 +15,7 @@
 //!     model.learn_one(&[x], usize::from((x > 50.0) != reversed))?;
 //! }
 //! assert_eq!(model.predict_one(&[90.0])?, Some(0));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), dsscn::stream::Error>(())
 //! ```
 //!
 //! [`DsscnSettings::with_parts`] takes other settings for the layers, and any [`drift::Detector`].
@@ -27,3 +27,6 @@ mod stack;
 
 pub use classifier::Dsscn;
 pub use settings::{DsscnBlueprint, DsscnSettings, Watched};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -9,8 +9,8 @@
 //!
 //! ```
 //! use drift::Adwin;
+//! use ensemble::stream::{Build, Classifier, Context};
 //! use ensemble::BaggingSettings;
-//! use stream::{Build, Classifier, Context};
 //! use tree::HoeffdingTreeSettings;
 //!
 //! let trees = HoeffdingTreeSettings::default().grace(50).delta(0.01).subspace(0.6);
@@ -20,7 +20,7 @@
 //!     forest.learn_one(&[x], usize::from((x > 50.0) != (row >= 2500)))?;
 //! }
 //! assert_eq!(forest.predict_one(&[90.0])?, Some(0));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), ensemble::stream::Error>(())
 //! ```
 
 mod bagging;
@@ -34,3 +34,6 @@ pub use bagging::{Bagging, BaggingBlueprint, BaggingSettings, Replace};
 pub use dwm::{Dwm, DwmBlueprint, DwmSettings};
 pub use learn_nse::{LearnNse, LearnNseBlueprint, LearnNseSettings};
 pub use rcd::{Rcd, RcdBlueprint, RcdSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

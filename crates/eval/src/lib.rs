@@ -5,18 +5,36 @@
 //! [`Comparison`] does so for several models, and says which really differ.
 //!
 //! ```
-//! use baseline::NoChangeSettings;
+//! use eval::stream::{Batch, Classifier, Prediction, Result, Schema, Table};
 //! use eval::{Protocol, evaluate};
-//! use stream::{Batch, Build, Context, Schema, Table};
+//!
+//! /// Expects the class that it saw last.
+//! struct Echo([f64; 2]);
+//!
+//! impl Classifier for Echo {
+//!     fn learn_one(&mut self, _x: &[f64], class: usize) -> Result<()> {
+//!         self.0 = if class == 0 { [1.0, 0.0] } else { [0.0, 1.0] };
+//!         Ok(())
+//!     }
+//!     fn predict_into(&self, _x: &[f64], out: &mut Prediction) -> Result<()> {
+//!         out.set_proportional(&self.0);
+//!         Ok(())
+//!     }
+//!     fn n_classes(&self) -> usize {
+//!         2
+//!     }
+//!     fn memory_bytes(&self) -> usize {
+//!         size_of::<Self>()
+//!     }
+//! }
 //!
 //! let mut table = Table::new(Schema::numeric(1, 2), Batch::new(1));
 //! for class in [0, 0, 0, 1, 1, 1] {
 //!     table.batch.push(&[0.0], Some(class))?;
 //! }
-//! let mut model = NoChangeSettings::default().build(&Context::new(&table.schema))?;
-//! let summary = evaluate(&mut model, table.source(), &Protocol::default().warmup(2))?;
+//! let summary = evaluate(&mut Echo([0.5; 2]), table.source(), &Protocol::default().warmup(2))?;
 //! assert_eq!((summary.scored, summary.scores.accuracy()), (4, Some(0.75)));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), eval::stream::Error>(())
 //! ```
 
 mod chronicle;
@@ -38,3 +56,6 @@ pub use multi_stream::{MultiStreamEvaluator, gaussian_split};
 pub use protocol::{Holdout, Protocol};
 pub use results::{Answer, Summary};
 pub use standings::{Difference, Standing, Standings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -5,10 +5,11 @@
 //! [`Clustering`] is kernel fuzzy c-means:
 //!
 //! ```
+//! use fuzzy::stream::{Batch, seeded_rng};
 //! use fuzzy::{Clusterer, Clustering};
 //!
-//! let points = stream::Batch::from_columns(&[0.0, 1.0, 2.0, 10.0, 11.0, 12.0], &[1.0; 6])?;
-//! let centres = Clustering::Kfcm.cluster(&points, 2, &mut stream::seeded_rng(1))?;
+//! let points = Batch::from_columns(&[0.0, 1.0, 2.0, 10.0, 11.0, 12.0], &[1.0; 6])?;
+//! let centres = Clustering::Kfcm.cluster(&points, 2, &mut seeded_rng(1))?;
 //! assert_ne!(centres.nearest(&[0.0]), centres.nearest(&[12.0]));
 //! # Ok::<(), fuzzy::Error>(())
 //! ```
@@ -44,4 +45,7 @@ pub use rules::{Aggregate, Rule, RuleBase};
 #[doc(hidden)]
 pub use sample::TIE;
 pub use sample::{Sample, Weighting};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use stream::{Connective, Error, Result};

@@ -4,15 +4,15 @@
 //! [`Generator`] turns one into an endless, seeded [`Source`](stream::Source).
 //!
 //! ```
+//! use generators::stream::Source;
 //! use generators::{Drifting, Generator, Noisy, Sea, SeaSettings, Transition};
-//! use stream::Source;
 //!
 //! let before = Sea::new(SeaSettings::default())?;
 //! let after = Sea::new(SeaSettings::default().threshold(12.0))?;
 //! let drifting = Drifting::new(before, after, Transition::default().at(500).width(100))?;
 //! let mut source = Generator::new(Noisy::new(drifting, 0.1)?, 1);
 //! assert_eq!(source.next_row()?.map(|row| row.x.len()), Some(3));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), generators::stream::Error>(())
 //! ```
 
 mod agrawal;
@@ -42,6 +42,9 @@ pub use rbf::{Rbf, RbfSettings};
 pub use scenario::{Scenario, ScenarioKind, ScenarioSettings};
 pub use sea::{Sea, SeaSettings};
 pub use stagger::{Stagger, StaggerSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use travelling::{Blobs, BlobsSettings, Turning, TurningSettings};
 pub use undersampled::{Undersampled, Undersampling};
 

@@ -5,14 +5,14 @@
 //!
 //! ```
 //! use grf::GrfSettings;
-//! use stream::{BuildTransformer, Context, Transformer};
+//! use grf::stream::{BuildTransformer, Context, Transformer};
 //!
 //! let mut fields = GrfSettings::default().build(&Context::numeric(1))?;
 //! fields.learn_one(&[0.0])?;
 //! fields.learn_one(&[1.0])?;
 //! let excited = fields.transform_one(&[0.5])?;
 //! assert_eq!(format!("{excited:.3?}"), "[0.135, 1.000, 0.135]");
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), grf::stream::Error>(())
 //! ```
 //!
 //! To put the fields before a learner, with their ranges fixed on the first rows as in the paper, use
@@ -22,6 +22,10 @@ use stream::{
     BuildTransformer, Context, Extent, Feature, FeatureKind, Result, Schema, Settings, Shape,
     Transformer, check_state, heap_bytes,
 };
+
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 
 stream::settings! {
     /// Settings for [`Grf`].

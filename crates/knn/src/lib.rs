@@ -5,15 +5,15 @@
 //! most when the features have similar scales: see the `prep` crate.
 //!
 //! ```
+//! use knn::stream::{Build, Classifier, Context};
 //! use knn::KnnSettings;
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut model = KnnSettings::default().k(1).window(2).build(&Context::numeric(1))?;
 //! for (x, class) in [(0.0, 0), (5.0, 1), (9.0, 2)] {
 //!     model.learn_one(&[x], class)?;
 //! }
 //! assert_eq!(model.predict_one(&[0.0])?, Some(1)); // the row of class 0 has left the window
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), knn::stream::Error>(())
 //! ```
 
 mod classifier;
@@ -27,3 +27,6 @@ pub use classifier::{Knn, KnnSettings};
 #[doc(hidden)]
 pub use recent::Recent;
 pub use sam::{SamKnn, SamKnnSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -5,14 +5,14 @@
 //! numeric rows, and learn best when the features have similar scales: see the `prep` crate.
 //!
 //! ```
+//! use linear::stream::{Build, Classifier, Context};
 //! use linear::PassiveAggressiveSettings;
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut model = PassiveAggressiveSettings::default().build(&Context::numeric(2))?;
 //! model.learn_one(&[1.0, 2.0], 1)?;
 //! model.learn_one(&[2.0, -1.0], 0)?;
 //! assert_eq!(model.predict_one(&[0.0, 3.0])?, Some(1));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), linear::stream::Error>(())
 //! ```
 
 mod margin;
@@ -30,3 +30,6 @@ pub use rules::{PassiveAggressiveSettings, PerceptronSettings, Schedule, SgdSett
 pub use softmax::{Softmax, SoftmaxSettings, Step};
 #[doc(hidden)]
 pub use sparse::SparseSoftmax;
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -49,6 +49,9 @@ pub use roughness::roughness;
 pub use scorer::{Horizon, Scorer};
 pub use scores::Scores;
 pub use significance::{Tail, TestResult, blocked_t, holm, mcnemar, paired_t, wilcoxon};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use stream::{Error, Result};
 pub use timeline::{Tally, Timeline};
 

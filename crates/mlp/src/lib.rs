@@ -4,8 +4,8 @@
 //! `prep` crate.
 //!
 //! ```
+//! use mlp::stream::{Build, Classifier, Context};
 //! use mlp::MlpSettings;
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut model = MlpSettings::default().hidden(vec![16, 16]).build(&Context::numeric(2))?;
 //! let exclusive_or = [([0.0, 0.0], 0), ([0.0, 1.0], 1), ([1.0, 0.0], 1), ([1.0, 1.0], 0)];
@@ -15,7 +15,7 @@
 //! for (x, class) in exclusive_or {
 //!     assert_eq!(model.predict_one(&x)?, Some(class));
 //! }
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), mlp::stream::Error>(())
 //! ```
 
 mod classifier;
@@ -23,3 +23,6 @@ mod layer;
 mod optimiser;
 
 pub use classifier::{Mlp, MlpSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

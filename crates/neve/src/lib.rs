@@ -5,8 +5,8 @@
 //! its own input, and takes complete, numeric rows.
 //!
 //! ```
+//! use neve::stream::{Build, Classifier, Context};
 //! use neve::NeveSettings;
-//! use stream::{Build, Classifier, Context};
 //!
 //! let mut model = NeveSettings::default().block(50).build(&Context::numeric(1))?;
 //! for row in 0..600 {
@@ -15,7 +15,7 @@
 //!     model.learn_one(&[x], usize::from((x > 50.0) != reversed))?;
 //! }
 //! assert_eq!(model.predict_one(&[90.0])?, Some(0));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), neve::stream::Error>(())
 //! ```
 //!
 //! The proactive [`Variant`]s need [`observe`](stream::Classifier::observe) before each block is
@@ -31,3 +31,6 @@ mod voting;
 
 pub use classifier::Neve;
 pub use settings::{NeveBlueprint, NeveSettings, Variant, Voting};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

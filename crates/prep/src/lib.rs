@@ -5,8 +5,8 @@
 //!
 //! ```
 //! use linear::SoftmaxSettings;
+//! use prep::stream::{Build, Classifier, Context};
 //! use prep::{DenseSettings, ScaleSettings, StageSettings};
-//! use stream::{Build, Classifier, Context};
 //!
 //! let learner = StageSettings::new(DenseSettings::default(), SoftmaxSettings::default());
 //! let mut model = StageSettings::new(ScaleSettings::default(), learner).build(&Context::numeric(2))?;
@@ -14,7 +14,7 @@
 //!     model.learn_one(x, *class)?;
 //! }
 //! assert_eq!(model.predict_one(&[1008.0, 0.2])?, Some(1));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), prep::stream::Error>(())
 //! ```
 
 mod dense;
@@ -28,6 +28,9 @@ pub use min_max::{MinMax, MinMaxSettings};
 pub use reset::{Reset, ResetSettings};
 pub use scale::{Scale, ScaleSettings};
 pub use stage::{Stage, StageSettings};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 
 /// The features of `input`, the numeric ones marked as no longer in their own units.
 fn scaled_features(shape: &stream::Shape, input: &stream::Schema) -> Vec<stream::Feature> {

@@ -29,4 +29,7 @@ pub use mixed::{Mixed, MixedSearch};
 pub use population::{Individual, Population};
 pub use search::{Optimiser, Search};
 pub use space::Space;
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use stream::{Error, Result};

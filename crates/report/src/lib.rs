@@ -24,3 +24,6 @@ pub mod views;
 pub use chart::{Axis, Chart, Series, Style};
 pub use document::{Block, Matrix, Ranks, Report, Table};
 pub use markdown::Markdown;
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

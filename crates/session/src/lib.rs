@@ -6,9 +6,9 @@
 //! ```
 //! use baseline::NoChangeSettings;
 //! use eval::Protocol;
+//! use session::stream::{Context, Source};
 //! use session::{Run, Session};
 //! use sources::{ReadOptions, Reader};
-//! use stream::{Context, Source};
 //!
 //! let options = ReadOptions::default();
 //! let mut monday = Reader::new("wind,rain\n1,no\n7,yes\n".as_bytes(), "monday", &options)?;
@@ -36,3 +36,6 @@ pub use output::Output;
 pub use predictions::{PredictionColumns, PredictionsWriter};
 pub use run::{Ending, Event, Run};
 pub use state::Session;
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -4,15 +4,15 @@
 //! [`ReadOptions`] overrides them. Text labels and categories are numbered as they appear.
 //!
 //! ```
+//! use sources::stream::Source;
 //! use sources::{ReadOptions, Reader};
-//! use stream::Source;
 //!
 //! let text = "wind;sky;rain\n3,5;clear;no\n;grey;yes\n";
 //! let mut reader = Reader::new(text.as_bytes(), "weather.csv", &ReadOptions::default())?;
 //! assert_eq!(reader.next_row()?.map(|row| row.x), Some(&[3.5, 0.0][..]));
 //! assert_eq!(reader.next_row()?.and_then(|row| row.class), Some(1));
 //! assert_eq!(reader.schema().classes, ["no", "yes"]);
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), sources::stream::Error>(())
 //! ```
 
 mod arff;
@@ -42,6 +42,9 @@ pub use lines::{MAX_LINE_BYTES, Position};
 pub use options::{Decimal, ReadOptions};
 pub use reader::Reader;
 pub use side_by_side::{SideBySide, StreamBatches};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
 pub use writer::write_csv;
 #[doc(hidden)]
 pub use {

@@ -5,7 +5,7 @@
 //! nominal features and missing values as they are.
 //!
 //! ```
-//! use stream::{Build, Classifier, Context, Feature, Schema};
+//! use thrfuzzy::stream::{Build, Classifier, Context, Feature, Schema};
 //! use thrfuzzy::ThrFuzzySettings;
 //!
 //! let mut schema = Schema::new(vec![Feature::numeric("humidity")], "day");
@@ -16,7 +16,7 @@
 //! }
 //! let fired = model.explain_row(&schema, &[95.0])?.expect("it has rules");
 //! assert!(fired.to_string().starts_with("IF humidity is high (above 49.5) THEN rain"));
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), thrfuzzy::stream::Error>(())
 //! ```
 //!
 //! [`ThrFuzzySettings::with_parts`] takes any [`drift::Detector`] and any [`fuzzy::Clusterer`].
@@ -29,3 +29,6 @@ mod thinning;
 
 pub use classifier::ThrFuzzy;
 pub use settings::{ThrFuzzyBlueprint, ThrFuzzySettings, Update};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;

@@ -8,7 +8,7 @@
 //! that most rows went when the split was made.
 //!
 //! ```
-//! use stream::{Build, Classifier, Context};
+//! use tree::stream::{Build, Classifier, Context};
 //! use tree::HoeffdingTreeSettings;
 //!
 //! let mut tree = HoeffdingTreeSettings::default().build(&Context::numeric(2))?;
@@ -18,7 +18,7 @@
 //! }
 //! assert_eq!(tree.predict_one(&[8.0, f64::NAN])?, Some(1));
 //! assert_eq!(tree.n_nodes(), 3);
-//! # Ok::<(), stream::Error>(())
+//! # Ok::<(), tree::stream::Error>(())
 //! ```
 
 mod adaptive;
@@ -34,3 +34,6 @@ mod split;
 pub use adaptive::{AdaptiveTree, AdaptiveTreeSettings};
 pub use hoeffding::HoeffdingTree;
 pub use settings::{HoeffdingTreeSettings, LeafRule};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
