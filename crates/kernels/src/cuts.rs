@@ -87,6 +87,9 @@ impl Normals {
         vectorised!(simd => {
             let (zero, (total, ..), (min, max)) = (f64x8::splat(simd, 0.0), self.moments(simd), self.extent(simd));
             let varies = max.simd_gt(min);
+            if !varies.any_true() {
+                return Cuts { gain: [0.0; LANES], value: [0.0; LANES] };
+            }
             let (start, spacing) = (varies.select(min, zero), varies.select(max - min, zero) / f64::from(thresholds + 1));
             let (mut best_gain, mut best_value) = (zero, zero);
             for first in (1..=thresholds).step_by(AT_ONCE) {

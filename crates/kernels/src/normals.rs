@@ -92,8 +92,10 @@ pub fn add_to_normals(
 ) {
     vectorised!(simd => for ((own, overall), features) in own.iter_mut().zip(overall).zip(features.chunks(LANES)) {
         let x = gather(simd, x, features);
-        own.add(simd, x, weight);
-        overall.add(simd, x, weight);
+        if !x.is_nan().all_true() {
+            own.add(simd, x, weight);
+            overall.add(simd, x, weight);
+        }
     });
 }
 
@@ -127,6 +129,10 @@ pub fn log_posteriors(
         for (group, (all, features)) in overall.iter().zip(features.chunks(LANES)).enumerate() {
             let (x, (all_weight, all_mean, all_scatter)) = (gather(simd, x, features), all.moments(simd));
             let telling = all_scatter.simd_gt(0.0) & !x.is_nan();
+            // In a sparse row whole groups say nothing, but the first has the prior to add.
+            if group > 0 && !telling.any_true() {
+                continue;
+            }
             for (class, (score, &prior)) in scores.iter_mut().zip(priors).enumerate() {
                 if prior == 0.0 {
                     *score = f64::NEG_INFINITY;
@@ -191,6 +197,36 @@ pub(crate) mod tests {
             [4.0, 2.0, 4.0, 1.0, 18.0, 2.0, 1.0, 0.0, 6.0, 2.0],
             epsilon = 1e-12
         );
+    }
+
+    #[test]
+    fn a_group_of_missing_values_changes_no_score() {
+        let scores = |place: usize, width: usize| {
+            let (features, groups) = (Vec::from_iter(0..width), width.div_ceil(LANES));
+            let row = |value| {
+                Vec::from_iter((0..width).map(|at| if at == place { value } else { f64::NAN }))
+            };
+            at_every_level(|| {
+                let mut normals = vec![Normals::default(); 3 * groups];
+                let (overall, by_class) = normals.split_at_mut(groups);
+                for (value, class) in [(1.0, 0), (3.0, 0), (6.0, 1), (9.0, 1)] {
+                    let own = &mut by_class[class * groups..];
+                    add_to_normals([own, overall], (&row(value), &features), 1.0);
+                }
+                let (x, mut scores) = (row(5.0), vec![0.0; 2]);
+                log_posteriors(
+                    [by_class, overall],
+                    (&x, &features),
+                    Variance::Sample,
+                    &[1.0, 3.0],
+                    &mut scores,
+                );
+                scores
+            })
+        };
+        for place in [0, LANES, 3 * LANES - 1] {
+            assert_relative_eq!(scores(place, 3 * LANES)[..], scores(0, 1)[..], epsilon = 1e-12);
+        }
     }
 
     #[test]
