@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::harness::Bench;
 use super::tables::{fixed, line};
-use super::timing::wall_seconds;
+use super::timing::{in_turns, wall_seconds};
 use crate::in_repository;
 use crate::programs::{Venv, output};
 use crate::python::{environment, install_wheel};
@@ -34,8 +34,9 @@ impl Python {
             cases.extend(found.map(|(path, table)| Case { name, path, table, venv: &venv }));
         }
         bench.say(
-            "Thousand rows a second on one thread, in the fastest of three seconds of runs, with the rows \
-             in memory. Row by row is `predict_one` and `learn_one` on dicts, with ten trees and the \
+            "Thousand rows a second on one thread, with the rows in memory. The two sides take four turns \
+             each of three seconds or more, and each side's fastest run counts. \
+             Row by row is `predict_one` and `learn_one` on dicts, with ten trees and the \
              defaults on both sides. `evaluate` is timed with its checks of the arrays, beside \
              `eval::evaluate` in Rust.",
         )?;
@@ -73,7 +74,8 @@ impl Case<'_> {
 fn row_by_row(bench: &Bench, cases: &[Case]) -> Result<()> {
     let mut rows = Vec::new();
     for case in cases {
-        let (ours, river) = (case.seconds("rows", "arf")?, case.seconds("river", "arf")?);
+        let (ours, river) =
+            in_turns(|| case.seconds("rows", "arf"), || case.seconds("river", "arf"))?;
         let (gain, least) = (river / ours, LEAST_GAIN_OVER_RIVER);
         let mark = bench.check(|| format!("row by row on {}", case.name), gain >= least);
         let cells = [case.speed(ours), case.speed(river), fixed(gain, 1) + mark, fixed(least, 0)];
@@ -87,10 +89,10 @@ fn whole_runs(bench: &Bench, cases: &[Case]) -> Result<()> {
     for (case, model) in cases.iter().flat_map(|case| ["arf", "auto", "ht"].map(|one| (case, one)))
     {
         let (spec, context) = (model.parse::<ModelSpec>()?, Context::new(&case.table.schema));
-        let native = wall_seconds(|| {
-            Ok(evaluate(&mut spec.build(&context)?, case.table.source(), &Protocol::default())?)
-        })?;
-        let (ours, most) = (case.seconds("evaluate", model)?, MOST_COST_OF_EVALUATE);
+        let run =
+            || Ok(evaluate(&mut spec.build(&context)?, case.table.source(), &Protocol::default())?);
+        let (ours, native) = in_turns(|| case.seconds("evaluate", model), || wall_seconds(run))?;
+        let most = MOST_COST_OF_EVALUATE;
         let name = format!("`{model}` on {}", case.name);
         let ratio = fixed(ours / native, 2) + bench.check(|| name.clone(), ours <= most * native);
         rows.push(line(&name, [case.speed(ours), case.speed(native), ratio, fixed(most, 1)]));
