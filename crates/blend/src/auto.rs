@@ -5,9 +5,9 @@ use prep::{Scale, ScaleSettings};
 use serde::{Deserialize, Serialize};
 use stream::settings::check_range;
 use stream::{
-    Build, BuildTransformer, ClassCounts, Classifier, Context, Error, Gauge, Prediction,
-    Predictions, Result, Rows, Settings, Shape, Transformer, check_budget, check_class,
-    check_state,
+    Build, BuildTransformer, ClassCounts, Classifier, Context, Error, Features, Gauge, LateLabel,
+    Prediction, Predictions, Result, Rows, Settings, Shape, TokenRows, Transformer, check_budget,
+    check_class, check_state, check_tokens,
 };
 
 use crate::curves::Curves;
@@ -16,6 +16,7 @@ use crate::history::History;
 use crate::neighbours::Neighbours;
 use crate::panel::{Panel, Query};
 use crate::planes::Planes;
+use crate::token_expert::TokenExpert;
 use crate::{AutoBlueprint, AutoSettings, Mixer};
 
 /// However large the budget, a tree gets no more than this, so that memory levels off early.
@@ -23,6 +24,8 @@ const TREE_BYTES: usize = 8 << 20;
 /// Categories of a feature that get their own linear weights, if the budget has room.
 const MOST_SLOTS: u32 = 1024;
 const FEWEST_ROWS: usize = 16;
+/// The table of tokens leaves room for this many classes that have not come yet.
+const SPARE_CLASSES: usize = 16;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Panels<E> {
@@ -32,6 +35,8 @@ struct Panels<E> {
     neighbours: Option<Neighbours>,
     history: Option<History>,
     guests: Vec<E>,
+    /// It joins with the first row that has tokens, so that other streams do not pay for it.
+    tokens: Option<TokenExpert>,
 }
 
 macro_rules! each_panel {
@@ -43,6 +48,7 @@ macro_rules! each_panel {
             $panels.neighbours.$borrow().map(|panel| panel as $panel),
             $panels.history.$borrow().map(|panel| panel as $panel),
             Some($guests as $panel),
+            $panels.tokens.$borrow().map(|panel| panel as $panel),
         ]
         .into_iter()
         .flatten()
@@ -70,7 +76,9 @@ impl<E: Classifier> Panels<E> {
             .map_or(0, |planes| Planes::bytes_for(shape, planes.slots(), classes));
         let scratch = 16 * (self.experts() + 4) * classes + 64 * shape.width();
         let curves = self.curves.as_ref().map_or(0, |curves| curves.bytes_for(classes));
-        planes.saturating_add(curves + History::bytes_for(classes) + scratch * size_of::<f64>())
+        let tokens = self.tokens.as_ref().map_or(0, Panel::heap_bytes);
+        let others = curves + tokens + History::bytes_for(classes) + scratch * size_of::<f64>();
+        planes.saturating_add(others)
     }
 }
 
@@ -149,6 +157,7 @@ impl<B: Build> Build for AutoBlueprint<B> {
             neighbours: (window > 0).then(|| Neighbours::new(shape, rows)).transpose()?,
             history: history.then(History::default),
             guests: self.experts.iter().zip(1..).map(guest).collect::<Result<_>>()?,
+            tokens: None,
         };
         check_range("experts", panels.experts(), 1..)?;
         check_budget(panels.growing_bytes(shape, 2), 5 * part).map_err(of_whole(5))?;
@@ -166,20 +175,31 @@ impl<B: Build> Build for AutoBlueprint<B> {
 }
 
 impl<E: Classifier> Auto<E> {
+    /// Brings in the expert for tokens, if this row is the first to need it. It takes half of the room
+    /// that more classes would leave.
+    fn admit_token_expert(&mut self, features: Features<'_>) {
+        if features.tokens.is_empty() || self.panels.tokens.is_some() || !self.reads_tokens() {
+            return;
+        }
+        let taken = self.panels.growing_bytes(&self.shape, self.n_classes() + SPARE_CLASSES);
+        self.panels.tokens = Some(TokenExpert::within(self.room.saturating_sub(taken) / 2));
+        self.mixer.add_expert();
+    }
+
     /// Lets the experts learn a checked row. Unless its memo is given, they answer first, into `out`.
     fn step(
         &mut self,
-        x: &[f64],
+        Features { x, tokens, .. }: Features<'_>,
         class: usize,
-        late: Option<(&[f64], u64)>,
+        late: Option<LateLabel<'_>>,
         out: &mut Prediction,
     ) -> Result<()> {
         let Self { shape, scale, panels, mixer, counts, .. } = self;
-        let query = Query { x, shape, scale, classes: counts.n_classes() };
+        let query = Query { x, tokens, shape, scale, classes: counts.n_classes() };
         out.with_scratch(|opinions, out| {
             // A memo that is not one of ours is passed over, and the experts are asked again.
-            let asked = late.is_none_or(|(memo, age)| {
-                memo.is_empty() || mixer.learn(memo, class, age).is_err()
+            let asked = late.is_none_or(|late| {
+                late.memo.is_empty() || mixer.learn(late.memo, class, late.age).is_err()
             });
             opinions.resize(mixer.n_experts() * query.classes, 0.0);
             let mut rest = &mut opinions[..];
@@ -188,25 +208,14 @@ impl<E: Classifier> Auto<E> {
                 panel.learn(query, class, own.filter(|_| asked), out)?;
             }
             if asked {
-                mixer.mix_then_learn(opinions, class, late.map_or(0, |late| late.1), out)?;
+                mixer.mix_then_learn(opinions, class, late.map_or(0, |late| late.age), out)?;
             }
             Ok::<(), Error>(())
         })?;
         counts.add(class, 1.0);
-        scale.learn_one(x)
-    }
-
-    fn learn_unanswered(
-        &mut self,
-        x: &[f64],
-        class: usize,
-        late: Option<(&[f64], u64)>,
-    ) -> Result<()> {
-        self.check_row(x, class)?;
-        let mut scratch = std::mem::take(&mut self.scratch);
-        let learned = self.step(x, class, late, &mut scratch);
-        self.scratch = scratch;
-        learned
+        self.scale.learn_one(x)?;
+        self.admit_token_expert(Features::new(x, tokens));
+        Ok(())
     }
 
     fn restore(&mut self) -> Result<()> {
@@ -242,16 +251,41 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.learn_unanswered(x, class, None)
+        self.learn_with_tokens(x.into(), class, None)
     }
 
     fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
-        self.learn_unanswered(x, class, Some((memo, age)))
+        self.learn_with_tokens(x.into(), class, Some(LateLabel::new(memo, age)))
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
+        self.predict_with_tokens(x.into(), out)
+    }
+
+    fn reads_tokens(&self) -> bool {
+        self.panels.planes.is_some()
+    }
+
+    fn learn_with_tokens(
+        &mut self,
+        features: Features<'_>,
+        class: usize,
+        late: Option<LateLabel<'_>>,
+    ) -> Result<()> {
+        self.check_row(features.x, class)?;
+        check_tokens(features.tokens)?;
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let learned = self.step(features, class, late, &mut scratch);
+        self.scratch = scratch;
+        learned
+    }
+
+    fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
+        let Features { x, tokens, .. } = features;
         self.shape.check(x)?;
-        let query = Query { x, shape: &self.shape, scale: &self.scale, classes: self.n_classes() };
+        check_tokens(tokens)?;
+        let classes = self.n_classes();
+        let query = Query { x, tokens, shape: &self.shape, scale: &self.scale, classes };
         out.with_scratch(|opinions, out| {
             opinions.resize(self.mixer.n_experts() * query.classes, 0.0);
             let mut rest = &mut opinions[..];
@@ -272,11 +306,24 @@ impl<E: Classifier> Classifier for Auto<E> {
         labels: &[usize],
         out: &mut Predictions,
     ) -> Result<()> {
+        self.test_then_train_with_tokens(rows, TokenRows::default(), labels, out)
+    }
+
+    fn test_then_train_with_tokens(
+        &mut self,
+        rows: Rows<'_>,
+        tokens: TokenRows<'_>,
+        labels: &[usize],
+        out: &mut Predictions,
+    ) -> Result<()> {
         let mut labelled = rows.with_labels(labels)?.enumerate();
         while let Some((start, (x, class))) = labelled.clone().next() {
             self.check_row(x, class)?;
-            let is_usual = |&(_, (x, class)): &(usize, (&[f64], usize))| {
-                class < self.n_classes() && self.check_row(x, class).is_ok()
+            check_tokens(tokens.row(start))?;
+            let is_usual = |&(row, (x, class)): &(usize, (&[f64], usize))| {
+                class < self.n_classes()
+                    && self.check_row(x, class).is_ok()
+                    && check_tokens(tokens.row(row)).is_ok()
             };
             let most = Forests::rows_ahead(self.n_classes());
             let run =
@@ -284,8 +331,9 @@ impl<E: Classifier> Classifier for Auto<E> {
             if let Some(forests) = &mut self.panels.forests {
                 forests.learn_ahead(rows.slice(run.clone()), &labels[run.clone()])?;
             }
-            for (_, (x, class)) in labelled.by_ref().take(run.len()) {
-                out.push_with(|answer| self.step(x, class, None, answer))?;
+            for (row, (x, class)) in labelled.by_ref().take(run.len()) {
+                let features = Features::new(x, tokens.row(row));
+                out.push_with(|answer| self.step(features, class, None, answer))?;
             }
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! A classifier that needs no choosing.
 //!
 //! No one learner wins on every stream, so [`Auto`] runs cheap ones of different kinds and memories:
-//! forests, linear models, least squares, nearest neighbours and the history of the labels. A [`Mixer`] learns, row
-//! by row, how far to trust each. It scales its own input, and takes nominal features and missing
+//! forests, linear models, least squares, nearest neighbours, the history of the labels, and a
+//! hashed linear model of any [tokens](stream::Token). A [`Mixer`] learns, row by row, how far to trust each. It scales its own input, and takes nominal features and missing
 //! values as they are.
 //!
 //! ```
@@ -33,6 +33,7 @@ mod no_expert;
 mod panel;
 mod planes;
 mod settings;
+mod token_expert;
 
 pub use auto::Auto;
 pub use mixer::Mixer;

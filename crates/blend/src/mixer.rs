@@ -12,6 +12,8 @@ const RATES: [f64; 3] = [0.2, 0.04, 0.008];
 const FADE: f64 = 0.999;
 /// How sharply a lane with a smaller loss is preferred.
 const PREFERENCE: f64 = 0.2;
+/// The weights with which an expert joins the others later.
+const NEWCOMER_WEIGHT: f64 = 0.2;
 
 /// Logistic mixing at one rate of learning.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,6 +77,19 @@ impl Mixer {
             lanes: [lane.clone(), lane.clone(), lane],
             modesty: Modesty::default(),
             scratch: Prediction::new(),
+        }
+    }
+
+    /// Makes room for one more expert, after the others.
+    pub(crate) fn add_expert(&mut self) {
+        let experts = self.n_experts();
+        for lane in &mut self.lanes {
+            for (values, start) in [(&mut lane.weights, NEWCOMER_WEIGHT), (&mut lane.squares, 0.0)]
+            {
+                values.reserve_exact(2);
+                values.insert(experts, start);
+                values.push(start);
+            }
         }
     }
 

@@ -1,12 +1,13 @@
 //! Experts that share their work, and so are asked together.
 
 use prep::Scale;
-use stream::{Classifier, Prediction, Result, Shape, heap_bytes};
+use stream::{Classifier, Prediction, Result, Shape, Token, heap_bytes};
 
 /// A checked row, with the statistics of the rows before it.
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
     pub(crate) x: &'a [f64],
+    pub(crate) tokens: &'a [Token],
     pub(crate) shape: &'a Shape,
     pub(crate) scale: &'a Scale,
     /// The classes before this row.

@@ -12,7 +12,7 @@ stream::settings! {
         history: bool = true;
         /// Trees in each of the two forests; 0 leaves them out.
         trees: usize = 5, in 0..=10_000;
-        /// Whether the linear models are used.
+        /// Whether the linear models are used, among them that of words and ids.
         linear: bool = true;
         /// Latest rows among which neighbours are sought, fewer if the memory budget is small; 0 leaves them out.
         window: usize = 2048, in 0..=10_000_000;

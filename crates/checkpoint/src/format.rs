@@ -7,10 +7,10 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, FileError};
+use crate::{Error, FileError, migration};
 
 /// The format version that is written. Every earlier one can be read.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Its first byte is no text, and its line ending shows a transfer that changed such endings.
 const MARK: &[u8; 12] = b"\x89driftlearn\n";
@@ -33,32 +33,33 @@ pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, Error> {
 ///
 /// Fails if they are truncated, altered, foreign or newer, or hold another type.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    read(bytes)
+    decode(&content_of(&mut &*bytes)?)
 }
 
 /// The value in a checkpoint file. It needs no lock, because a writer replaces the file in one step.
 ///
 /// Fails if it cannot be read, and as [`from_bytes`] does.
 pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, FileError> {
-    File::open(&path)
-        .map_err(Error::Unreadable)
-        .and_then(read)
-        .map_err(|error| error.at(path.as_ref()))
+    let path = path.as_ref();
+    let content =
+        File::open(path).map_err(Error::Unreadable).and_then(|mut file| content_of(&mut file));
+    content.and_then(|content| decode(&content)).map_err(|error| error.at(path))
 }
 
-fn read<T: DeserializeOwned>(mut input: impl Read) -> Result<T, Error> {
+/// The checked content, in today's format.
+fn content_of(input: &mut dyn Read) -> Result<Vec<u8>, Error> {
     let mut take = |len: u64| {
         let mut bytes = Vec::new();
-        input.by_ref().take(len).read_to_end(&mut bytes).map(|_| bytes).map_err(Error::Unreadable)
+        input.take(len).read_to_end(&mut bytes).map(|_| bytes).map_err(Error::Unreadable)
     };
     if !MARK.starts_with(&take(MARK.len() as u64)?) {
         return Err(Error::Foreign);
     }
-    match u32::from_le_bytes(whole(take(4)?)?) {
+    let version = match u32::from_le_bytes(whole(take(4)?)?) {
         0 => return Err(Error::Altered),
-        1..=VERSION => {}
+        known @ 1..=VERSION => known,
         later => return Err(Error::Newer(later)),
-    }
+    };
     let (length, checksum) =
         (u64::from_le_bytes(whole(take(8)?)?), u32::from_le_bytes(whole(take(4)?)?));
     let content = take(length.saturating_add(1))?;
@@ -68,7 +69,14 @@ fn read<T: DeserializeOwned>(mut input: impl Read) -> Result<T, Error> {
     if content.len() as u64 > length || crc32fast::hash(&content) != checksum {
         return Err(Error::Altered);
     }
-    ciborium::from_reader(&content[..]).map_err(|error| match error {
+    if version == VERSION {
+        return Ok(content);
+    }
+    migration::upgrade(&content, version).ok_or_else(|| Error::Invalid("it is malformed".into()))
+}
+
+fn decode<T: DeserializeOwned>(content: &[u8]) -> Result<T, Error> {
+    ciborium::from_reader(content).map_err(|error| match error {
         ciborium::de::Error::Semantic(_, cause) => {
             Error::Invalid(cause.chars().take(300).collect())
         }
@@ -86,7 +94,7 @@ mod tests {
 
     #[test]
     fn the_layout_is_the_documented_one() {
-        let expected = b"\x89driftlearn\n\x01\0\0\0\x01\0\0\0\0\0\0\0\x2e\x7a\x66\x4c\x07";
+        let expected = b"\x89driftlearn\n\x02\0\0\0\x01\0\0\0\0\0\0\0\x2e\x7a\x66\x4c\x07";
         assert_eq!(to_bytes(&7).unwrap(), expected);
     }
 
@@ -101,7 +109,7 @@ mod tests {
         }
         assert!(matches!(read(&[&bytes[..], b"\n"].concat()), Err(Error::Altered)));
         assert!(matches!(read(b"a,b\n1,2\n"), Err(Error::Foreign)));
-        assert!(matches!(read(b"\x89driftlearn\n\x02\0\0\0"), Err(Error::Newer(2))));
+        assert!(matches!(read(b"\x89driftlearn\n\x03\0\0\0"), Err(Error::Newer(3))));
         assert!(matches!(from_bytes::<String>(&bytes), Err(Error::Invalid(_))));
     }
 }

@@ -12,6 +12,7 @@
 
 mod error;
 mod format;
+mod migration;
 mod writer;
 
 pub use error::{Error, FileError};

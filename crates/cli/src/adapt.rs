@@ -8,13 +8,13 @@ use clap::builder::RangedU64ValueParser as Ranged;
 use driftlearn::eval::{MultiStreamEvaluator, gaussian_split};
 use driftlearn::report::Block;
 use driftlearn::session::{PredictionColumns, PredictionsWriter};
-use driftlearn::sources::{SideBySide, StreamBatches};
+use driftlearn::sources::{Layout, Reader, SideBySide, StreamBatches};
 use driftlearn::stream::{Batch, MultiSourceClassifier};
 use driftlearn::{Build, Classifier, Context, Model, ModelSpec, Schema, Source};
 use indicatif::HumanCount;
 use serde_json::json;
 
-use crate::exit::{Usage, tell};
+use crate::exit::{Usage, tell, warn};
 use crate::input::{self, Reading, is_standard};
 use crate::reports::Reports;
 use crate::{outputs, summary};
@@ -132,18 +132,20 @@ impl Adapt {
             {
                 session.step(&batches, streams.schema(), done..)?;
                 done += batches.target.len();
+                bar.suspend(|| streams.take_warnings().for_each(|warning| warn(&warning)));
                 bar.set_message(format!("{} rows", HumanCount(done as u64)));
             }
             anyhow::Ok(())
         };
         let fed = feed();
         bar.finish_and_clear();
-        streams.warnings().iter().for_each(|warning| tell("warning", warning));
-        fed.and_then(|()| self.report(&session, streams.schema(), names))
+        streams.take_warnings().for_each(|warning| warn(&warning));
+        fed.and_then(|()| self.report(&session, streams.layout(), names))
     }
 
     fn split_one_file(&self, data: &Path, sources: usize) -> Result<()> {
-        let (mut reader, bar) = input::read(data, &self.reading.options(), None)?;
+        let ((bytes, name), bar) = input::open_with_progress(data)?;
+        let mut reader = Reader::new(bytes, &name, &self.reading.options())?;
         let (shape, size) = (reader.schema().shape(), self.batch * (sources + 1));
         let (mut session, mut batch, mut done) =
             (self.start(reader.schema())?, Batch::new(shape.width()), 0);
@@ -161,6 +163,7 @@ impl Adapt {
                     parts[sources].iter().map(|row| done + row),
                 )?;
                 done += size;
+                bar.suspend(|| reader.take_warnings().for_each(|warning| warn(&warning)));
                 bar.set_message(format!("{} rows", HumanCount(done as u64)));
                 batch.clear();
             }
@@ -168,7 +171,7 @@ impl Adapt {
         };
         let fed = feed();
         bar.finish_and_clear();
-        reader.warnings().iter().for_each(|warning| tell("warning", warning));
+        reader.take_warnings().for_each(|warning| warn(&warning));
         fed?;
         if !batch.is_empty() {
             tell(
@@ -181,7 +184,7 @@ impl Adapt {
         }
         self.report(
             &session,
-            reader.schema(),
+            reader.layout(),
             (1..=sources).map(|part| format!("part {part}")).collect(),
         )
     }
@@ -189,9 +192,10 @@ impl Adapt {
     fn report(
         &self,
         Session { model, evaluator, .. }: &Session,
-        schema: &Schema,
+        layout: &Layout,
         names: Vec<String>,
     ) -> Result<()> {
+        let schema = layout.schema();
         let (result, means) = (evaluator.summary(model), evaluator.mean_source_weights());
         if (1..=self.batch as u64).contains(&result.rows) {
             tell(
@@ -202,7 +206,7 @@ impl Adapt {
         let trust = names.iter().enumerate().map(|(index, name)| {
             (name, means.get(index).copied().flatten(), model.source_weights().get(index))
         });
-        let mut report = summary::Report::new(&self.model.to_string(), schema, &result);
+        let mut report = summary::Report::new(&self.model.to_string(), layout, &result);
         report.json["sources"] = (trust.clone()).map(|(name, mean, last)| json!({ "name": name, "mean_weight": mean, "last_weight": last })).collect();
         for (name, mean) in trust.filter_map(|(name, mean, _)| Some((name, mean?))) {
             report.add_line("mean trust", &format!("{mean:.2} for {name}"));

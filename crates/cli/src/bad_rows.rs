@@ -1,10 +1,10 @@
-//! The `--on-error` flag, and telling of the rows that it passes over.
+//! The `--on-error` flag, and telling of what goes wrong with rows.
 
 use clap::{Args, ValueEnum};
 use driftlearn::session::Event;
 use indicatif::{HumanCount, ProgressBar};
 
-use crate::exit::tell;
+use crate::exit::{tell, warn, with_flags};
 
 const SHOWN: u64 = 10;
 
@@ -40,9 +40,12 @@ impl BadRows {
             Event::Skipped(error) => {
                 self.count += 1;
                 if self.count <= SHOWN {
-                    bar.suspend(|| tell("warning", &format!("skipped {error}")));
+                    bar.suspend(|| {
+                        tell("warning", &format!("skipped {}", with_flags(&error.notice)))
+                    });
                 }
             }
+            Event::Warning(notice) => bar.suspend(|| warn(notice)),
             Event::Progress(rows) if !bar.is_hidden() => {
                 bar.set_message(format!("{} rows", HumanCount(rows)))
             }

@@ -1,15 +1,16 @@
 //! `driftlearn compare`
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
-use driftlearn::eval::{Comparison, Protocol, Standings};
-use driftlearn::session::Event;
-use driftlearn::sources::{Next, Reader};
-use driftlearn::stream::{Batch, Row};
-use driftlearn::{Build, Classifier, Context, Model, ModelSpec, Schema, Source, SpecError};
+use driftlearn::eval::{Protocol, Standings};
+use driftlearn::session::{self, Ending, Event, Intake, Next, Sink, next_records};
+use driftlearn::sources::{Input, Notice, ReadError};
+use driftlearn::workers::Workers;
+use driftlearn::{Classifier, Context, ModelSpec, Session, SpecError};
 use indicatif::ProgressBar;
 
 use crate::bad_rows::BadRows;
@@ -82,25 +83,31 @@ impl Compare {
         outputs.into_iter().try_for_each(reports::check_writable)?;
         let mut options = self.reading.options();
         options.skip_bad_rows = self.bad_rows.are_skipped();
-        let (mut reader, bar) = input::read_until_signal(&self.data, &options, None)?;
-        let mut comparison = self.start(&specs, reader.schema())?;
-        let standings = input::with_warnings(&mut reader, &bar, |reader| {
-            self.feed(&mut comparison, reader, &bar)
-        });
-        let (skipped, standings) = (self.bad_rows.conclude(), standings?);
+        let (mut input, bar) = input::open_until_signal(&self.data, options, None)?;
+        let mut trials = self.start(&specs, &input)?;
+        let fed = self.feed(&mut trials, &mut input, &bar);
+        bar.finish_and_clear();
+        let skipped = self.bad_rows.conclude();
+        fed?;
+        let runs = trials.chunks(self.seeds.get());
+        let runs = runs.map(|seeds| seeds.iter().map(|trial| trial.session.summary()).collect());
+        let standings = Standings::of(runs.collect());
         if standings.places.iter().all(|place| place.accuracy().weight() == 0.0) {
             tell("warning", summary::NOTHING_SCORED);
         }
 
-        let names = Vec::from_iter(specs.iter().map(ToString::to_string));
-        let ranking =
-            Ranking { standings, names, schema: reader.schema(), seed: self.seed, skipped };
-        self.table.iter().try_for_each(|path| reports::write_table(path, &ranking.by_seed()))?;
-        let title = format!("{} model(s) on {}", specs.len(), reader.name());
-        let winner = comparison.models().nth(ranking.standings.places[0].model * self.seeds.get());
-        let blocks = || {
-            ranking.blocks(summary::rules(winner.and_then(|model| model.explain(reader.schema()))))
+        let winner = &trials[standings.places[0].model * self.seeds.get()].session;
+        let layouts = trials.iter().step_by(self.seeds.get()).map(|trial| trial.session.layout());
+        let ranking = Ranking {
+            standings,
+            names: specs.iter().map(ToString::to_string).collect(),
+            layouts: layouts.collect(),
+            seed: self.seed,
+            skipped,
         };
+        self.table.iter().try_for_each(|path| reports::write_table(path, &ranking.by_seed()))?;
+        let title = format!("{} model(s) on {}", specs.len(), input.name());
+        let blocks = || ranking.blocks(summary::rules(winner.explain()));
         self.reports.write((title, self.seed), blocks, || ranking.curves())?;
         summary::print(
             &if self.json { format!("{:#}\n", ranking.json()) } else { ranking.text() },
@@ -108,72 +115,124 @@ impl Compare {
         )
     }
 
-    fn start(&self, specs: &[ModelSpec], schema: &Schema) -> Result<Comparison<Model>> {
-        let context =
-            Context::new(schema).with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
-        let seeded = |spec: &ModelSpec| {
-            let seeds = (0..self.seeds.get() as u64).map(|offset| self.seed.wrapping_add(offset));
-            seeds
-                .map(|seed| spec.build(&context.clone().with_seed(seed)).context(spec.to_string()))
-                .collect()
-        };
-        let threads =
-            self.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        let (models, protocol) = (
-            specs.iter().map(seeded).collect::<Result<_>>()?,
-            self.scoring.protocol(&Protocol::default()),
-        );
-        let comparison = Comparison::new(models, &protocol, schema.width(), threads)?;
-        let wanted = comparison.models().filter_map(Model::observed_block).max();
-        if let Some(rows) = wanted.filter(|_| protocol.batch.is_none()) {
-            tell(
-                "warning",
-                &format!(
-                    "one model looks at {rows} rows before it predicts them, so all are scored with --batch {rows}"
-                ),
-            );
+    /// Model after model, and seed after seed.
+    fn start(&self, specs: &[ModelSpec], input: &Input<'_>) -> Result<Vec<Trial>> {
+        let layout = input.new_layout()?;
+        let budget = self.max_memory.unwrap_or(Context::DEFAULT_BUDGET);
+        let mut protocol = self.scoring.protocol(&Protocol::default());
+        let mut sessions = Vec::new();
+        for spec in specs {
+            for offset in 0..self.seeds.get() as u64 {
+                let context = Context::numeric(0).with_budget(budget);
+                let context = context.with_seed(self.seed.wrapping_add(offset));
+                let session = Session::new(spec.clone(), &context, layout.clone(), &protocol);
+                sessions.push(session.context(spec.to_string())?.named(spec.to_string()));
+            }
         }
-        Ok(comparison)
+        let wanted = sessions.iter().filter_map(|session| session.model().observed_block()).max();
+        if let Some(rows) = wanted.filter(|_| protocol.batch.is_none()) {
+            protocol.batch = wanted;
+            let why = format!("one model looks at {rows} rows before it predicts them");
+            tell("warning", &format!("{why}, so all are scored with --batch {rows}"));
+        }
+        let trial = |mut session: Session| {
+            session.begin_input(&protocol)?;
+            session.keep_chronicle();
+            let intake = session.open_input(input)?;
+            Ok(Trial { session, intake, heard: Heard::default(), result: Ok(()) })
+        };
+        sessions.into_iter().map(trial).collect()
     }
 
     fn feed(
         &mut self,
-        comparison: &mut Comparison<Model>,
-        reader: &mut Reader<'_>,
+        trials: &mut [Trial],
+        input: &mut Input<'_>,
         bar: &ProgressBar,
-    ) -> Result<Standings> {
-        let (mut block, mut classes) = (Batch::new(reader.schema().width()), 0);
-        let mut wanted = comparison.next_block_rows();
-        for number in 0..self.scoring.limit.unwrap_or(u64::MAX) {
-            // A new class may be one too many for a budget, which must show while the row's line is known.
-            let fits = |Row { x, class, .. }: Row<'_>| match class.filter(|&class| class >= classes)
-            {
-                Some(class) => comparison
-                    .models()
-                    .try_for_each(|model| model.check_row(x, class))
-                    .map(|()| classes = class + 1),
-                None => Ok(()),
-            };
-            match reader.next_accepted(fits)? {
-                Next::Row(row) => block.push(row.x, row.class)?,
-                Next::Skipped(error) => {
-                    comparison.pass_over();
-                    self.bad_rows.hear(Event::Skipped(&error), bar);
-                }
-                Next::End => break,
-                Next::Interrupted => {
-                    tell("warning", &format!("interrupted after {number} rows"));
-                    break;
-                }
+    ) -> Result<()> {
+        let threads = self.threads.or(std::thread::available_parallelism().ok());
+        let workers = Workers::new(threads.map_or(1, usize::from).min(trials.len()));
+        let mut told = HashSet::new();
+        let mut done = 0;
+        let ending = loop {
+            for warning in input.take_warnings() {
+                self.bad_rows.hear(Event::Warning(&warning), bar);
             }
-            if block.len() >= wanted {
-                comparison.push(&block)?;
-                block.clear();
-                wanted = comparison.next_block_rows();
-                self.bad_rows.hear(Event::Progress(number + 1), bar);
+            let wanted = trials.iter().map(|trial| trial.session.next_block_rows()).min();
+            let left = self.scoring.limit.unwrap_or(u64::MAX) - done;
+            let records = match next_records(input, wanted.unwrap_or(1), left)? {
+                Next::Records(records) => records,
+                Next::Ended(ending) => break ending,
+            };
+            workers.try_for_each(trials, |Trial { session, intake, heard, result }| {
+                *result = session.process(intake, records, heard);
+                anyhow::Ok(())
+            })?;
+            let count = records.count();
+            input.consume(count);
+            done += count as u64;
+            self.pass_on(trials, &mut told, bar)?;
+            self.bad_rows.hear(Event::Progress(done), bar);
+        };
+        if ending == Ending::Interrupted {
+            tell("warning", &format!("interrupted after {done} rows"));
+        }
+        Ok(trials.iter_mut().try_for_each(|trial| trial.session.finish(&mut ()))?)
+    }
+
+    /// Tells once what all have heard. Fails if one has failed, or has skipped a row that others took.
+    fn pass_on(
+        &mut self,
+        trials: &mut [Trial],
+        told: &mut HashSet<String>,
+        bar: &ProgressBar,
+    ) -> Result<()> {
+        let fewest = trials.iter().map(|trial| trial.heard.skipped.clone()).min_by_key(Vec::len);
+        let skipped = fewest.unwrap_or_default();
+        for trial in trials {
+            let Heard { warnings, skipped: own } = std::mem::take(&mut trial.heard);
+            for warning in warnings.iter().filter(|warning| told.insert(warning.to_string())) {
+                self.bad_rows.hear(Event::Warning(warning), bar);
+            }
+            let name = trial.session.name().to_owned();
+            match std::mem::replace(&mut trial.result, Ok(())) {
+                Err(session::Error::Model(error)) => return Err(error).context(name),
+                other => other?,
+            }
+            let is_own = |fault: &ReadError| skipped.iter().all(|all| all.notice != fault.notice);
+            if let Some(fault) = own.into_iter().find(is_own) {
+                return Err(fault).context(name);
             }
         }
-        comparison.push(&block)?;
-        Ok(comparison.finish()?)
+        for fault in &skipped {
+            self.bad_rows.hear(Event::Skipped(fault), bar);
+        }
+        Ok(())
+    }
+}
+
+/// One model with one seed.
+struct Trial {
+    session: Session,
+    intake: Intake,
+    heard: Heard,
+    /// That of its last block of rows.
+    result: session::Result<()>,
+}
+
+/// What a session has had to tell of its last block of rows.
+#[derive(Default)]
+struct Heard {
+    warnings: Vec<Notice>,
+    skipped: Vec<ReadError>,
+}
+
+impl Sink for Heard {
+    fn warn(&mut self, warning: Notice) {
+        self.warnings.push(warning);
+    }
+
+    fn skip(&mut self, fault: &ReadError) {
+        self.skipped.push(fault.clone());
     }
 }

@@ -14,7 +14,7 @@ use indicatif::{HumanCount, ProgressBar};
 use serde_json::json;
 
 use crate::bad_rows::BadRows;
-use crate::exit::tell;
+use crate::exit::{tell, warn};
 use crate::input::{self, Reading, is_pipe};
 use crate::outputs;
 use crate::reports::Reports;
@@ -62,7 +62,8 @@ impl Detect {
         options.only.clone_from(&self.column);
         (options.live, options.skip_bad_rows) =
             (!self.json && is_pipe(&self.data), self.bad_rows.are_skipped());
-        let (mut reader, bar) = input::read_until_signal(&self.data, &options, None)?;
+        let (input, bar) = input::open_until_signal(&self.data, options, None)?;
+        let mut reader = Reader::try_from(input)?;
         let columns =
             Vec::from_iter(reader.schema().features.iter().map(|feature| feature.name.clone()));
         let spec = self.detector.clone().unwrap_or_else(|| WatchSpec::default_for(columns.len()));
@@ -80,17 +81,18 @@ impl Detect {
                 ),
             );
         }
-        let rows = input::with_warnings(&mut reader, &bar, |reader| {
-            self.watch(watch, (&mut timeline, &figures), reader, &bar, |row| {
-                alarms += 1;
-                drifts.extend((as_json || alarms <= ALARMS_LISTED).then_some(row));
-                if as_json {
-                    Ok(())
-                } else {
-                    bar.suspend(|| writeln!(io::stdout(), "drift at row {row}"))
-                }
-            })
-        })?;
+        let rows = self.watch(watch, (&mut timeline, &figures), &mut reader, &bar, |row| {
+            alarms += 1;
+            drifts.extend((as_json || alarms <= ALARMS_LISTED).then_some(row));
+            if as_json {
+                Ok(())
+            } else {
+                bar.suspend(|| writeln!(io::stdout(), "drift at row {row}"))
+            }
+        });
+        bar.finish_and_clear();
+        reader.take_warnings().for_each(|warning| warn(&warning));
+        let rows = rows?;
         let skipped = self.bad_rows.conclude();
         let verdict =
             format!("{spec} raised {} alarm(s) in {} rows", HumanCount(alarms), HumanCount(rows));
@@ -132,6 +134,9 @@ impl Detect {
     ) -> Result<u64> {
         let (limit, by_class) = (self.limit.unwrap_or(u64::MAX), reader.has_label_column());
         for number in 0..limit {
+            for warning in reader.take_warnings() {
+                self.bad_rows.hear(Event::Warning(&warning), bar);
+            }
             let mut raised = false;
             let read = reader.next_accepted(|row| {
                 raised = (row.class.is_some() || !by_class) && watch.update(row)?;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use driftlearn::sources::{Fault, ReadError};
+use driftlearn::sources::{Fault, Notice, ReadError};
 use driftlearn::{Error, session};
 
 use crate::outputs::STANDARD_OUTPUT;
@@ -27,16 +27,24 @@ impl std::error::Error for Usage {}
 pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
     let quiet = ExitCode::from(signals::exit_code().unwrap_or(0));
     let Err(error) = result else { return quiet };
-    let (read, model) = match error.downcast_ref() {
-        Some(session::Error::Read(read)) => (Some(read), None),
-        Some(session::Error::Model(model)) => (None, Some(model)),
-        _ => (error.downcast_ref::<ReadError>(), error.downcast_ref::<Error>()),
+    let model = match error.downcast_ref() {
+        Some(session::Error::Model(model)) => Some(model),
+        _ => error.downcast_ref::<Error>(),
+    };
+    let read = match (error.downcast_ref(), model) {
+        (Some(session::Error::Read(read)), _) => Some(read),
+        (_, Some(Error::Source(source))) => source.downcast_ref(),
+        _ => error.downcast_ref::<ReadError>(),
     };
     let fault = read.map(|error| error.fault);
     if is_closed_pipe(&error) || fault == Some(Fault::Interrupted) {
         return quiet;
     }
-    tell("error", &format!("{error:#}"));
+    let message = format!("{error:#}");
+    match read {
+        Some(read) => tell("error", &message.replace(&read.to_string(), &with_flags(&read.notice))),
+        None => tell("error", &message),
+    }
     let misused = error.is::<Usage>()
         || fault == Some(Fault::Options)
         || matches!(model, Some(Error::InvalidSetting { .. } | Error::OverBudget { .. }));
@@ -50,6 +58,15 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
         _ => error.downcast_ref::<io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// A notice that names the options as flags.
+pub fn with_flags(notice: &Notice) -> String {
+    notice.spelled(|option, value| format!("--{option} {value}").trim_end().to_owned())
+}
+
+pub fn warn(notice: &Notice) {
+    tell("warning", &with_flags(notice));
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.

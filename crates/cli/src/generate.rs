@@ -4,15 +4,15 @@ use std::io;
 
 use anyhow::Result;
 use clap::Args;
-use driftlearn::sources::write_csv;
+use driftlearn::sources::write_spelled_csv;
 use driftlearn::{Source, StreamSpec};
 
-use crate::undersample::{self, Undersample, with_rows};
+use crate::undersample::{self, Undersample};
 
 /// Write a synthetic stream as CSV on standard output
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  driftlearn generate 'sea:noise=0.1,to=(sea:threshold=12),at=5000' --rows 10000"
+    after_help = "Examples:\n  driftlearn generate orders --rows 50000\n  driftlearn generate 'sea:noise=0.1,to=(sea:threshold=12),at=5000' --rows 10000"
 )]
 pub struct Generate {
     /// The stream, as NAME[:key=value,...]; `driftlearn models` lists them
@@ -29,14 +29,12 @@ pub struct Generate {
 
 impl Generate {
     pub fn execute(self) -> Result<()> {
-        with_rows(
-            self.undersample.as_ref(),
-            &mut self.stream.generator(self.seed)?,
-            self.seed,
-            |rows| {
-                write_csv(Source::limit(rows, self.rows), io::stdout().lock())?;
-                Ok(())
-            },
-        )
+        let mut rows: Box<dyn Source> = Box::new(self.stream.generator(self.seed)?);
+        if let Some(undersample) = &self.undersample {
+            undersample.warn_unless_among(&rows.schema().classes);
+            rows = Box::new(undersample.apply(rows, self.seed)?);
+        }
+        write_spelled_csv(rows.limit(self.rows), io::stdout().lock(), self.stream.spelling())?;
+        Ok(())
     }
 }

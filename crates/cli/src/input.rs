@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use driftlearn::sources::{Decimal, Interruptible, Layout, ReadOptions, Reader};
+use driftlearn::sources::{DateOrder, Decimal, Input, Interruptible, Layout, ReadOptions};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
-use crate::exit::tell;
+use crate::exit::warn;
 use crate::signals;
 
 #[derive(Args)]
@@ -25,6 +25,21 @@ pub struct Reading {
     /// Columns to read as categories, even if they hold numbers
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     nominal: Vec<String>,
+    /// Columns to read as words [default: those with several words a cell]
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    text: Vec<String>,
+    /// The column with the rows' clock, which may hold Unix times [default: the first with dates]
+    #[arg(long, value_name = "COL")]
+    time: Option<String>,
+    /// The order in a date such as 01/02/2024: `dmy` or `mdy` [default: inferred]
+    #[arg(long, value_name = "ORDER", value_parser = dates)]
+    dates: Option<DateOrder>,
+    /// Further marks of a missing value, separated by commas, such as -999,unknown
+    #[arg(long, value_name = "MARKS", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// Take a cell that cannot be read for a bad row, and not for a missing value
+    #[arg(long)]
+    strict: bool,
     /// The separator: one character, `tab` or `space` [default: inferred]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
@@ -62,6 +77,14 @@ fn decimal(text: &str) -> Result<Decimal, &'static str> {
     }
 }
 
+fn dates(text: &str) -> Result<DateOrder, &'static str> {
+    match text {
+        "dmy" => Ok(DateOrder::Dmy),
+        "mdy" => Ok(DateOrder::Mdy),
+        _ => Err("expected `dmy` or `mdy`"),
+    }
+}
+
 /// Whether a path stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -73,6 +96,11 @@ impl Reading {
         options.target.clone_from(&self.target);
         options.ignore.clone_from(&self.ignore);
         options.nominal.clone_from(&self.nominal);
+        options.text.clone_from(&self.text);
+        options.time.clone_from(&self.time);
+        options.missing.clone_from(&self.missing);
+        options.dates = self.dates;
+        options.strict = self.strict;
         options.delimiter = self.delimiter;
         options.decimal = self.decimal;
         options.header = (self.header || self.no_header).then_some(self.header);
@@ -92,57 +120,22 @@ pub fn is_pipe(path: &Path) -> bool {
     !file.is_ok_and(|file| file.is_file())
 }
 
-/// Opens a stream's first input, or with its `layout` a further one.
-pub fn read(
+/// Opens an input that SIGINT or SIGTERM ends: a stream's first, or with its `layout` a further one.
+pub fn open_until_signal(
     path: &Path,
-    options: &ReadOptions,
+    mut options: ReadOptions,
     layout: Option<&Layout>,
-) -> Result<(Reader<'static>, ProgressBar)> {
-    let (input, bar) = open_with_progress(path)?;
-    Ok((reader(input, options, layout)?, bar))
-}
-
-/// The same for an input that SIGINT or SIGTERM ends.
-pub fn read_until_signal(
-    path: &Path,
-    options: &ReadOptions,
-    layout: Option<&Layout>,
-) -> Result<(Reader<'static>, ProgressBar)> {
+) -> Result<(Input<'static>, ProgressBar)> {
     let ((bytes, name), bar) = open_with_progress(path)?;
     if options.live {
         bar.set_draw_target(ProgressDrawTarget::hidden());
     }
-    let watch = if is_pipe(path) { Interruptible::new } else { Interruptible::prompt };
-    Ok((reader((Box::new(watch(bytes, signals::catch()?)), name), options, layout)?, bar))
-}
-
-pub fn reader(
-    (bytes, name): Named,
-    options: &ReadOptions,
-    layout: Option<&Layout>,
-) -> Result<Reader<'static>> {
-    Ok(match layout {
-        Some(layout) => Reader::continuing(bytes, &name, options, layout),
-        None => Reader::new(bytes, &name, options),
-    }?)
-}
-
-/// Does `work`, and tells the reader's warnings: those about its opening before, and the rest after.
-pub fn with_warnings<'a, T>(
-    reader: &mut Reader<'a>,
-    bar: &ProgressBar,
-    work: impl FnOnce(&mut Reader<'a>) -> T,
-) -> T {
-    let opening = reader.warnings();
-    bar.suspend(|| opening.iter().for_each(|warning| tell("warning", warning)));
-    let result = work(reader);
-    bar.finish_and_clear();
-    reader
-        .warnings()
-        .iter()
-        .filter(|warning| !opening.contains(warning))
-        .for_each(|warning| tell("warning", warning));
-    result
+    options.prompt = !is_pipe(path);
+    let watch = if options.prompt { Interruptible::prompt } else { Interruptible::new };
+    let mut input = Input::new(watch(bytes, signals::catch()?), &name, &options, layout)?;
+    // These may explain an error in the columns.
+    bar.suspend(|| input.take_warnings().for_each(|warning| warn(&warning)));
+    Ok((input, bar))
 }
 
 /// An input's bytes and its name.

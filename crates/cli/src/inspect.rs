@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use driftlearn::{Classifier, Session, checkpoint};
+use driftlearn::{Session, checkpoint};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
@@ -26,8 +26,7 @@ impl Inspect {
         let session: Session = checkpoint::load(&self.file)?;
         let (result, protocol, size) =
             (session.summary(), session.protocol(), self.file.metadata()?.len());
-        let mut report = Report::new(session.name(), session.schema(), &result);
-        report.add_reading(session.layout(), session.skipped(), &result);
+        let mut report = Report::of_session(&session, &result);
         let flags = [
             (protocol.warmup > 0).then(|| format!("--warmup {}", protocol.warmup)),
             protocol.batch.map(|rows| format!("--batch {rows}")),
@@ -56,7 +55,7 @@ impl Inspect {
             report.json[key] = value;
             report.add_line(name, &text);
         }
-        report.add_explanation(session.model().explain(session.schema()))?;
+        report.add_explanation(session.explain())?;
         summary::print(&report.render(self.json), None)
     }
 }

@@ -43,24 +43,29 @@ pub struct Predict {
 impl Predict {
     pub fn execute(mut self) -> Result<()> {
         outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
-        let session: Session = checkpoint::load(&self.checkpoint)?;
+        let mut session: Session = checkpoint::load(&self.checkpoint)?;
         let mut options = self.reading.options();
-        (options.id, options.skip_bad_rows) = (self.id, self.bad_rows.are_skipped());
+        options.id = self.id;
+        options.skip_bad_rows = self.bad_rows.are_skipped();
         options.live = is_standard(&self.predictions) && is_pipe(&self.data);
-        let (mut reader, bar) =
-            input::read_until_signal(&self.data, &options, Some(session.layout()))?;
+        options.keep_empty_rows = true;
+        let (mut input, bar) =
+            input::open_until_signal(&self.data, options, Some(session.layout()))?;
+        let intake = session.open_input(&input)?;
 
-        let (mut columns, mut run) = (PredictionColumns::default(), Run::default());
-        columns.id = reader.id().is_some();
+        let mut columns = PredictionColumns::default();
+        columns.id = intake.binding.has_id();
         if self.probabilities {
             columns.classes.clone_from(&session.schema().classes);
         }
+        let mut run = Run::default();
         run.predictions =
             Some(PredictionsWriter::new(outputs::output(&self.predictions)?, columns)?);
         run.limit = self.limit;
-        input::with_warnings(&mut reader, &bar, |reader| {
-            run.predict(session.model(), reader, |event| self.bad_rows.hear(event, &bar))
-        })?;
+        run.intake = Some(intake);
+        let ending = run.predict(&mut session, &mut input, |event| self.bad_rows.hear(event, &bar));
+        bar.finish_and_clear();
+        ending?;
         self.bad_rows.conclude();
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A finished comparison, for people and for programs.
 
-use driftlearn::Schema;
+use driftlearn::columns::Layout;
 use driftlearn::eval::{Standing, Standings, Summary};
 use driftlearn::report::{Block, Table, views};
 use indicatif::HumanCount;
@@ -27,7 +27,8 @@ pub struct Ranking<'a> {
     pub standings: Standings,
     /// In the order given.
     pub names: Vec<String>,
-    pub schema: &'a Schema,
+    /// How each read the columns.
+    pub layouts: Vec<&'a Layout>,
     pub seed: u64,
     pub skipped: u64,
 }
@@ -45,12 +46,12 @@ impl Ranking<'_> {
     }
 
     fn run_json(&self, standing: &Standing, run: &Summary) -> Value {
-        summary::json(&self.names[standing.model], self.schema, run)
+        summary::json(&self.names[standing.model], self.layouts[standing.model], run)
     }
 
     fn facts(&self) -> Vec<(String, String)> {
         let standing = &self.standings.places[0];
-        let mut facts = summary::reading(self.schema, &standing.runs[0]);
+        let mut facts = summary::reading(self.layouts[standing.model], &standing.runs[0]);
         facts.extend(
             (standing.runs.len() > 1).then(|| ("seeds".into(), standing.runs.len().to_string())),
         );
@@ -153,7 +154,9 @@ impl Ranking<'_> {
     /// The comparison, and then the winner's first seed in detail.
     pub fn blocks(&self, explanation: Vec<Block>) -> Vec<Block> {
         let winner = &self.standings.places[0];
-        let mut details = [summary::details(self.schema, &winner.runs[0]), explanation].concat();
+        let mut details =
+            [summary::details(self.layouts[winner.model].schema(), &winner.runs[0]), explanation]
+                .concat();
         for block in &mut details {
             if let Block::Heading(text) = block {
                 *text = format!("{text}: {}", self.names[winner.model]);

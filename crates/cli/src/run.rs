@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use driftlearn::checkpoint::Writer;
-use driftlearn::eval::{Evaluator, Protocol, Summary};
+use driftlearn::columns::Binding;
+use driftlearn::eval::Protocol;
 use driftlearn::session::{self, Ending, PredictionColumns, PredictionsWriter};
-use driftlearn::sources::{ReadOptions, Reader};
-use driftlearn::{Classifier, Context, Model, ModelSpec, Session, Source};
+use driftlearn::sources::{Input, ReadOptions};
+use driftlearn::{Context, ModelSpec, Session};
 
 use crate::bad_rows::BadRows;
 use crate::exit::{Usage, tell};
@@ -17,7 +18,7 @@ use crate::input::{self, Reading, is_pipe, is_standard};
 use crate::reports::Reports;
 use crate::scoring::Scoring;
 use crate::summary::Report;
-use crate::undersample::{self, Undersample, with_rows};
+use crate::undersample::{self, Undersample};
 use crate::{outputs, summary};
 
 /// Score a model on a stream: each row is predicted, and then learned
@@ -33,7 +34,7 @@ pub struct Run {
     /// The seed of the model's random choices [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The most memory that the model may hold, such as 1MB [default: 1GiB]
+    /// The most memory that the model and its columns may hold, such as 1MB [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = crate::size::parse)]
     max_memory: Option<usize>,
     /// The most threads that the model may use; results do not depend on it
@@ -102,53 +103,33 @@ impl Run {
         if let Some((stored, path)) = stored.as_ref().zip(checkpoint) {
             self.check_against(stored, path, &protocol)?;
         }
-        let options = self.read_options();
-        let (mut reader, bar) =
-            input::read_until_signal(&self.data, &options, stored.as_ref().map(Session::layout))?;
-        let classes = self.all_classes(&options, stored.as_ref())?;
-        let mut session = self.start(stored, &mut reader, &protocol, classes.as_deref())?;
-        if let Some(flag) = &self.undersample {
-            return self.run_undersampled(flag, &session, &mut reader, &bar);
-        }
+        let known = stored.as_ref().map(Session::layout);
+        let (mut input, bar) = input::open_until_signal(&self.data, self.read_options(), known)?;
+        let is_new = stored.is_none();
+        let mut session = self.start(stored, &mut input, &protocol)?;
+        let classes = self.rehearse(&session, input.options(), is_new)?;
+        let intake = session.open_input(&input)?;
+        self.check_columns(&session, &intake.binding)?;
 
         let mut run = session::Run::default();
-        run.predictions = self.predictions(&session, &reader, classes)?;
-        (run.checkpoint, run.checkpoint_every) = (writer, self.lasting.checkpoint_every);
+        run.predictions = self.predictions(&session, &intake.binding, classes)?;
+        run.filter =
+            self.undersample.as_ref().map(|flag| flag.filter(session.seed())).transpose()?;
+        run.intake = Some(intake);
+        run.checkpoint = writer;
+        run.checkpoint_every = self.lasting.checkpoint_every;
         run.limit = self.scoring.limit;
-        let ending = input::with_warnings(&mut reader, &bar, |reader| {
-            run.feed(&mut session, reader, |event| self.bad_rows.hear(event, &bar))
-        });
+        let ending = run.feed(&mut session, &mut input, |event| self.bad_rows.hear(event, &bar));
+        bar.finish_and_clear();
         self.bad_rows.conclude();
         if ending? == Ending::Interrupted {
             let saved = if self.lasting.checkpoint.is_some() { ", which are saved" } else { "" };
             tell("warning", &format!("interrupted after {} rows{saved}", session.rows_of_input()));
         }
-        self.report(&session, session.model(), &reader, &session.summary())
-    }
-
-    /// Dropped rows have no place in a session's count, so this scores a copy of its model.
-    fn run_undersampled(
-        &self,
-        flag: &Undersample,
-        session: &Session,
-        reader: &mut Reader<'_>,
-        bar: &indicatif::ProgressBar,
-    ) -> Result<()> {
-        let mut model = session.model().clone();
-        let mut evaluator = Evaluator::new(session.protocol(), &model, reader.schema().width())?;
-        if self.reports.are_wanted() {
-            evaluator.keep_chronicle(0);
+        if let Some(flag) = &self.undersample {
+            flag.warn_unless_among(&session.schema().classes);
         }
-        let result = input::with_warnings(reader, bar, |reader| {
-            with_rows(Some(flag), reader, session.seed(), |rows| {
-                Ok(evaluator.run(
-                    &mut model,
-                    Source::limit(rows, self.scoring.limit.unwrap_or(u64::MAX)),
-                    |_| {},
-                )?)
-            })
-        })?;
-        self.report(session, &model, reader, &result)
+        self.report(&session, input.name())
     }
 
     fn protocol(&self, stored: Option<&Session>) -> Protocol {
@@ -197,82 +178,78 @@ impl Run {
         Ok(())
     }
 
-    /// A file's classes, from a first reading, if a flag needs them before the first row.
-    fn all_classes(
+    /// Reads a file once beforehand, if a flag needs its classes or its size before the first row.
+    fn rehearse(
         &self,
+        session: &Session,
         options: &ReadOptions,
-        stored: Option<&Session>,
+        is_new: bool,
     ) -> Result<Option<Vec<String>>> {
-        if is_standard(&self.data)
-            || is_pipe(&self.data)
-            || !(self.probabilities || self.max_memory.is_some())
-        {
+        let is_needed = self.probabilities || self.max_memory.is_some();
+        if !is_needed || is_standard(&self.data) || is_pipe(&self.data) {
             return Ok(None);
         }
-        let reader = input::reader(input::open(&self.data)?, options, stored.map(Session::layout))?;
-        Ok(Some(reader.into_classes()))
+        let known = (!is_new).then(|| session.layout());
+        Ok(Some(session.rehearse(Input::open(&self.data, options, known)?)?))
     }
 
     fn start(
         &self,
         stored: Option<Session>,
-        reader: &mut Reader<'_>,
+        input: &mut Input<'_>,
         protocol: &Protocol,
-        classes: Option<&[String]>,
     ) -> Result<Session> {
-        if reader.id().is_some() && protocol.holds_labels_back() {
-            bail!(Usage("rows with an id cannot be scored with --holdout, or other than with --batch 1 and --delay 0".into()));
-        }
         let mut session = match stored {
             Some(session) if self.lasting.resume => {
-                session.resume_input(reader).map(|()| session)?
+                session.resume_input(input).map(|()| session)?
             }
             Some(mut session) => session.begin_input(protocol).map(|()| session)?,
             None => {
                 let spec = self.model.clone().map_or_else(|| "auto".parse(), Ok)?;
-                let context = Context::new(reader.schema())
+                let context = Context::numeric(0)
                     .with_seed(self.seed.unwrap_or(1))
                     .with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
-                context.check_room(&spec, classes.map_or(0, <[_]>::len))?;
-                Session::new(spec.clone(), &context, reader.layout().clone(), protocol)?
-                    .named(spec.to_string())
+                let name = spec.to_string();
+                Session::new(spec, &context, input.new_layout()?, protocol)?.named(name)
             }
         };
         session.set_threads(self.threads.get());
         if self.reports.are_wanted() {
             session.keep_chronicle();
         }
-        if self.explain && session.model().explain(reader.schema()).is_none() {
+        if self.explain && session.explain().is_none() {
             bail!(Usage(format!(
                 "`{}` has no rules or weights to show; try --explain with `thrfuzzy`, a tree or a linear model",
                 session.name()
             )));
         }
-        if !reader.has_label_column() {
-            tell(
-                "warning",
-                &format!(
-                    "{} lacks the label column `{}`, so nothing is learned",
-                    reader.name(),
-                    reader.schema().target
-                ),
-            );
-        }
         Ok(session)
+    }
+
+    fn check_columns(&self, session: &Session, binding: &Binding) -> Result<()> {
+        if binding.has_id() && session.protocol().holds_labels_back() {
+            bail!(Usage("rows with an id cannot be scored with --holdout, or other than with --batch 1 and --delay 0".into()));
+        }
+        if !binding.has_label() {
+            let lacks =
+                format!("{} lacks the label column `{}`", binding.input(), session.schema().target);
+            tell("warning", &format!("{lacks}, so nothing is learned"));
+        }
+        Ok(())
     }
 
     fn predictions(
         &self,
         session: &Session,
-        reader: &Reader<'_>,
+        binding: &Binding,
         classes: Option<Vec<String>>,
     ) -> Result<Option<PredictionsWriter>> {
         let Some(path) = &self.predictions else { return Ok(None) };
         let mut columns = PredictionColumns::default();
-        columns.id = reader.id().is_some();
+        columns.id = binding.has_id();
         if self.probabilities {
             columns.further_classes = classes.is_none();
-            columns.classes = classes.unwrap_or_else(|| reader.schema().classes.clone());
+            columns.classes = classes.unwrap_or_else(|| session.schema().classes.clone());
         }
         if session.rows_of_input() > 0 && !session.has_predictions_file() && !is_standard(path) {
             tell(
@@ -283,26 +260,19 @@ impl Run {
         Ok(Some(session.predictions(outputs::output(path)?, columns)?))
     }
 
-    fn report(
-        &self,
-        session: &Session,
-        model: &Model,
-        reader: &Reader<'_>,
-        result: &Summary,
-    ) -> Result<()> {
+    fn report(&self, session: &Session, input: &str) -> Result<()> {
+        let result = &session.summary();
         if result.scored == 0 {
             tell("warning", summary::NOTHING_SCORED);
         }
-        let mut report = Report::new(session.name(), reader.schema(), result);
-        report.add_reading(reader.layout(), session.skipped(), result);
+        let mut report = Report::of_session(session, result);
         if self.explain {
-            report.add_explanation(model.explain(reader.schema()))?;
+            report.add_explanation(session.explain())?;
         }
         let blocks = || {
-            [report.blocks(reader.schema(), result), summary::rules(model.explain(reader.schema()))]
-                .concat()
+            [report.blocks(session.schema(), result), summary::rules(session.explain())].concat()
         };
-        let title = format!("{} on {}", session.name(), reader.name());
+        let title = format!("{} on {input}", session.name());
         let had_rows =
             result.chronicle.as_ref().is_some_and(|kept| kept.timeline().periods().len() > 0);
         // Resuming a finished run must not replace its charts with empty ones.

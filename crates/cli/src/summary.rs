@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use driftlearn::Schema;
+use driftlearn::columns::{Kind, Layout};
 use driftlearn::eval::Summary;
 use driftlearn::kernels::simd_level;
 use driftlearn::report::{Block, Table, views};
-use driftlearn::sources::Layout;
 use driftlearn::stream::Explanation;
+use driftlearn::{Schema, Session};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::Value;
 
@@ -37,36 +37,25 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(model: &str, schema: &Schema, summary: &Summary) -> Self {
+    pub fn new(model: &str, layout: &Layout, summary: &Summary) -> Self {
         Self {
-            json: json(model, schema, summary),
-            facts: facts(model, schema, summary),
+            json: json(model, layout, summary),
+            facts: facts(model, layout, summary),
             explanation: String::new(),
         }
     }
 
-    /// Adds a line to the text, unless its value is empty.
-    pub fn add_line(&mut self, name: &str, value: &str) {
-        if !value.is_empty() {
-            self.facts.push((name.into(), value.into()));
+    /// A session's result, with the columns and the rows that its model did not get at once.
+    pub fn of_session(session: &Session, summary: &Summary) -> Self {
+        let mut report = Self::new(session.name(), session.layout(), summary);
+        report.json["columns"]["left_out"] = session.left_out().into();
+        report.add_line("left out by the model", &list(session.left_out()));
+        report.json["skipped"] = session.skipped().into();
+        if session.skipped() > 0 {
+            report.add_line("bad rows skipped", &HumanCount(session.skipped()).to_string());
         }
-    }
-
-    /// Adds the columns that are no features, and the rows that were not learned at once.
-    pub fn add_reading(
-        &mut self,
-        layout: &Layout,
-        skipped: u64,
-        Summary { late_labels: late, .. }: &Summary,
-    ) {
-        self.json["columns"]["unused"] = layout.unused().into();
-        self.json["columns"]["id"] = layout.id().into();
-        self.json["skipped"] = skipped.into();
-        self.add_line("unused", &list(layout.unused()));
-        if skipped > 0 {
-            self.add_line("bad rows skipped", &HumanCount(skipped).to_string());
-        }
-        if let Some(id) = layout.id() {
+        if let Some(id) = session.layout().id() {
+            let late = summary.late_labels;
             let counts = [
                 ("matched", late.matched),
                 ("pending", late.pending),
@@ -74,12 +63,18 @@ impl Report {
                 ("unknown", late.unknown),
                 ("repeated", late.repeated),
             ];
-            self.json["late_labels"] = counts.into_iter().collect();
-            self.add_line("id", &list([&id.to_owned()]));
-            self.add_line(
-                "late labels",
-                &counts.map(|(name, count)| format!("{} {name}", HumanCount(count))).join(", "),
-            );
+            report.json["late_labels"] = counts.into_iter().collect();
+            report.add_line("row id", &list([id]));
+            let counts = counts.map(|(name, count)| format!("{} {name}", HumanCount(count)));
+            report.add_line("late labels", &counts.join(", "));
+        }
+        report
+    }
+
+    /// Adds a line to the text, unless its value is empty.
+    pub fn add_line(&mut self, name: &str, value: &str) {
+        if !value.is_empty() {
+            self.facts.push((name.into(), value.into()));
         }
     }
 
@@ -145,30 +140,27 @@ pub fn curve(summary: &Summary) -> Table {
 }
 
 /// How the columns were read, and how many rows.
-pub fn reading(schema: &Schema, summary: &Summary) -> Vec<(String, String)> {
-    let lines = [
-        ("label", format!("{} ({})", list([&schema.target]), list(&schema.classes))),
-        ("numeric", list(schema.numeric_names())),
-        ("nominal", list(schema.nominal_names())),
-        (
-            "rows",
-            format!("{}, of which {} scored", HumanCount(summary.rows), HumanCount(summary.scored)),
-        ),
-    ];
-    lines
-        .into_iter()
-        .filter(|line| !line.1.is_empty())
-        .map(|(name, value)| (name.into(), value))
-        .collect()
+pub fn reading(layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
+    let schema = layout.schema();
+    let label = format!("{} ({})", list([&schema.target]), list(&schema.classes));
+    let unreadable =
+        layout.unreadable().map(|(name, count)| format!("{} in {name}", HumanCount(count)));
+    let rows =
+        format!("{}, of which {} scored", HumanCount(summary.rows), HumanCount(summary.scored));
+    let mut lines = vec![("label", label)];
+    lines.extend(Kind::ALL.map(|kind| (kind.name(), list(layout.names_of(kind)))));
+    lines.extend([("unreadable cells", list(unreadable)), ("rows", rows)]);
+    lines.retain(|(_, value)| !value.is_empty());
+    lines.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
-pub fn json(model: &str, schema: &Schema, summary: &Summary) -> Value {
-    let mut json = views::json(model, schema, summary);
+pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
+    let mut json = views::json(model, layout, summary);
     json["simd"] = simd_level().into();
     json
 }
 
-fn facts(model: &str, schema: &Schema, summary: &Summary) -> Vec<(String, String)> {
+fn facts(model: &str, layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
     let (scores, confusion) = (&summary.scores, summary.scores.confusion());
     let percent = |share: Option<f64>| {
         share.map_or("undefined".into(), |share| format!("{:.2}%", 100.0 * share))
@@ -196,20 +188,23 @@ fn facts(model: &str, schema: &Schema, summary: &Summary) -> Vec<(String, String
             format!("{:.3} s (SIMD: {})", summary.model_time.as_secs_f64(), simd_level()),
         ),
         ("model size", HumanBytes(summary.memory_bytes as u64).to_string()),
-        ("gauges", list(&gauges.collect::<Vec<_>>())),
+        ("gauges", list(gauges)),
     ];
     let filled = lines
         .into_iter()
         .filter(|(_, value)| !value.is_empty() && (summary.scored > 0 || value != "undefined"));
-    let opening = [("model".into(), model.into())].into_iter().chain(reading(schema, summary));
+    let opening = [("model".into(), model.into())].into_iter().chain(reading(layout, summary));
     opening.chain(filled.map(|(name, value)| (name.into(), value))).collect()
 }
 
 /// Names from the input, without the control characters that a terminal would obey.
-fn list<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     let mut names = names.into_iter();
-    let shown: Vec<String> =
-        names.by_ref().take(NAMES_SHOWN).map(|name| name.replace(char::is_control, " ")).collect();
+    let shown: Vec<String> = names
+        .by_ref()
+        .take(NAMES_SHOWN)
+        .map(|name| name.as_ref().replace(char::is_control, " "))
+        .collect();
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use driftlearn::Source;
-use driftlearn::generators::{Undersampled, Undersampling};
+use driftlearn::generators::{Undersampled, Undersampler, Undersampling};
+use driftlearn::session::LabelFilter;
 
 use crate::exit::tell;
 
@@ -38,17 +39,25 @@ impl FromStr for Undersample {
     }
 }
 
-/// Gives `work` the source, undersampled if that was asked for.
-pub fn with_rows<T>(
-    flag: Option<&Undersample>,
-    source: &mut dyn Source,
-    seed: u64,
-    work: impl FnOnce(&mut dyn Source) -> Result<T>,
-) -> Result<T> {
-    let Some(Undersample { class, shares }) = flag else { return work(source) };
-    let result = work(&mut Undersampled::new(&mut *source, class, shares.clone(), seed)?)?;
-    if !source.schema().classes.contains(class) {
-        tell("warning", &format!("no row has the label `{class}`, so --undersample dropped none"));
+impl Undersample {
+    /// For the records of a run.
+    pub fn filter(&self, seed: u64) -> Result<LabelFilter> {
+        let mut sampler = Undersampler::new(&self.class, self.shares.clone(), seed)?;
+        Ok(Box::new(move |label| sampler.keeps(label)))
     }
-    Ok(result)
+
+    /// For generated rows.
+    pub fn apply<S: Source>(&self, source: S, seed: u64) -> Result<Undersampled<S>> {
+        Ok(Undersampled::new(source, &self.class, self.shares.clone(), seed)?)
+    }
+
+    pub fn warn_unless_among(&self, classes: &[String]) {
+        if !classes.contains(&self.class) {
+            let class = &self.class;
+            tell(
+                "warning",
+                &format!("no row has the label `{class}`, so --undersample dropped none"),
+            );
+        }
+    }
 }

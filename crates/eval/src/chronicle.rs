@@ -1,7 +1,7 @@
 //! How an evaluation went over time.
 
 use drift::{Adwin, Detector, Signal};
-use metrics::{Outcome, Tally, Timeline};
+use metrics::{Tally, Timeline};
 use stream::Gauge;
 
 /// The detector takes the mean of up to so many errors, once periods are 500 times as long as that.
@@ -18,7 +18,7 @@ pub struct Chronicle {
     scored: Timeline,
     detector: Adwin,
     /// The errors, and the rows, that the detector has not had yet.
-    group: [u32; 2],
+    group: [f64; 2],
     /// Whether the current period still lacks a reading of the gauges.
     unread: bool,
 }
@@ -31,7 +31,7 @@ impl Chronicle {
         }
         let mut scored = Timeline::starting_at(0);
         scored.figure(SCORES[0]);
-        Self { timeline, scored, detector: Adwin::default(), group: [0; 2], unread: false }
+        Self { timeline, scored, detector: Adwin::default(), group: [0.0; 2], unread: false }
     }
 
     /// The periods and the alarms, with the scores and then the gauges as its figures.
@@ -72,19 +72,19 @@ impl Chronicle {
         self.unread |= self.timeline.next_row();
     }
 
+    /// Takes the hits of the model and of the two baselines.
     #[inline]
-    pub(crate) fn score(&mut self, outcome: &Outcome) {
-        let guesses = [outcome.predicted, outcome.guesses.no_change, outcome.guesses.majority];
-        for (figure, guess) in guesses.into_iter().enumerate() {
-            self.timeline.add(figure, f64::from(guess == Some(outcome.truth)));
+    pub(crate) fn score(&mut self, hits: [f64; 3]) {
+        for (figure, hit) in hits.into_iter().enumerate() {
+            self.timeline.add(figure, hit);
         }
         self.scored.next_row();
-        self.scored.add(0, f64::from(outcome.is_right()));
-        self.group = [self.group[0] + u32::from(!outcome.is_right()), self.group[1] + 1];
-        if u64::from(self.group[1]) < (self.timeline.span() / 500).min(LARGEST_GROUP) {
+        self.scored.add(0, hits[0]);
+        self.group = [self.group[0] + 1.0 - hits[0], self.group[1] + 1.0];
+        if (self.group[1] as u64) < (self.timeline.span() / 500).min(LARGEST_GROUP) {
             return;
         }
-        let [errors, rows] = std::mem::take(&mut self.group).map(f64::from);
+        let [errors, rows] = std::mem::take(&mut self.group);
         if matches!(self.detector.update(errors / rows), Ok(Signal::RISE)) {
             // One change would otherwise raise several alarms.
             self.detector.reset();

@@ -40,11 +40,6 @@ impl<C: Classifier> Comparison<C> {
         self.trials.iter().map(|trial| &trial.0)
     }
 
-    /// Counts a row that is not pushed, so that the chronicles' rows stay the input's.
-    pub fn pass_over(&mut self) {
-        self.trials.iter_mut().for_each(|trial| trial.1.pass_over());
-    }
-
     /// A good number of rows to push next.
     pub fn next_block_rows(&self) -> usize {
         self.trials.iter().map(|trial| trial.1.next_block_rows()).min().unwrap_or(1)

@@ -1,17 +1,18 @@
 //! An evaluation in progress.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use metrics::Outcome;
 use stream::{
-    Batch, Classifier, Error, Predictions, Result, Row, Rows, Schema, Settings, Source, check_state,
+    Batch, Classification, Classifier, Features, Learner, Predictions, Result, Settings, Source,
+    TokenBatch, check_state,
 };
 
-use crate::driver::Driver;
-use crate::held::{Held, Waiter};
-use crate::protocol::Schedule;
-use crate::referee::Referee;
-use crate::{Answer, Chronicle, Protocol, Summary};
+use crate::chronicle::Chronicle;
+use crate::protocol::{Protocol, Schedule};
+use crate::queue::{LateLabels, Queue};
+use crate::results::{Answer, Summary};
+use crate::scoreboard::{Scoreboard, ScoredTask};
 
 /// Values read at a time: enough that reading the clock costs nothing, few enough to stay in cache.
 const BLOCK_VALUES: usize = 8192;
@@ -22,205 +23,30 @@ stream::stored! {
     ///
     /// Give every call the same model. After an error, the rows before the bad one stay scored.
     #[derive(Clone, Debug)]
-    pub struct Evaluator {
-        schedule: Schedule,
-        /// Rows that wait for their batch to fill.
-        waiting: Batch<Option<usize>>,
-        rows: u64,
-        model_time: Duration,
-        driver: Driver,
-        referee: Referee,
-        held: Held,
+    #[serde(bound = "", deny_unknown_fields)]
+    pub struct Evaluator<T: ScoredTask = Classification> {
+        pub(crate) schedule: Schedule,
+        /// Rows that wait for their batch to fill, and their tokens.
+        pub(crate) unanswered: Batch<Option<T::Target>>,
+        pub(crate) unanswered_tokens: TokenBatch,
+        pub(crate) rows: u64,
+        pub(crate) model_time: Duration,
+        pub(crate) queue: Queue<T>,
+        pub(crate) scoreboard: Scoreboard<T>,
     }
     transient {
-        answers: Predictions,
+        pub(crate) answers: Predictions,
+        /// The labels of a run of labelled rows.
+        pub(crate) targets: Vec<T::Target>,
+        /// The labels that the model has just been given, each with the rows predicted by then.
+        pub(crate) delivered: VecDeque<(u64, T::Target)>,
     }
 }
 
 impl Evaluator {
     /// An evaluation of `model` on rows of `width` values. Fails on a bad protocol.
     pub fn new(protocol: &Protocol, model: &dyn Classifier, width: usize) -> Result<Self> {
-        Ok(Self {
-            schedule: Schedule::new(protocol, model)?,
-            waiting: Batch::new(width),
-            rows: 0,
-            model_time: Duration::ZERO,
-            driver: Driver::default(),
-            referee: Referee::default(),
-            held: Held::default(),
-            answers: Predictions::new(),
-        })
-    }
-
-    /// The protocol in force.
-    pub fn protocol(&self) -> &Protocol {
-        &self.schedule.protocol
-    }
-
-    /// Goes on under another protocol, whose warm-up too counts from the first row of all. Rows that
-    /// wait for their batch are finished first, unreported. Fails on a bad protocol.
-    pub fn reschedule(&mut self, protocol: &Protocol, model: &mut dyn Classifier) -> Result<()> {
-        let schedule = Schedule::new(protocol, model)?;
-        self.process(model, self.waiting.len(), |_| {})?;
-        self.schedule = schedule;
-        self.driver.deliver(model, &self.schedule, self.rows)?;
-        self.referee.deliver(&self.schedule, self.rows)
-    }
-
-    /// The rows that wait for their batch to fill, and so have no answer yet.
-    #[doc(hidden)]
-    pub fn unanswered(&self) -> usize {
-        self.waiting.len()
-    }
-
-    /// Refuses an evaluator, as loaded from storage, that does not fit these rows and named classes.
-    #[doc(hidden)]
-    pub fn check(&self, schema: &Schema) -> Result<()> {
-        let pending = self.driver.pending().map(|label| label.1);
-        let mut classes = self.waiting.labels().iter().flatten().copied().chain(pending);
-        let fits = self.waiting.rows().width() == schema.width()
-            && classes.all(|class| class < schema.classes.len())
-            && self.held.waiters().all(|waiter| waiter.probabilities.len() <= schema.classes.len());
-        check_state(fits, "the rows that wait do not fit the columns")
-    }
-
-    fn restore(&mut self) -> Result<()> {
-        self.schedule.protocol.validate()?;
-        let mut rows = self
-            .driver
-            .pending()
-            .map(|label| label.0)
-            .chain(self.held.waiters().map(|waiter| waiter.row));
-        let sound = self.schedule.batch > 0
-            && self.rows < u64::MAX / 2
-            && self.referee.scored <= self.rows
-            && rows.all(|row| row < self.rows)
-            && self.driver.pending().eq(self.referee.pending.iter().copied());
-        check_state(sound, "an evaluation's rows are miscounted")
-    }
-
-    /// A good number of rows of this width to [`push`](Self::push) at a time.
-    #[doc(hidden)]
-    pub fn block_rows(width: usize) -> usize {
-        (BLOCK_VALUES / width.max(1)).max(64)
-    }
-
-    /// Keeps a [`Chronicle`] from the next answer on, whose row it gives this number. It is not stored
-    /// with the evaluator.
-    pub fn keep_chronicle(&mut self, first_row: u64) {
-        self.referee.chronicle = Some(Chronicle::starting_at(first_row));
-    }
-
-    /// Counts a row that is not pushed, so that the chronicle's rows stay the input's.
-    pub fn pass_over(&mut self) {
-        self.referee.chronicle.iter_mut().for_each(Chronicle::next_row);
-    }
-
-    /// The most rows to push next, if a chronicle is to have the gauges in each of its periods.
-    pub fn next_block_rows(&self) -> usize {
-        let span = self.referee.chronicle.as_ref().map_or(u64::MAX, |kept| kept.timeline().span());
-        span.min(Self::block_rows(self.waiting.rows().width()) as u64) as usize
-    }
-
-    /// Takes more rows, and reports the answers for every batch that is now complete.
-    ///
-    /// Fails on a row that the model refuses.
-    pub fn push(
-        &mut self,
-        model: &mut dyn Classifier,
-        rows: &Batch<Option<usize>>,
-        report: impl FnMut(Answer<'_>),
-    ) -> Result<()> {
-        rows.iter().try_for_each(|(x, label)| self.waiting.push(x, label))?;
-        let is_whole = |batch: &std::ops::Range<usize>| {
-            batch.len() == self.schedule.batch_at(self.rows + batch.start as u64)
-        };
-        let ready =
-            self.schedule.batches(self.rows, self.waiting.len()).take_while(is_whole).last();
-        self.process(model, ready.map_or(0, |batch| batch.end), report)
-    }
-
-    /// What has become of the rows that came with an id.
-    pub fn late_labels(&self) -> crate::LateLabels {
-        self.held.tally
-    }
-
-    /// Takes a row with an id, and gives its probabilities at once.
-    ///
-    /// A row without a label is held. When a later one with that id has a label, the held row is
-    /// learned, and scored by its answer at the time, which is given again. Any other labelled row is
-    /// predicted and learned, unless it has no features or repeats a label; there is then no answer.
-    /// Fails under a protocol that holds labels back itself.
-    pub fn push_identified(
-        &mut self,
-        model: &mut dyn Classifier,
-        id: &str,
-        Row { x, class, .. }: Row<'_>,
-    ) -> Result<&[f64]> {
-        if self.protocol().holds_labels_back() {
-            return Err(Error::setting(
-                "id",
-                "used without `batch`, `delay` or `holdout`",
-                "one of them",
-            ));
-        }
-        if let Some(chronicle) = &mut self.referee.chronicle {
-            chronicle.next_row();
-            chronicle.read_gauges(|| model.gauges());
-        }
-        let (held, most, started) =
-            (&mut self.held, self.schedule.protocol.max_pending, Instant::now());
-        self.answers.clear();
-        if class.is_none() || !held.release(id, most) {
-            if class.is_some() && held.was_answered(id) {
-                held.tally.repeated += 1;
-                return Ok(&[]);
-            }
-            if class.is_some() && !id.is_empty() && x.iter().all(|value| value.is_nan()) {
-                held.tally.unknown += 1;
-                return Ok(&[]);
-            }
-            if self.schedule.observed {
-                model.observe(Rows::one(x))?;
-            }
-            let spare = &mut held.spare;
-            self.answers.push_with(|answer| {
-                model.predict_into(x, answer)?;
-                answer.probabilities().clone_into(&mut spare.probabilities);
-                answer.memo().clone_into(&mut spare.memo);
-                Ok::<(), Error>(())
-            })?;
-            x.clone_into(&mut spare.x);
-            (spare.row, spare.guesses) = (self.rows, self.referee.baselines.guesses());
-            self.rows += 1;
-        }
-        let Some(class) = class else {
-            self.model_time = self.model_time.saturating_add(started.elapsed());
-            if !id.is_empty() {
-                held.hold(id, most);
-            }
-            return Ok(self.answers.iter().next().unwrap_or_default());
-        };
-        let Waiter { row, x, probabilities, memo, guesses } = &held.spare;
-        model.learn_late(x, class, memo, self.rows - 1 - row)?;
-        self.model_time = self.model_time.saturating_add(started.elapsed());
-        let outcome = Outcome::from_probabilities(class, probabilities).beside(*guesses);
-        self.referee.record(self.schedule.use_of(*row).scored.then_some(outcome))?;
-        self.referee.baselines.learn(class)?;
-        Ok(probabilities)
-    }
-
-    /// Ends the stream: the rows that still wait make a last, short batch. Labels that are still on
-    /// their way are not learned.
-    ///
-    /// Fails on a row that the model refuses.
-    pub fn finish(
-        &mut self,
-        model: &mut dyn Classifier,
-        report: impl FnMut(Answer<'_>),
-    ) -> Result<Summary> {
-        self.process(model, self.waiting.len(), report)?;
-        Ok(self.summary(model))
+        Self::for_task(protocol, model, width)
     }
 
     /// Pushes all of `source` and finishes.
@@ -243,39 +69,293 @@ impl Evaluator {
             }
         }
     }
+}
 
-    /// The scores so far.
-    pub fn summary(&self, model: &dyn Classifier) -> Summary {
-        Summary {
-            rows: self.rows,
-            scored: self.referee.scored,
-            scores: self.referee.scorer.scores(),
-            model_time: self.model_time,
-            memory_bytes: model.memory_bytes(),
-            gauges: model.gauges(),
-            late_labels: self.held.tally,
-            chronicle: self.referee.chronicle.clone(),
+impl<T: ScoredTask> Evaluator<T> {
+    /// [`new`](Evaluator::new) for a learner of any task.
+    pub fn for_task(
+        protocol: &Protocol,
+        model: &(impl Learner<T> + ?Sized),
+        width: usize,
+    ) -> Result<Self> {
+        Ok(Self {
+            schedule: Schedule::new(protocol, model.preview_rows())?,
+            unanswered: Batch::new(width),
+            unanswered_tokens: TokenBatch::default(),
+            rows: 0,
+            model_time: Duration::ZERO,
+            queue: Queue::default(),
+            scoreboard: Scoreboard::default(),
+            answers: Predictions::new(),
+            targets: Vec::new(),
+            delivered: VecDeque::new(),
+        })
+    }
+
+    /// The protocol in force.
+    pub fn protocol(&self) -> &Protocol {
+        &self.schedule.protocol
+    }
+
+    /// Goes on under another protocol, whose warm-up too counts from the first row of all. Rows that
+    /// wait for their batch are finished first, unreported. Fails on a bad protocol.
+    pub fn reschedule(
+        &mut self,
+        protocol: &Protocol,
+        model: &mut (impl Learner<T> + ?Sized),
+    ) -> Result<()> {
+        let schedule = Schedule::new(protocol, model.preview_rows())?;
+        self.answer_first(model, self.unanswered.len(), |_| {})?;
+        self.schedule = schedule;
+        self.deliver(model, self.rows)?;
+        catch_baselines_up(&mut self.scoreboard, &mut self.delivered, self.rows)
+    }
+
+    /// The rows that wait for their batch to fill, and so have no answer yet.
+    #[doc(hidden)]
+    pub fn unanswered(&self) -> usize {
+        self.unanswered.len()
+    }
+
+    /// The labels and the answers that wait, so that stored ones can be checked.
+    #[doc(hidden)]
+    pub fn waiting(&self) -> (impl Iterator<Item = T::Target>, impl Iterator<Item = &[f64]>) {
+        let unanswered = self.unanswered.labels().iter().flatten().copied();
+        let answers = self.queue.rows().map(|(_, row)| &row.answer[..]);
+        (unanswered.chain(self.queue.scheduled_targets()), answers)
+    }
+
+    /// What has become of the rows that came with an id.
+    pub fn late_labels(&self) -> LateLabels {
+        self.queue.tally
+    }
+
+    /// Keeps a [`Chronicle`] from the next answer on, whose row it gives this number. It is not stored
+    /// with the evaluator.
+    pub fn keep_chronicle(&mut self, first_row: u64) {
+        self.scoreboard.chronicle = Some(Chronicle::starting_at(first_row));
+    }
+
+    /// Counts a row that is not pushed, so that the chronicle's rows stay the input's.
+    pub fn pass_over(&mut self) {
+        self.scoreboard.next_row();
+    }
+
+    /// The most rows to push next, if a chronicle is to have the gauges in each of its periods.
+    pub fn next_block_rows(&self) -> usize {
+        let chronicle = self.scoreboard.chronicle.as_ref();
+        let span = chronicle.map_or(u64::MAX, |kept| kept.timeline().span());
+        span.min(block_rows(self.unanswered.rows().width()) as u64) as usize
+    }
+
+    /// Takes more rows, and reports the answers for every batch that is now complete.
+    ///
+    /// Fails on a row that the model refuses.
+    pub fn push(
+        &mut self,
+        model: &mut (impl Learner<T> + ?Sized),
+        rows: &Batch<Option<T::Target>>,
+        report: impl FnMut(Answer<'_, T>),
+    ) -> Result<()> {
+        rows.iter().try_for_each(|(x, target)| self.add(x.into(), target))?;
+        self.advance(model, report)
+    }
+
+    /// Takes one row, which the model sees at the next [`advance`](Self::advance). A row may be wider
+    /// than those before it, which then lack its further values. Fails on a narrower one.
+    #[inline]
+    pub fn add(&mut self, features: Features<'_>, target: Option<T::Target>) -> Result<()> {
+        if features.x.len() > self.unanswered.rows().width() {
+            self.unanswered.widen(features.x.len());
+        }
+        self.unanswered.push(features.x, target)?;
+        self.unanswered_tokens.push(self.unanswered.len() - 1, features.tokens);
+        Ok(())
+    }
+
+    /// Reports the answers for every batch that the rows so far complete.
+    ///
+    /// Fails on a row that the model refuses.
+    pub fn advance(
+        &mut self,
+        model: &mut (impl Learner<T> + ?Sized),
+        report: impl FnMut(Answer<'_, T>),
+    ) -> Result<()> {
+        match self.schedule.rows_in_whole_batches(self.rows, self.unanswered.len()) {
+            0 => Ok(()),
+            rows => self.answer_first(model, rows, report),
         }
     }
 
-    fn process(
+    /// Ends the stream: the rows that still wait make a last, short batch. Labels that are still on
+    /// their way are not learned.
+    ///
+    /// Fails on a row that the model refuses.
+    pub fn finish(
         &mut self,
-        model: &mut dyn Classifier,
+        model: &mut (impl Learner<T> + ?Sized),
+        report: impl FnMut(Answer<'_, T>),
+    ) -> Result<Summary<T>> {
+        self.answer_first(model, self.unanswered.len(), report)?;
+        Ok(self.summary(model))
+    }
+
+    /// The scores so far.
+    pub fn summary(&self, model: &(impl Learner<T> + ?Sized)) -> Summary<T> {
+        Summary {
+            rows: self.rows,
+            scored: self.scoreboard.scored,
+            scores: T::scores(&self.scoreboard.scorer),
+            model_time: self.model_time,
+            memory_bytes: model.size_in_bytes(),
+            gauges: model.read_gauges(),
+            late_labels: self.queue.tally,
+            chronicle: self.scoreboard.chronicle.clone(),
+        }
+    }
+
+    /// Takes the model through the first unanswered rows, and then scores them, off its clock.
+    fn answer_first(
+        &mut self,
+        model: &mut (impl Learner<T> + ?Sized),
         rows: usize,
-        mut report: impl FnMut(Answer<'_>),
+        report: impl FnMut(Answer<'_, T>),
     ) -> Result<()> {
-        let block = (self.waiting.rows().slice(0..rows), &self.waiting.labels()[..rows]);
         self.answers.clear();
         let started = Instant::now();
-        let driven = self.driver.run(model, &self.schedule, self.rows, block, &mut self.answers);
+        let answered = if self.schedule.is_immediate() {
+            self.test_then_train(model, rows)
+        } else {
+            self.answer_by_schedule(model, rows)
+        };
         self.model_time = self.model_time.saturating_add(started.elapsed());
-        let judged =
-            self.referee.judge(&self.schedule, self.rows, block.1, &self.answers, &mut report);
-        self.rows += self.answers.len() as u64;
-        self.waiting.remove_first(rows);
-        self.referee.chronicle.iter_mut().for_each(|kept| kept.read_gauges(|| model.gauges()));
-        driven.and(judged)
+        let scored = self.score_answers(report);
+        self.unanswered.remove_first(rows);
+        self.unanswered_tokens.remove_first(rows);
+        if let Some(chronicle) = &mut self.scoreboard.chronicle {
+            chronicle.read_gauges(|| model.read_gauges());
+        }
+        answered.and(scored)
     }
+
+    /// Hands the model each run of labelled rows whole, so that it can share work between its steps.
+    fn test_then_train(
+        &mut self,
+        model: &mut (impl Learner<T> + ?Sized),
+        count: usize,
+    ) -> Result<()> {
+        let rows = self.unanswered.rows();
+        let tokens = self.unanswered_tokens.rows();
+        let labels = &self.unanswered.labels()[..count];
+        let mut start = 0;
+        while start < count {
+            self.targets.clear();
+            self.targets.extend(labels[start..].iter().map_while(|&label| label));
+            let run = start..start + self.targets.len();
+            let end = run.end;
+            let out = &mut self.answers;
+            model.answer_then_teach(
+                rows.slice(run.clone()),
+                tokens.slice(run),
+                &self.targets,
+                out,
+            )?;
+            if end < count {
+                let unlabelled = Features::new(rows.row(end), tokens.row(end));
+                out.push_with(|answer| model.answer(unlabelled, answer))?;
+            }
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    fn answer_by_schedule(
+        &mut self,
+        model: &mut (impl Learner<T> + ?Sized),
+        count: usize,
+    ) -> Result<()> {
+        let mut start = 0;
+        while start < count {
+            let end = start + self.schedule.batch_at(self.rows + start as u64).min(count - start);
+            let rows = self.unanswered.rows();
+            if self.schedule.observed {
+                model.preview(rows.slice(start..end))?;
+            }
+            for index in start..end {
+                let number = self.rows + index as u64;
+                let features =
+                    Features::new(rows.row(index), self.unanswered_tokens.rows().row(index));
+                let is_learned = self.schedule.use_of(number).learned;
+                let target = self.unanswered.labels()[index].filter(|_| is_learned);
+                self.answers.push_with(|answer| {
+                    model.answer(features, answer)?;
+                    if let Some(target) = target {
+                        self.queue.schedule(number, features, answer, target);
+                    }
+                    Ok::<(), stream::Error>(())
+                })?;
+            }
+            self.deliver(model, self.rows + end as u64)?;
+            start = end;
+        }
+        Ok(())
+    }
+
+    /// Gives the model the labels that are due once so many rows have been predicted.
+    fn deliver(&mut self, model: &mut (impl Learner<T> + ?Sized), predicted: u64) -> Result<()> {
+        let is_due = |number| self.schedule.has_arrived(number, predicted);
+        while let Some((number, row, target)) = self.queue.take_due(is_due) {
+            row.teach(model, target, predicted - 1 - number)?;
+            self.queue.recycle(row);
+            self.delivered.push_back((predicted, target));
+        }
+        Ok(())
+    }
+
+    fn score_answers(&mut self, mut report: impl FnMut(Answer<'_, T>)) -> Result<()> {
+        let Self { schedule, scoreboard, delivered, rows, .. } = self;
+        let is_immediate = schedule.is_immediate();
+        for (probabilities, &target) in self.answers.iter().zip(self.unanswered.labels()) {
+            let row = *rows;
+            let scored = target.filter(|_| schedule.use_of(row).scored);
+            scoreboard.next_row();
+            let outcome = scoreboard.score(probabilities, scoreboard.guesses(), scored)?;
+            report(Answer { row, probabilities, outcome });
+            *rows += 1;
+            match target {
+                Some(target) if is_immediate => scoreboard.teach_baselines(target)?,
+                _ => catch_baselines_up(scoreboard, delivered, *rows)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self) -> Result<()> {
+        self.schedule.protocol.validate()?;
+        let sound = self.schedule.batch > 0
+            && self.rows < u64::MAX / 2
+            && self.scoreboard.scored <= self.rows
+            && self.queue.rows().all(|(number, _)| number < self.rows);
+        check_state(sound, "an evaluation's rows are miscounted")
+    }
+}
+
+/// Gives the baselines the labels that the model had once so many rows were predicted.
+#[inline]
+fn catch_baselines_up<T: ScoredTask>(
+    scoreboard: &mut Scoreboard<T>,
+    delivered: &mut VecDeque<(u64, T::Target)>,
+    predicted: u64,
+) -> Result<()> {
+    while let Some((_, target)) = delivered.pop_front_if(|(when, _)| *when <= predicted) {
+        scoreboard.teach_baselines(target)?;
+    }
+    Ok(())
+}
+
+/// A good number of rows of this width to take at a time.
+pub fn block_rows(width: usize) -> usize {
+    (BLOCK_VALUES / width.max(1)).max(64)
 }
 
 /// Evaluates `model` on all of `source`. Fails on a bad protocol, and where the source or the model does.

@@ -39,22 +39,25 @@
 
 mod chronicle;
 mod comparison;
-mod driver;
 mod evaluator;
-mod held;
+mod identified;
 mod multi_stream;
 mod protocol;
-mod referee;
+mod queue;
 mod results;
+mod scoreboard;
 mod standings;
 
 pub use chronicle::Chronicle;
 pub use comparison::Comparison;
+#[doc(hidden)]
+pub use evaluator::block_rows;
 pub use evaluator::{Evaluator, evaluate};
-pub use held::LateLabels;
 pub use multi_stream::{MultiStreamEvaluator, gaussian_split};
 pub use protocol::{Holdout, Protocol};
+pub use queue::{Arrival, LateLabels};
 pub use results::{Answer, Summary};
+pub use scoreboard::ScoredTask;
 pub use standings::{Difference, Standing, Standings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

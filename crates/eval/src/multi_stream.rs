@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use metrics::Outcome;
-use stream::{Batch, Moments, MultiSourceClassifier, Predictions, Result, Rows, Shape};
+use stream::{
+    Batch, Classification, Moments, MultiSourceClassifier, Predictions, Result, Rows, Shape,
+};
 
-use crate::referee::Referee;
+use crate::scoreboard::Scoreboard;
 use crate::{Answer, Chronicle, Summary};
 
 /// For each batch, predicts the whole target and then lets the model learn from all streams.
@@ -16,7 +17,7 @@ use crate::{Answer, Chronicle, Summary};
 pub struct MultiStreamEvaluator {
     batches: u64,
     rows: u64,
-    referee: Referee,
+    scoreboard: Scoreboard<Classification>,
     model_time: Duration,
     trust: Vec<Moments>,
     answers: Predictions,
@@ -25,7 +26,7 @@ pub struct MultiStreamEvaluator {
 impl MultiStreamEvaluator {
     /// Keeps a [`Chronicle`] of the target from its next row on.
     pub fn keep_chronicle(&mut self) {
-        self.referee.chronicle = Some(Chronicle::starting_at(self.rows));
+        self.scoreboard.chronicle = Some(Chronicle::starting_at(self.rows));
     }
 
     /// Takes the next batch of each stream, and reports the answer for each target row.
@@ -48,17 +49,15 @@ impl MultiStreamEvaluator {
         self.model_time += started.elapsed();
 
         for (probabilities, label) in self.answers.iter().zip(target.labels()) {
-            let outcome = (label.filter(|_| self.batches > 0)).map(|class| {
-                Outcome::from_probabilities(class, probabilities)
-                    .beside(self.referee.baselines.guesses())
-            });
-            self.referee.chronicle.iter_mut().for_each(Chronicle::next_row);
-            self.referee.record(outcome)?;
+            let scored = label.filter(|_| self.batches > 0);
+            self.scoreboard.next_row();
+            let outcome =
+                self.scoreboard.score(probabilities, self.scoreboard.guesses(), scored)?;
             report(Answer { row: self.rows, probabilities, outcome });
             self.rows += 1;
         }
         self.batches += 1;
-        self.referee.chronicle.iter_mut().for_each(|kept| kept.read_gauges(|| model.gauges()));
+        self.scoreboard.chronicle.iter_mut().for_each(|kept| kept.read_gauges(|| model.gauges()));
         self.trust.resize(self.trust.len().max(sources.len()), Moments::default());
         for ((trust, &weight), source) in
             self.trust.iter_mut().zip(model.source_weights()).zip(sources)
@@ -70,7 +69,7 @@ impl MultiStreamEvaluator {
         sources
             .iter()
             .flat_map(Batch::labels)
-            .try_for_each(|&class| self.referee.baselines.learn(class))
+            .try_for_each(|&class| self.scoreboard.teach_baselines(class))
     }
 
     /// Each source's mean weight over the batches in which it had rows; `None` if the model gave none.
@@ -83,9 +82,9 @@ impl MultiStreamEvaluator {
         Summary {
             late_labels: Default::default(),
             rows: self.rows,
-            chronicle: self.referee.chronicle.clone(),
-            scored: self.referee.scored,
-            scores: self.referee.scorer.scores(),
+            chronicle: self.scoreboard.chronicle.clone(),
+            scored: self.scoreboard.scored,
+            scores: self.scoreboard.scorer.scores(),
             model_time: self.model_time,
             memory_bytes: model.memory_bytes(),
             gauges: model.gauges(),

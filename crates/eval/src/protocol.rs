@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream::settings::check_range;
-use stream::{Classifier, Result, Settings};
+use stream::{Result, Settings};
 
 /// A cycle of rows that are learned and not scored, then rows that are scored and never learned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,9 +68,9 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub(crate) fn new(protocol: &Protocol, model: &dyn Classifier) -> Result<Self> {
+    /// `wanted` is the number of rows that the model wants to see before it answers them.
+    pub(crate) fn new(protocol: &Protocol, wanted: Option<usize>) -> Result<Self> {
         protocol.validate()?;
-        let wanted = model.observed_block();
         let batch = protocol.batch.or(wanted).unwrap_or(1).max(1) as u64;
         Ok(Self { protocol: protocol.clone(), batch, observed: wanted.is_some() })
     }
@@ -115,16 +115,18 @@ impl Schedule {
         predicted - row > self.protocol.delay
     }
 
-    /// The batches that `rows` rows from `first` on make, as ranges from 0. The last may be short.
-    pub(crate) fn batches(
-        &self,
-        first: u64,
-        rows: usize,
-    ) -> impl Iterator<Item = std::ops::Range<usize>> {
-        let mut start = 0;
-        std::iter::from_fn(move || {
-            let end = start + self.batch_at(first + start as u64).min(rows - start);
-            (start < rows).then(|| std::mem::replace(&mut start, end)..end)
-        })
+    /// How many of `rows` rows from `first` on are in batches that they fill.
+    pub(crate) fn rows_in_whole_batches(&self, first: u64, rows: usize) -> usize {
+        if self.batch == 1 {
+            return rows;
+        }
+        let mut whole = 0;
+        loop {
+            let next = self.batch_at(first + whole as u64);
+            if next > rows - whole {
+                return whole;
+            }
+            whole += next;
+        }
     }
 }

@@ -85,7 +85,8 @@ pub struct Standings {
 }
 
 impl Standings {
-    pub(crate) fn of(runs: Vec<Vec<Summary>>) -> Self {
+    /// Ranks models by their runs on the same rows, one for each seed, each with its chronicle.
+    pub fn of(runs: Vec<Vec<Summary>>) -> Self {
         let mut places =
             Vec::from_iter(runs.into_iter().zip(0..).map(|(runs, model)| Standing { model, runs }));
         places.sort_by(|a, b| b.accuracy().mean().total_cmp(&a.accuracy().mean()));

@@ -23,6 +23,7 @@ mod jumps;
 mod led;
 mod minku;
 mod noisy;
+mod orders;
 mod rbf;
 mod scenario;
 mod sea;
@@ -38,6 +39,7 @@ pub use jumps::{Jumps, JumpsSettings};
 pub use led::{Led, LedSettings};
 pub use minku::{CircleSettings, LineSettings, Minku, SineHSettings, SineVSettings};
 pub use noisy::Noisy;
+pub use orders::{Orders, OrdersSettings};
 pub use rbf::{Rbf, RbfSettings};
 pub use scenario::{Scenario, ScenarioKind, ScenarioSettings};
 pub use sea::{Sea, SeaSettings};
@@ -46,7 +48,7 @@ pub use stagger::{Stagger, StaggerSettings};
 #[doc(no_inline)]
 pub use stream;
 pub use travelling::{Blobs, BlobsSettings, Turning, TurningSettings};
-pub use undersampled::{Undersampled, Undersampling};
+pub use undersampled::{Undersampled, Undersampler, Undersampling};
 
 /// The most features that a generator makes.
 const MAX_FEATURES: usize = 10_000;

@@ -31,41 +31,37 @@ impl Undersampling {
     }
 }
 
-/// Any stream, with rows dropped at random so that one class has a fixed or a changing share.
+/// Says which rows to drop at random, so that one class has a fixed or a changing share.
 ///
 /// It drops rows of that class if it has too many, and of the others if too few. It judges by the
-/// rows so far, and passes every row until the class first appears. Unlabelled rows always pass.
+/// rows so far, and keeps every row until the class first appears.
 #[derive(Clone, Debug)]
-pub struct Undersampled<S> {
-    source: S,
+pub struct Undersampler {
     class: String,
     settings: Undersampling,
     /// Whether recent rows were of the class.
     natural: Moments,
     rng: Rng,
-    given: u64,
-    x: Vec<f64>,
+    kept: u64,
 }
 
-impl<S: Source> Undersampled<S> {
+impl Undersampler {
     /// `class` is a label as the schema spells it. Fails on a bad setting.
-    pub fn new(source: S, class: &str, settings: Undersampling, seed: u64) -> Result<Self> {
+    pub fn new(class: &str, settings: Undersampling, seed: u64) -> Result<Self> {
         settings.validate()?;
         // A stream of its own, since the model and the generator may have the same seed.
-        let (natural, rng) = (Moments::default(), Rng::new(seed, u64::MAX - 1));
-        Ok(Self {
-            source,
-            class: class.to_owned(),
-            settings,
-            natural,
-            rng,
-            given: 0,
-            x: Vec::new(),
-        })
+        let rng = Rng::new(seed, u64::MAX - 1);
+        Ok(Self { class: class.to_owned(), settings, natural: Moments::default(), rng, kept: 0 })
     }
 
-    fn keeps(&mut self, class: usize) -> bool {
-        let is_the_class = self.source.schema().classes.get(class) == Some(&self.class);
+    /// Whether to keep the next labelled row.
+    pub fn keeps(&mut self, label: &str) -> bool {
+        let is_kept = self.draw(label == self.class);
+        self.kept += u64::from(is_kept);
+        is_kept
+    }
+
+    fn draw(&mut self, is_the_class: bool) -> bool {
         self.natural.fade(1.0 - 1.0 / MEMORY);
         self.natural.add(f64::from(is_the_class));
         // A class that has died out must not hold back the others for ever.
@@ -74,8 +70,23 @@ impl<S: Source> Undersampled<S> {
             return true;
         }
         let odds = |share: f64| share / (1.0 - share);
-        let scarcity = odds(self.settings.share_at(self.given)) / odds(natural);
+        let scarcity = odds(self.settings.share_at(self.kept)) / odds(natural);
         self.rng.random::<f64>() < if is_the_class { scarcity } else { 1.0 / scarcity }
+    }
+}
+
+/// Any stream, without the rows that an [`Undersampler`] drops. Unlabelled rows always pass.
+#[derive(Clone, Debug)]
+pub struct Undersampled<S> {
+    source: S,
+    sampler: Undersampler,
+    x: Vec<f64>,
+}
+
+impl<S: Source> Undersampled<S> {
+    /// `class` is a label as the schema spells it. Fails on a bad setting.
+    pub fn new(source: S, class: &str, settings: Undersampling, seed: u64) -> Result<Self> {
+        Ok(Self { source, sampler: Undersampler::new(class, settings, seed)?, x: Vec::new() })
     }
 }
 
@@ -87,8 +98,8 @@ impl<S: Source> Source for Undersampled<S> {
     fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         while let Some(Row { x, class, .. }) = self.source.next_row()? {
             x.clone_into(&mut self.x);
-            if class.is_none_or(|class| self.keeps(class)) {
-                self.given += 1;
+            let label = |class| self.source.schema().classes.get(class).map_or("", String::as_str);
+            if class.is_none_or(|class: usize| self.sampler.keeps(label(class))) {
                 return Ok(Some(Row::new(&self.x, class)));
             }
         }

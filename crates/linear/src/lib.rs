@@ -15,6 +15,7 @@
 //! # Ok::<(), linear::stream::Error>(())
 //! ```
 
+mod hashed;
 mod margin;
 mod planes;
 mod ridge;
@@ -22,6 +23,8 @@ mod rules;
 mod softmax;
 mod sparse;
 
+#[doc(hidden)]
+pub use hashed::HashedSoftmax;
 pub use margin::MarginClassifier;
 pub use planes::Planes;
 #[doc(hidden)]

@@ -3,8 +3,8 @@
 use drift::{Adwin, Detector, Signal};
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, Classifier, Context, Explanation, Gauge, MAX_CLASSES, Prediction, Result, Rows, Schema,
-    check_state,
+    Build, Classifier, Context, Explanation, Features, Gauge, LateLabel, MAX_CLASSES, Prediction,
+    Result, Rows, Schema, check_state,
 };
 
 /// Settings for a [`Reset`]: a detector, and the settings of the learner that it watches.
@@ -70,11 +70,11 @@ impl<B: Build, D: Detector> Reset<B, D> {
     }
 
     /// Tests the learner on a row that it is about to learn, and replaces it on an alarm.
-    fn watch(&mut self, x: &[f64], class: usize) -> Result<()> {
+    fn watch(&mut self, features: Features<'_>, class: usize) -> Result<()> {
         if class >= self.learner.n_classes() {
-            self.learner.check_row(x, class)?;
+            self.learner.check_row(features.x, class)?;
         }
-        self.learner.predict_into(x, &mut self.answer)?;
+        self.learner.predict_with_tokens(features, &mut self.answer)?;
         let missed = self.answer.class().map_or(f64::NAN, |guess| f64::from(guess != class));
         if self.detector.update(missed)? == Signal::RISE {
             self.learner = self.settings.build(&self.context.part(self.resets))?;
@@ -97,19 +97,37 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Reset<B, D> {
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.watch(x, class)?;
-        self.learner.learn_one(x, class)
+        self.learn_with_tokens(x.into(), class, None)
     }
 
     fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
-        let resets = self.resets;
-        self.watch(x, class)?;
-        let memo = if self.resets == resets { memo } else { &[] };
-        self.learner.learn_late(x, class, memo, age)
+        self.learn_with_tokens(x.into(), class, Some(LateLabel::new(memo, age)))
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
-        self.learner.predict_into(x, out)?;
+        self.predict_with_tokens(x.into(), out)
+    }
+
+    fn reads_tokens(&self) -> bool {
+        self.learner.reads_tokens()
+    }
+
+    fn learn_with_tokens(
+        &mut self,
+        features: Features<'_>,
+        class: usize,
+        mut late: Option<LateLabel<'_>>,
+    ) -> Result<()> {
+        let resets = self.resets;
+        self.watch(features, class)?;
+        if self.resets != resets {
+            late = late.map(|late| LateLabel::new(&[], late.age));
+        }
+        self.learner.learn_with_tokens(features, class, late)
+    }
+
+    fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
+        self.learner.predict_with_tokens(features, out)?;
         out.pad(self.classes);
         Ok(())
     }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use stream::{
-    Batch, Build, BuildTransformer, ClassCounts, Classifier, Context, Explanation, Gauge,
-    MultiSourceClassifier, Prediction, Predictions, Result, Rows, Schema, Transformer, check_class,
-    check_state, heap_bytes,
+    Batch, Build, BuildTransformer, ClassCounts, Classifier, Context, Explanation, Features, Gauge,
+    LateLabel, MultiSourceClassifier, Prediction, Predictions, Result, Rows, Schema, Transformer,
+    check_class, check_state, check_tokens, heap_bytes,
 };
 
 /// Transformed values that are gathered before the learner gets them.
@@ -184,15 +184,37 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
     }
 
     fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
-        self.learn_with(x, class, |learner, row| learner.learn_late(row, class, memo, age))
+        self.learn_with_tokens(x.into(), class, Some(LateLabel::new(memo, age)))
     }
 
     #[inline]
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
+        self.predict_with_tokens(x.into(), out)
+    }
+
+    fn reads_tokens(&self) -> bool {
+        self.learner.reads_tokens()
+    }
+
+    #[inline]
+    fn learn_with_tokens(
+        &mut self,
+        features: Features<'_>,
+        class: usize,
+        late: Option<LateLabel<'_>>,
+    ) -> Result<()> {
+        check_tokens(features.tokens)?;
+        self.learn_with(features.x, class, |learner, row| {
+            learner.learn_with_tokens(Features::new(row, features.tokens), class, late)
+        })
+    }
+
+    #[inline]
+    fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
         out.with_scratch(|row, out| {
-            self.transformer.transform_into(x, row)?;
+            self.transformer.transform_into(features.x, row)?;
             let Phase::Calibrating { counts, .. } = &self.phase else {
-                return self.learner.predict_into(row, out);
+                return self.learner.predict_with_tokens(Features::new(row, features.tokens), out);
             };
             out.set_proportional(counts.weights());
             Ok(())

@@ -15,9 +15,6 @@ pub enum Error {
     /// The model or the protocol refused.
     #[error(transparent)]
     Model(#[from] stream::Error),
-    /// The reader numbers columns, categories or classes in another way than the model knows them.
-    #[error("the input must be opened with `Reader::continuing` and the session's layout")]
-    OtherLayout,
     /// The checkpoint could not be saved.
     #[error(transparent)]
     Checkpoint(#[from] checkpoint::FileError),

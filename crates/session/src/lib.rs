@@ -1,7 +1,8 @@
 //! A model on a stream that outlasts any one input or process.
 //!
-//! A [`Session`] is all that a checkpoint holds. A [`Run`] takes it through one input, writes the
-//! predictions and saves it, so that a run which is killed can be taken up with nothing lost or repeated.
+//! A [`Session`] is all that a checkpoint holds, and [`Session::process`] is the one way by which records
+//! reach its model. A [`Run`] takes it through one file or pipe, writes the predictions and saves it, so
+//! that a run which is killed can be taken up with nothing lost or repeated.
 //!
 //! ```
 //! use baseline::NoChangeSettings;
@@ -24,18 +25,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod classes;
 mod error;
-mod in_memory;
+mod intake;
+mod lessons;
 mod output;
 mod predictions;
+mod process;
+mod progress;
+mod refitting;
 mod run;
+mod selection;
 mod state;
 
+#[doc(no_inline)]
+pub use columns;
 pub use error::{Error, Result};
+pub use intake::{Intake, Records, Reply, Sink};
 pub use output::Output;
 pub use predictions::{PredictionColumns, PredictionsWriter};
-pub use run::{Ending, Event, Run};
-pub use state::Session;
+pub use run::{Ending, Event, LabelFilter, Next, Run, next_records};
+pub use state::{Session, Spec};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How much of a file was on the disk at a checkpoint, and its CRC-32.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use sources::spreadsheet_safe;
 use stream::likeliest;
 
-use crate::output::Written;
-use crate::{Error, Output, Result};
+use crate::error::{Error, Result};
+use crate::output::{Output, Written};
 
 /// What follows `row`, `prediction` and `confidence`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,9 @@ pub(crate) struct Mark {
 pub struct PredictionsWriter {
     out: csv::Writer<Output>,
     columns: PredictionColumns,
+    /// The class of each column of probabilities, among the first `classes_matched`.
+    class_of_column: Vec<Option<usize>>,
+    classes_matched: usize,
     /// The first failure, kept because answers arrive where none can be returned.
     status: csv::Result<()>,
 }
@@ -44,8 +47,8 @@ impl PredictionsWriter {
         names.extend(columns.id.then(|| "id".into()));
         names.extend(columns.classes.iter().map(|class| format!("p_{class}")));
         names.extend(columns.further_classes.then(|| "probabilities".into()));
-        let mut out = csv_writer(output);
-        let mut writer = Self { status: out.write_record(names), out, columns };
+        let mut writer = Self::over(output, columns);
+        writer.status = writer.out.write_record(names);
         writer.flush().map(|()| writer)
     }
 
@@ -68,7 +71,25 @@ impl PredictionsWriter {
             });
         }
         output.rewind(written)?;
-        Ok(Self { out: csv_writer(output), columns, status: Ok(()) })
+        Ok(Self::over(output, columns))
+    }
+
+    fn over(output: Output, columns: PredictionColumns) -> Self {
+        let out = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+        let class_of_column = vec![None; columns.classes.len()];
+        Self { out, columns, class_of_column, classes_matched: 0, status: Ok(()) }
+    }
+
+    /// The columns were named beforehand, by rows of which some may never be learned.
+    fn match_classes(&mut self, classes: &[String]) {
+        for (class, name) in classes.iter().enumerate().skip(self.classes_matched) {
+            let names = &self.columns.classes;
+            let alike = || names.iter().position(|own| own.eq_ignore_ascii_case(name));
+            if let Some(column) = names.iter().position(|own| own == name).or_else(alike) {
+                self.class_of_column[column].get_or_insert(class);
+            }
+            self.classes_matched = class + 1;
+        }
     }
 
     /// Writes one row's answer, which is empty for no opinion. A failure is told by the next
@@ -77,12 +98,14 @@ impl PredictionsWriter {
         if self.status.is_err() {
             return;
         }
+        self.match_classes(classes);
         let (best, PredictionColumns { classes: named, further_classes, .. }) =
             (likeliest(answer), &self.columns);
         let label = best.map(|class| spreadsheet_safe(&classes[class]));
         let id = self.columns.id.then(|| spreadsheet_safe(id));
-        let shares =
-            (0..named.len()).map(|class| best.map(|_| answer.get(class).copied().unwrap_or(0.0)));
+        let share =
+            |class: Option<usize>| class.and_then(|class| answer.get(class)).unwrap_or(&0.0);
+        let shares = self.class_of_column.iter().map(|&class| best.map(|_| share(class)));
         let further = further_classes.then(|| {
             let pairs = classes
                 .iter()
@@ -116,10 +139,6 @@ impl PredictionsWriter {
             .sync()?
             .map(|written| Mark { columns: self.columns.clone(), written }))
     }
-}
-
-fn csv_writer(output: Output) -> csv::Writer<Output> {
-    csv::WriterBuilder::new().has_headers(false).from_writer(output)
 }
 
 /// A cell for each item.

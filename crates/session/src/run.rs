@@ -1,19 +1,23 @@
 //! Taking a session through one input.
 
 use std::num::NonZeroU64;
-use std::ops::ControlFlow::{self, Break, Continue};
 
 use checkpoint::Writer;
-use eval::{Answer, Evaluator};
+use columns::{Fault, Notice, ReadError};
 use serde::Serialize;
-use sources::{Next, ReadError, Reader};
-use stream::{Batch, Build, Classifier, Prediction, Row, Source};
+use sources::{Input, TextRecord};
+use stream::Build;
 
-use crate::state::Progress;
-use crate::{Error, PredictionsWriter, Result, Session};
+use crate::error::{Error, Result};
+use crate::intake::{Intake, Records, Reply, Sink};
+use crate::predictions::PredictionsWriter;
+use crate::state::Session;
+
+/// Says of each label whether its row is to be taken.
+pub type LabelFilter = Box<dyn FnMut(&str) -> bool>;
 
 /// How an input is taken. The default reads all of it, and writes nothing.
-#[derive(Debug, Default)]
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Run {
     /// Where the session is saved: at the end, at a bad row, and on an interruption.
@@ -24,6 +28,10 @@ pub struct Run {
     pub predictions: Option<PredictionsWriter>,
     /// Stop after this many rows of the input, counted from its top.
     pub limit: Option<u64>,
+    /// Drops rows by their labels. Those are not counted at all.
+    pub filter: Option<LabelFilter>,
+    /// How the input is read, if it has been [opened](Session::open_input) already.
+    pub intake: Option<Intake>,
 }
 
 /// What a run tells on its way.
@@ -34,6 +42,8 @@ pub enum Event<'a> {
     Progress(u64),
     /// A bad row was passed over.
     Skipped(&'a ReadError),
+    /// Something was assumed, or a cell could not be read.
+    Warning(&'a Notice),
 }
 
 /// Why a run without errors ended.
@@ -48,201 +58,188 @@ pub enum Ending {
     Interrupted,
 }
 
-fn block_rows(reader: &Reader<'_>, usual: usize) -> u64 {
-    if reader.is_live() { 1 } else { usual as u64 }
+/// What came of asking an input for more.
+#[derive(Debug)]
+pub enum Next<'a> {
+    /// These records, which are to be [consumed](Input::consume) once they are taken.
+    Records(Records<'a, TextRecord>),
+    /// There are no more to take.
+    Ended(Ending),
+}
+
+/// The next records of an input: as many as are `wanted`, or one if it is live, and no more than are
+/// `left`. Fails where the input does.
+pub fn next_records<'a>(
+    input: &'a mut Input<'_>,
+    wanted: usize,
+    left: u64,
+) -> Result<Next<'a>, ReadError> {
+    if left == 0 {
+        return Ok(Next::Ended(Ending::Limit));
+    }
+    let count = if input.options().live { 1 } else { left.min(wanted as u64) as usize };
+    match input.peek(count) {
+        Ok([]) => Ok(Next::Ended(Ending::Complete)),
+        Ok(records) => Ok(Next::Records(Records::first(count, records))),
+        Err(failure) if failure.fault == Fault::Interrupted => Ok(Next::Ended(Ending::Interrupted)),
+        Err(failure) => Err(failure),
+    }
+}
+
+/// A run, with who hears of its events.
+struct Running<'a> {
+    run: Run,
+    tell: &'a mut dyn FnMut(Event<'_>),
+}
+
+impl Sink for Running<'_> {
+    #[inline]
+    fn reply(&mut self, reply: Reply<'_>) {
+        if let Some(out) = &mut self.run.predictions {
+            out.write(reply.row, reply.id, reply.answer, reply.classes);
+        }
+    }
+
+    fn warn(&mut self, warning: Notice) {
+        (self.tell)(Event::Warning(&warning));
+    }
+
+    fn skip(&mut self, fault: &ReadError) {
+        (self.tell)(Event::Skipped(fault));
+    }
+
+    #[inline]
+    fn admits(&mut self, label: &str) -> bool {
+        self.run.filter.as_mut().is_none_or(|admits| admits(label))
+    }
 }
 
 impl Run {
-    /// Predicts, scores and learns the rest of an input.
+    /// Predicts, scores and learns the rest of an input, or of a [`Reader`](sources::Reader)'s.
     ///
-    /// Fails on a bad row, an output that cannot be written, or a reader of another layout.
+    /// Fails on a bad row, an output that cannot be written, or an input that does not fit the columns.
     /// After a bad row, all that came before it is learned, written and saved. After any other error,
     /// the checkpoint is as it was last saved.
-    pub fn feed<B>(
+    pub fn feed<'a, B>(
         mut self,
         session: &mut Session<B>,
-        reader: &mut Reader<'_>,
+        input: &mut impl AsMut<Input<'a>>,
         mut tell: impl FnMut(Event<'_>),
     ) -> Result<Ending>
     where
         B: Build,
         Session<B>: Serialize,
     {
-        if !reader.schema().extends(session.schema()) {
-            return Err(Error::OtherLayout);
-        }
-        let (width, every) =
-            (reader.schema().width(), self.checkpoint_every.map_or(u64::MAX, u64::from));
-        let mut block = Batch::new(width);
+        let input = input.as_mut();
+        let mut intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
+        let every = self.checkpoint_every.map_or(u64::MAX, u64::from);
+        let mut running = Running { run: self, tell: &mut tell };
         let ending = loop {
             let done = session.progress.rows;
             let until_save = every - done % every;
-            let rows = block_rows(reader, session.evaluator.next_block_rows()).min(until_save);
-            let ending = self.take_block(session, reader, rows, &mut block, &mut tell)?;
-            self.predictions.iter_mut().try_for_each(PredictionsWriter::flush)?;
-            tell(Event::Progress(session.progress.rows));
-            match ending {
-                Some(ending) => break ending,
-                None if rows == until_save => self.save(session, reader)?,
-                None => {}
+            let wanted = until_save.min(session.next_block_rows() as u64) as usize;
+            let taken =
+                running.take_block(input, &mut intake, (wanted, done), |intake, records, sink| {
+                    session.process(intake, records, sink)
+                });
+            (running.tell)(Event::Progress(session.progress.rows));
+            match taken {
+                Ok(None) if session.progress.rows - done == until_save => {
+                    running.save(session, input)?
+                }
+                Ok(None) => {}
+                Ok(Some(ending)) => break Ok(ending),
+                Err(Error::Read(fault)) => break Err(fault),
+                Err(other) => return Err(other),
             }
         };
         // A batch that is cut short stays open in the checkpoint, so that a resumed run can fill it.
-        let complete = matches!(ending, Ok(Ending::Complete));
-        if !complete {
-            self.save(session, reader)?;
+        let is_complete = matches!(ending, Ok(Ending::Complete));
+        if !is_complete {
+            running.save(session, input)?;
         }
-        let Session { model, evaluator, progress, .. } = session;
-        evaluator.finish(model, |answer| self.answer(progress, answer, reader))?;
-        self.catch_up(progress);
-        self.predictions.iter_mut().try_for_each(PredictionsWriter::flush)?;
-        if complete {
-            self.save(session, reader)?;
+        session.finish(&mut running)?;
+        running.flush()?;
+        if is_complete {
+            running.save(session, input)?;
         }
         Ok(ending?)
     }
 
-    /// Writes the answer for every row of an input, whose labels are not read. It learns and saves nothing.
+    /// Writes the answer for every row of an input, whose labels are not read. The model learns nothing,
+    /// and nothing is saved; the session only takes in the input's header and options.
     ///
-    /// Fails on a bad row, an output that cannot be written, or a reader that lacks the model's classes.
-    pub fn predict(
+    /// Fails on a bad row, an output that cannot be written, or an input that does not fit the columns.
+    pub fn predict<'a, B: Build>(
         mut self,
-        model: &dyn Classifier,
-        reader: &mut Reader<'_>,
+        session: &mut Session<B>,
+        input: &mut impl AsMut<Input<'a>>,
         mut tell: impl FnMut(Event<'_>),
     ) -> Result<Ending> {
-        if reader.schema().classes.len() < model.n_classes() {
-            return Err(Error::OtherLayout);
-        }
-        reader.ignore_labels();
-        let (mut answer, mut done, block) = (
-            Prediction::new(),
-            0,
-            block_rows(reader, Evaluator::block_rows(reader.schema().width())),
-        );
+        let input = input.as_mut();
+        let mut intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
+        let mut running = Running { run: self, tell: &mut tell };
         loop {
-            let answered = match self.next(
-                reader,
-                done,
-                |row| model.predict_into(row.x, &mut answer),
-                &mut tell,
-            ) {
-                Continue(Some(_)) => answer.probabilities(),
-                Continue(None) => &[],
-                Break(ending) => {
-                    self.predictions.iter_mut().try_for_each(PredictionsWriter::flush)?;
-                    return Ok(ending?);
-                }
-            };
-            self.write(&mut done, reader.id().unwrap_or(""), answered, &reader.schema().classes);
-            if done % block == 0 {
-                self.predictions.iter_mut().try_for_each(PredictionsWriter::flush)?;
-                tell(Event::Progress(done));
+            let block = (session.next_block_rows(), intake.taken());
+            let ending =
+                running.take_block(input, &mut intake, block, |intake, records, sink| {
+                    session.predict(intake, records, sink)
+                })?;
+            (running.tell)(Event::Progress(intake.taken()));
+            if let Some(ending) = ending {
+                return Ok(ending);
             }
         }
     }
+}
 
-    #[inline]
-    fn next<'r>(
-        &self,
-        reader: &'r mut Reader<'_>,
-        done: u64,
-        accept: impl FnOnce(Row<'_>) -> stream::Result<()>,
-        tell: &mut impl FnMut(Event<'_>),
-    ) -> ControlFlow<Result<Ending, ReadError>, Option<Row<'r>>> {
-        if self.limit.is_some_and(|limit| done >= limit) {
-            return Break(Ok(Ending::Limit));
-        }
-        match reader.next_accepted(accept) {
-            Ok(Next::Row(row)) => Continue(Some(row)),
-            Ok(Next::Skipped(error)) => {
-                tell(Event::Skipped(&error));
-                Continue(None)
-            }
-            Ok(Next::End) => Break(Ok(Ending::Complete)),
-            Ok(Next::Interrupted) => Break(Ok(Ending::Interrupted)),
-            Err(error) => Break(Err(error)),
-        }
-    }
-
-    fn take_block<B: Build>(
+impl Running<'_> {
+    /// Hands `take` up to `wanted` records after the `done` rows so far, and says if there were none.
+    fn take_block(
         &mut self,
-        Session { model, evaluator, progress, skipped, .. }: &mut Session<B>,
-        reader: &mut Reader<'_>,
-        rows: u64,
-        block: &mut Batch<Option<usize>>,
-        tell: &mut impl FnMut(Event<'_>),
-    ) -> Result<Option<Result<Ending, ReadError>>> {
-        let (mut ending, classes) = (None, model.n_classes());
-        for _ in 0..rows {
-            // A new class may be one too many for the budget, which must show while the row's line is known.
-            let fits = |Row { x, class, .. }: Row<'_>| {
-                class
-                    .filter(|&class| class >= classes)
-                    .map_or(Ok(()), |class| model.check_row(x, class))
-            };
-            match self.next(reader, progress.rows, fits, tell) {
-                Continue(Some(row)) => block.push(row.x, row.class)?,
-                Continue(None) => {
-                    evaluator.pass_over();
-                    (*skipped, progress.rows) = (*skipped + 1, progress.rows + 1);
-                    self.catch_up(progress);
-                    continue;
-                }
-                Break(end) => {
-                    ending = Some(end);
-                    break;
-                }
-            }
-            if let Some(id) = reader.id() {
-                let answer = evaluator.push_identified(
-                    model,
-                    id,
-                    Row::new(block.rows().row(0), block.labels()[0]),
-                )?;
-                self.write(&mut progress.lines, id, answer, &reader.schema().classes);
-                block.clear();
-            } else {
-                progress.unanswered.push_back(progress.rows);
-            }
-            progress.rows += 1;
-        }
-        evaluator.push(model, block, |answer| self.answer(progress, answer, reader))?;
-        block.clear();
-        Ok(ending)
+        input: &mut Input<'_>,
+        intake: &mut Intake,
+        (wanted, done): (usize, u64),
+        take: impl FnOnce(&mut Intake, Records<'_, TextRecord>, &mut Self) -> Result<()>,
+    ) -> Result<Option<Ending>> {
+        self.pass_on_warnings(input, intake);
+        let left = self.run.limit.unwrap_or(u64::MAX).saturating_sub(done);
+        let before = intake.taken();
+        let taken = match next_records(input, wanted, left) {
+            Ok(Next::Records(records)) => take(intake, records, self).map(|()| None),
+            Ok(Next::Ended(ending)) => Ok(Some(ending)),
+            Err(failure) => Err(failure.into()),
+        };
+        input.consume((intake.taken() - before) as usize);
+        self.pass_on_warnings(input, intake);
+        self.flush().and(taken)
     }
 
-    #[inline]
-    fn answer(&mut self, progress: &mut Progress, answer: Answer<'_>, reader: &Reader<'_>) {
-        progress.unanswered.pop_front();
-        self.write(&mut progress.lines, "", answer.probabilities, &reader.schema().classes);
-        self.catch_up(progress);
-    }
-
-    /// Writes the lines of the skipped rows whose turn has come.
-    #[inline]
-    fn catch_up(&mut self, progress: &mut Progress) {
-        while progress.lines < progress.unanswered.front().copied().unwrap_or(progress.rows) {
-            self.write(&mut progress.lines, "", &[], &[]);
+    fn pass_on_warnings(&mut self, input: &mut Input<'_>, intake: &mut Intake) {
+        for warning in input.take_warnings().chain(intake.binding.take_warnings()) {
+            self.warn(warning);
         }
     }
 
-    #[inline]
-    fn write(&mut self, lines: &mut u64, id: &str, answer: &[f64], classes: &[String]) {
-        self.predictions.iter_mut().for_each(|out| out.write(*lines, id, answer, classes));
-        *lines += 1;
+    fn flush(&mut self) -> Result<()> {
+        self.run.predictions.as_mut().map_or(Ok(()), PredictionsWriter::flush)
     }
 
     /// The predictions reach the disk first, so that a checkpoint never counts on lines that were lost.
-    fn save<B: Build>(&mut self, session: &mut Session<B>, reader: &Reader<'_>) -> Result<()>
+    fn save<B: Build>(&mut self, session: &mut Session<B>, input: &Input<'_>) -> Result<()>
     where
         Session<B>: Serialize,
     {
-        session.layout.clone_from(reader.layout());
-        session.progress.position = reader.position();
-        let Some(writer) = &self.checkpoint else { return Ok(()) };
+        session.progress.position = input.position();
+        let Some(writer) = &self.run.checkpoint else { return Ok(()) };
         session.progress.predictions =
-            self.predictions.as_mut().map_or(Ok(None), PredictionsWriter::mark)?;
+            self.run.predictions.as_mut().map_or(Ok(None), PredictionsWriter::mark)?;
         Ok(writer.save(session)?)
+    }
+}
+
+impl std::fmt::Debug for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Run").field("limit", &self.limit).finish_non_exhaustive()
     }
 }

@@ -1,81 +1,67 @@
 //! What a checkpoint holds.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use eval::{Evaluator, Protocol, Summary};
+use columns::{ColumnOptions, Header, Layout, ReadError};
+use eval::{Evaluator, LateLabels, Protocol, ScoredTask, Summary};
 use serde::{Deserialize, Serialize};
-use sources::{Layout, Position, Reader};
-use stream::{Build, Classifier, Context, Schema, check_state};
+use sources::Input;
+use stream::{BuildLearner, Context, Learner, Schema, Task, check_state};
 
-use crate::predictions::Mark;
-use crate::{Output, PredictionColumns, PredictionsWriter, Result};
+use crate::error::Result;
+use crate::intake::Intake;
+use crate::output::Output;
+use crate::predictions::{PredictionColumns, PredictionsWriter};
+use crate::progress::Progress;
+use crate::refitting::Refitting;
 
-/// How far the current input has got.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Progress {
-    pub(crate) position: Position,
-    /// Its rows that were read, bad ones included.
-    pub(crate) rows: u64,
-    /// The numbers of those that wait for an answer.
-    pub(crate) unanswered: VecDeque<u64>,
-    /// Its rows that have their line among the predictions.
-    pub(crate) lines: u64,
-    pub(crate) predictions: Option<Mark>,
-}
+/// Settings for a learner whose task can be scored, as every [`Build`](stream::Build) is.
+pub trait Spec: BuildLearner<Task: ScoredTask> {}
 
-impl Progress {
-    /// Counts further rows, none of them bad, after which the last `unanswered` wait.
-    pub(crate) fn count(&mut self, rows: usize, unanswered: usize) {
-        self.rows += rows as u64;
-        self.lines = self.rows - unanswered as u64;
-        self.unanswered.clear();
-        self.unanswered.extend(self.lines..self.rows);
-    }
-}
+impl<B: BuildLearner<Task: ScoredTask>> Spec for B {}
 
 stream::stored! {
     /// A model made from a `B`, with its columns, its scores, the labels on their way, and the position
     /// in its input.
-    #[derive(Clone, Debug)]
-    pub struct Session<B: Build> {
+    #[serde(deny_unknown_fields)]
+    pub struct Session<B: Spec> {
         name: String,
-        spec: B,
-        seed: u64,
-        budget: usize,
         pub(crate) layout: Layout,
-        #[serde(bound(serialize = "B::Model: Serialize", deserialize = "B::Model: Deserialize<'de>"))]
-        pub(crate) model: B::Model,
-        pub(crate) evaluator: Evaluator,
+        #[serde(bound(
+            serialize = "B: Serialize, B::Learner: Serialize",
+            deserialize = "B: Deserialize<'de>, B::Learner: Deserialize<'de>"
+        ))]
+        pub(crate) model: Refitting<B>,
+        #[serde(bound = "")]
+        pub(crate) evaluator: Evaluator<B::Task>,
         pub(crate) skipped: u64,
         pub(crate) progress: Progress,
         notes: BTreeMap<String, String>,
     }
 }
 
-impl<B: Build> Session<B> {
-    /// A model that has learned nothing, for rows of this layout. The context gives its seed, budget
-    /// and threads. Fails on a bad setting or too small a budget.
+impl<B: Spec> Session<B> {
+    /// A model that has learned nothing, for records of this layout, which need have no columns yet. The
+    /// context gives its seed, budget and threads. Fails on a bad setting or too small a budget.
     pub fn new(
         spec: B,
         context: &Context,
-        layout: Layout,
+        mut layout: Layout,
         protocol: &Protocol,
     ) -> stream::Result<Self> {
-        let model = spec.build(&context.clone().with_shape(layout.schema().shape()))?;
-        let evaluator = Evaluator::new(protocol, &model, layout.schema().width())?;
-        let (seed, budget) = (context.seed(), context.budget());
-        Ok(Self {
+        let model = Refitting::new(spec, context)?;
+        layout.serve(context.budget(), model.takes_tokens());
+        let mut session = Self {
             name: String::new(),
-            spec,
-            seed,
-            budget,
+            evaluator: Evaluator::for_task(protocol, &model, layout.schema().width())?,
             layout,
             model,
-            evaluator,
             skipped: 0,
             progress: Progress::default(),
             notes: BTreeMap::new(),
-        })
+        };
+        session.update_wanted_features()?;
+        Ok(session)
     }
 
     /// Gives it a name for reports, such as its spec as the user wrote it.
@@ -91,17 +77,17 @@ impl<B: Build> Session<B> {
 
     /// What the model was made from.
     pub fn spec(&self) -> &B {
-        &self.spec
+        &self.model.spec
     }
 
     /// The model's seed.
     pub fn seed(&self) -> u64 {
-        self.seed
+        self.model.seed
     }
 
-    /// The model's memory budget in bytes.
+    /// The memory budget in bytes, of the model and of the names and ids that its columns keep.
     pub fn budget(&self) -> usize {
-        self.budget
+        self.model.budget
     }
 
     /// How the stream's columns are read.
@@ -109,14 +95,27 @@ impl<B: Build> Session<B> {
         &self.layout
     }
 
-    /// The columns, with the categories and classes so far.
+    /// Every feature that the columns have given, with the categories and classes so far.
     pub fn schema(&self) -> &Schema {
         self.layout.schema()
     }
 
+    /// The features that the [model](Self::model) takes, which may be fewer.
+    pub fn model_schema(&self) -> Schema {
+        let mut schema = self.schema().clone();
+        let features = self.model.features.0.iter();
+        schema.features = features.map(|feature| schema.feature(feature.position)).collect();
+        schema
+    }
+
+    /// The columns of which the model sees nothing, though they have a kind.
+    pub fn left_out(&self) -> Vec<&str> {
+        self.layout.left_out(&self.model.features.0)
+    }
+
     /// The model.
-    pub fn model(&self) -> &B::Model {
-        &self.model
+    pub fn model(&self) -> &B::Learner {
+        &self.model.learner
     }
 
     /// The text that a program has stored under this key.
@@ -131,12 +130,17 @@ impl<B: Build> Session<B> {
 
     /// Sets the most threads that the model may use, which is not stored.
     pub fn set_threads(&mut self, threads: usize) {
-        self.model.set_threads(threads);
+        self.model.allow_threads(threads);
     }
 
     /// Keeps a [`Chronicle`](eval::Chronicle) of the rest of this input for the summary. It is not stored.
     pub fn keep_chronicle(&mut self) {
         self.evaluator.keep_chronicle(self.progress.lines);
+    }
+
+    /// A good number of records to [process](Self::process) next.
+    pub fn next_block_rows(&self) -> usize {
+        self.evaluator.next_block_rows()
     }
 
     /// The protocol in force.
@@ -145,8 +149,15 @@ impl<B: Build> Session<B> {
     }
 
     /// The scores over all inputs.
-    pub fn summary(&self) -> Summary {
-        self.evaluator.summary(&self.model)
+    pub fn summary(&self) -> Summary<B::Task> {
+        let mut summary = self.evaluator.summary(&self.model);
+        summary.memory_bytes += self.layout.grown_bytes();
+        summary
+    }
+
+    /// What has become of the rows that came with an id.
+    pub fn late_labels(&self) -> LateLabels {
+        self.evaluator.late_labels()
     }
 
     /// The bad rows that were passed over in all inputs.
@@ -166,10 +177,38 @@ impl<B: Build> Session<B> {
         Ok(())
     }
 
-    /// Takes a fresh reader of the interrupted input to where the session left it. Fails if it is
+    /// Takes a fresh reading of the interrupted input to where the session left it. Fails if it is
     /// another input.
-    pub fn resume_input(&self, reader: &mut Reader<'_>) -> Result<()> {
-        Ok(reader.seek(self.progress.position)?)
+    pub fn resume_input<'a>(&self, input: &mut impl AsMut<Input<'a>>) -> Result<()> {
+        Ok(input.as_mut().seek(self.progress.position)?)
+    }
+
+    /// Takes in the columns of the records that are to come, and the options for them.
+    ///
+    /// Fails as [`Layout::open`] does, and if the first model does not fit its budget.
+    pub fn open(&mut self, header: &Header, options: &ColumnOptions) -> Result<Intake> {
+        let before = self.layout.wanted();
+        let binding = self.layout.open(header, options)?;
+        if self.layout.wanted() != before {
+            self.update_wanted_features()?;
+        }
+        Ok(binding.into())
+    }
+
+    /// The same for a file or a pipe.
+    pub fn open_input(&mut self, input: &Input<'_>) -> Result<Intake> {
+        let mut intake = self.open(input.header(), &input.options().columns())?;
+        intake.skips_bad_rows = input.options().skip_bad_rows;
+        Ok(intake)
+    }
+
+    /// What [`open`](Self::open) would give, without any change, for records that are only predicted.
+    pub fn bind(&self, header: &Header, options: &ColumnOptions) -> Result<Intake, ReadError> {
+        self.layout.bind(header, options).map(Intake::from)
+    }
+
+    pub(crate) fn update_wanted_features(&mut self) -> stream::Result<()> {
+        self.model.want(self.layout.wanted(), self.layout.needs_room())
     }
 
     /// Whether the predictions so far of the current input went to a file, which can be continued.
@@ -193,21 +232,46 @@ impl<B: Build> Session<B> {
         }
     }
 
-    pub(crate) fn check_against(&self, schema: &Schema) -> stream::Result<()> {
-        self.evaluator.check(schema)?;
-        self.model.predict_one(&vec![0.0; schema.width()])?;
-        let named = self.model.n_classes() <= schema.classes.len();
-        check_state(named, "a class of the model has no name")
-    }
-
     fn restore(&mut self) -> stream::Result<()> {
-        self.check_against(self.layout.schema())?;
-        let Progress { rows, unanswered, lines, .. } = &self.progress;
-        let sound = (rows | self.skipped) < u64::MAX / 2
-            && unanswered.len() == self.evaluator.unanswered()
-            && unanswered.iter().is_sorted_by(|a, b| a < b)
-            && unanswered.back().is_none_or(|last| last < rows)
-            && lines == unanswered.front().unwrap_or(rows);
-        check_state(sound, "the position in the input is impossible")
+        self.layout.serve(self.model.budget, self.model.takes_tokens());
+        let schema = self.layout.schema();
+        let blank = vec![0.0; schema.width()];
+        let mut answer = stream::Prediction::new();
+        self.model.answer(blank[..].into(), &mut answer)?;
+        let classes = schema.classes.len();
+        let (targets, answers) = self.evaluator.waiting();
+        let are_named = answers
+            .chain([answer.probabilities()])
+            .all(|one| B::Task::is_answer(one, classes))
+            && targets.chain(self.model.kept_targets()).all(|one| B::Task::is_target(one, classes));
+        check_state(are_named, "a class of the model has no name")?;
+        let fits = self.model.positions().all(|position| position < schema.width());
+        check_state(fits, "the model's features are not the columns'")?;
+        let is_sound =
+            self.skipped < u64::MAX / 2 && self.progress.is_sound(self.evaluator.unanswered());
+        check_state(is_sound, "the position in the input is impossible")
+    }
+}
+
+impl<B: Spec + Clone> Clone for Session<B>
+where
+    B::Learner: Clone,
+{
+    fn clone(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            layout: self.layout.clone(),
+            model: self.model.clone(),
+            evaluator: self.evaluator.clone(),
+            skipped: self.skipped,
+            progress: self.progress.clone(),
+            notes: self.notes.clone(),
+        }
+    }
+}
+
+impl<B: Spec> std::fmt::Debug for Session<B> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Session").field("name", &self.name).finish_non_exhaustive()
     }
 }

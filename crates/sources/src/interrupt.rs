@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(20);
 #[error("interrupted")]
 pub(crate) struct Stopped;
 
-/// Bytes that end in [`Fault::Interrupted`](crate::Fault::Interrupted) once a flag is set.
+/// Bytes that end in [`Fault::Interrupted`](columns::Fault::Interrupted) once a flag is set.
 pub struct Interruptible {
     input: Box<dyn Read + Send>,
     /// The flag, unless the input heeds it itself.

@@ -1,7 +1,8 @@
-//! Streams from CSV, ARFF and JSON Lines, plain or gzip, out of a file or a pipe, in constant memory.
+//! Records from CSV, ARFF and JSON Lines, plain or gzip, out of a file or a pipe, in constant memory.
 //!
-//! The format, the separator and the type of each column are taken from the start of the input, and
-//! [`ReadOptions`] overrides them. Text labels and categories are numbered as they appear.
+//! An [`Input`] only parses: it finds the format, the separator and the header, and gives records of
+//! text. A [`Reader`] joins one to a [`Layout`], for a program that wants rows of numbers of one width.
+//! [`ReadOptions`] overrides what either would infer.
 //!
 //! ```
 //! use sources::stream::Source;
@@ -16,36 +17,34 @@
 //! ```
 
 mod arff;
-mod cell;
-mod columns;
+mod binary;
 mod delimited;
-mod dictionary;
-mod error;
-mod field;
+mod input;
 mod interrupt;
 mod json;
-mod layout;
 mod lines;
-mod opened;
 mod options;
+mod parser;
 mod reader;
 mod record;
 mod side_by_side;
 mod writer;
 
-pub use columns::MAX_COLUMNS;
-pub use dictionary::MAX_NAME_BYTES;
-pub use error::{Fault, ReadError};
+#[doc(no_inline)]
+pub use columns::{
+    self, DateOrder, Decimal, Fault, Layout, MAX_COLUMNS, MAX_NAME_BYTES, Notice, ReadError,
+};
+pub use input::Input;
 pub use interrupt::Interruptible;
-pub use layout::Layout;
 pub use lines::{MAX_LINE_BYTES, Position};
-pub use options::{Decimal, ReadOptions};
+pub use options::ReadOptions;
 pub use reader::Reader;
+pub use record::TextRecord;
 pub use side_by_side::{SideBySide, StreamBatches};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;
-pub use writer::write_csv;
+pub use writer::{Spelling, write_csv, write_spelled_csv};
 #[doc(hidden)]
 pub use {
     reader::Next,

@@ -3,18 +3,21 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use columns::{Fault, Notice, ReadError};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
 
+use crate::binary;
 use crate::interrupt::Stopped;
-use crate::{Fault, ReadError, ReadOptions};
+use crate::options::ReadOptions;
 
 /// The longest line, or quoted record of several lines, that is read: 4 MiB.
 pub const MAX_LINE_BYTES: usize = 4 << 20;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const BUFFER_BYTES: usize = 1 << 16;
 /// A live input that has shown no separator in this many lines is taken to have spaces.
 const LIVE_LINES: usize = 3;
@@ -41,16 +44,15 @@ pub(crate) struct Lines<'a> {
 
 fn unreadable(error: io::Error) -> ReadError {
     match error.downcast::<Stopped>() {
-        Ok(stopped) => ReadError { fault: Fault::Interrupted, ..ReadError::new(stopped) },
-        Err(error) => ReadError::new(format!("cannot be read: {error}")),
+        Ok(stopped) => Notice::new(stopped).fault(Fault::Interrupted),
+        Err(error) => Notice::new(format!("cannot be read: {error}")).into(),
     }
 }
 
 fn decoded<'a>(mut input: Bytes<'a>, options: &ReadOptions) -> Result<Bytes<'a>, ReadError> {
     let unknown = |label| {
-        ReadError::of_options(format!(
-            "`{label}` is no known encoding; try utf-8, utf-16le or latin1"
-        ))
+        let cause = format!("`{label}` is no known encoding; try utf-8, utf-16le or latin1");
+        Notice::new(cause).fault(Fault::Options)
     };
     let encoding = (options.encoding.as_ref())
         .map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)))
@@ -70,13 +72,16 @@ fn decoded<'a>(mut input: Bytes<'a>, options: &ReadOptions) -> Result<Bytes<'a>,
 }
 
 impl<'a> Lines<'a> {
-    /// Also gives the first lines after those skipped, from which to tell the format.
+    /// Also gives the first lines after those skipped, from which to tell the format. `rewrite`
+    /// gets the decoded bytes first.
     pub(crate) fn new(
         input: Bytes<'a>,
         options: &ReadOptions,
+        rewrite: fn(Bytes<'a>) -> io::Result<Bytes<'a>>,
     ) -> Result<(Self, Vec<u8>), ReadError> {
+        let text = rewrite(decoded(input, options)?).map_err(unreadable)?;
         let mut lines = Self {
-            input: BufReader::with_capacity(BUFFER_BYTES, decoded(input, options)?),
+            input: BufReader::with_capacity(BUFFER_BYTES, text),
             ahead: VecDeque::new(),
             failure: None,
             position: Position::default(),
@@ -90,7 +95,11 @@ impl<'a> Lines<'a> {
                 Ok(false) => break,
                 Err(failure) if start.is_empty() && !line.contains(&0) => return Err(failure),
                 Err(failure) => {
-                    start.extend(line.contains(&0).then_some(0));
+                    start.extend(line.iter().take(if line.contains(&0) {
+                        BUFFER_BYTES
+                    } else {
+                        0
+                    }));
                     lines.failure = Some(failure);
                     break;
                 }
@@ -103,13 +112,10 @@ impl<'a> Lines<'a> {
                 break;
             }
         }
-        // One damaged row does not make a file binary.
-        if start.split(|&byte| byte == b'\n').take(2).any(|line| line.contains(&0)) {
-            return Err(ReadError::new(
-                "this is not CSV, ARFF or JSON text; if it is UTF-16, use --encoding utf-16le",
-            ));
+        match binary::refusal(&start) {
+            Some(refusal) => Err(refusal.into()),
+            None => Ok((lines, start)),
         }
-        Ok((lines, start))
     }
 
     /// The number of the last line read, counted from 1.
@@ -141,6 +147,10 @@ impl<'a> Lines<'a> {
         checksum.update(line);
         line.pop();
         self.position = Position { line: self.number() + 1, checksum: checksum.finalize() };
+        // Files that were joined each bring their own mark.
+        if line.starts_with(BYTE_ORDER_MARK) {
+            line.drain(..BYTE_ORDER_MARK.len());
+        }
         Ok(true)
     }
 
@@ -151,7 +161,10 @@ impl<'a> Lines<'a> {
             let buffer = match self.input.fill_buf() {
                 Ok(buffer) => buffer,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(unreadable(error).at_line(number)),
+                Err(error) => {
+                    let error = unreadable(error);
+                    return Err(error.notice.at_line(number).fault(error.fault));
+                }
             };
             if buffer.is_empty() {
                 return Ok(!line.is_empty());
@@ -161,7 +174,7 @@ impl<'a> Lines<'a> {
             line.extend_from_slice(&buffer[start..end.unwrap_or(buffer.len())]);
             if line.len() > MAX_LINE_BYTES {
                 let cause = format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes");
-                return Err(ReadError::new(cause).at_line(number));
+                return Err(Notice::new(cause).at_line(number).into());
             }
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
             let used = end.map_or(buffer.len(), |end| end + 1);

@@ -1,31 +1,41 @@
 //! A row of cells as text, whatever the format.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::{Position, ReadError, ReadOptions};
+use columns::{Cell, Fault, Key, MAX_COLUMNS, Notice, ReadError, Record};
 
-/// Column types are inferred from this many rows, or fewer if they are very long.
-const SAMPLE_ROWS: usize = 1000;
-const SAMPLE_CELLS: usize = 500_000;
-const SAMPLE_BYTES: usize = 4 << 20;
+use crate::lines::Position;
 
+/// One member of a JSON object.
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    /// Its place among the record's names.
+    pub(crate) name: Range<usize>,
+    /// Its value, if that is null or a number with a fraction. Any other is in its cell, as text.
+    pub(crate) value: Option<Cell<'static>>,
+}
+
+/// A record as a file has it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Record {
+pub struct TextRecord {
     pub(crate) line: u64,
     pub(crate) bytes: Vec<u8>,
     pub(crate) cells: Vec<Range<usize>>,
-    /// Why it could not be parsed; it then has no cells.
+    /// One for each cell if the record names them, and otherwise none.
+    pub(crate) members: Vec<Member>,
+    pub(crate) names: String,
+    /// Why it could not be parsed.
     pub(crate) flaw: Option<String>,
     /// The position after its last line.
     pub(crate) end: Position,
 }
 
-impl Record {
+impl TextRecord {
     /// Notes how parsing went, and where it ended.
     #[inline]
     pub(crate) fn close(&mut self, parsed: Result<(), ReadError>, end: Position) {
-        (self.flaw, self.end) = (parsed.err().map(|error| error.cause), end);
+        self.flaw = parsed.err().map(|error| error.notice.cause);
+        self.end = end;
         if self.flaw.is_some() {
             self.cells.clear();
         }
@@ -41,21 +51,25 @@ impl Record {
         self.cells.get(index).map_or(&[], |range| &self.bytes[range.clone()])
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
         (0..self.len()).map(|index| self.cell(index))
     }
 
-    /// Refuses a record with a flaw, with too few cells, or with anything in cells beyond the last column.
+    /// Whether it has a cell for each column, and nothing in any beyond the last.
     #[inline]
+    pub(crate) fn fits(&self, columns: usize) -> bool {
+        self.flaw.is_none()
+            && self.cells.get(columns..).is_some_and(|extra| extra.iter().all(Range::is_empty))
+    }
+
+    /// Refuses a record that does not fit.
     pub(crate) fn check_width(&self, columns: usize) -> Result<(), ReadError> {
-        if let Some(flaw) = &self.flaw {
-            return Err(ReadError::new(flaw).of_row(self.line));
-        }
-        if self.cells.get(columns..).is_some_and(|extra| extra.iter().all(Range::is_empty)) {
+        if self.fits(columns) {
             return Ok(());
         }
-        Err(ReadError::new(format!("expected {columns} columns, found {}", self.len()))
-            .of_row(self.line))
+        let misfit = || format!("expected {columns} columns, found {}", self.len());
+        let cause = self.flaw.clone().unwrap_or_else(misfit);
+        Err(Notice::new(cause).at_line(self.line).fault(Fault::Row))
     }
 
     /// The number of cells that are not empty.
@@ -64,57 +78,43 @@ impl Record {
     }
 }
 
-/// A format's parser.
-pub(crate) trait Records: Send {
-    /// Replaces `record` with the next that is not blank. Says whether there was one. It fails only
-    /// if no later record can be read either.
-    fn read(&mut self, record: &mut Record) -> Result<bool, ReadError>;
+impl Record for TextRecord {
+    #[inline]
+    fn line(&self) -> u64 {
+        self.line
+    }
 
-    /// What the user should know about the rows so far.
-    fn warnings(&self) -> Vec<String>;
-}
-
-/// The first records, read ahead. A failure after them is kept for when its turn comes.
-#[derive(Default)]
-pub(crate) struct Sample {
-    pub(crate) records: VecDeque<Record>,
-    pub(crate) failure: Option<ReadError>,
-}
-
-impl Sample {
-    /// From a live input it takes records only until they are `enough`.
-    pub(crate) fn read(
-        records: &mut dyn Records,
-        options: &ReadOptions,
-        enough: impl Fn(&Self) -> bool,
-    ) -> Result<Self, ReadError> {
-        let (mut sample, mut record) = (Self::default(), Record::default());
-        let (mut cells, mut bytes) = (0, 0);
-        while sample.records.len() < SAMPLE_ROWS
-            && cells < SAMPLE_CELLS
-            && bytes < SAMPLE_BYTES
-            && !(options.live && enough(&sample))
-        {
-            match records.read(&mut record) {
-                Ok(true) => sample.records.push_back(record.clone()),
-                Ok(false) => break,
-                Err(failure) if sample.records.len() < 2 => return Err(failure),
-                Err(failure) => return Ok(Self { failure: Some(failure), ..sample }),
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
+        self.cells.iter().enumerate().map(|(position, range)| {
+            let text = Cell::Text(&self.bytes[range.clone()]);
+            match self.members.get(position) {
+                None => (Key::Position(position), text),
+                Some(Member { name, value }) => {
+                    (Key::Name(&self.names[name.clone()]), value.unwrap_or(text))
+                }
             }
-            if sample.records.len() <= 2 && !options.skip_bad_rows {
-                record.check_width(record.len())?;
+        })
+    }
+
+    #[inline]
+    fn flaw(&self) -> Option<&str> {
+        self.flaw.as_deref()
+    }
+
+    fn get(&self, wanted: Key<'_>) -> Cell<'_> {
+        match wanted {
+            Key::Position(position) => Cell::Text(self.cell(position)),
+            _ => {
+                self.cells().find(|(key, _)| *key == wanted).map_or(Cell::Missing, |found| found.1)
             }
-            (cells, bytes) = (cells + record.len(), bytes + record.bytes.len());
         }
-        Ok(sample)
     }
+}
 
-    /// Whether the last record could be parsed.
-    pub(crate) fn ends_well(&self) -> bool {
-        self.records.back().is_some_and(|record| record.flaw.is_none())
+pub(crate) fn check_column_count(count: usize) -> Result<(), ReadError> {
+    if count <= MAX_COLUMNS {
+        return Ok(());
     }
-
-    pub(crate) fn column(&self, index: usize) -> impl Iterator<Item = &[u8]> + Clone {
-        self.records.iter().map(move |record| record.cell(index))
-    }
+    Err(Notice::new(format!("there are more columns than the limit of {MAX_COLUMNS}")).into())
 }

@@ -2,10 +2,12 @@
 
 use std::io::Read;
 
-use stream::{Batch, Schema, Source};
+use columns::{Fault, Layout, Notice, ReadError, listed, quoted};
+use stream::{Batch, Schema};
 
-use crate::error::quoted;
-use crate::{ReadError, ReadOptions, Reader};
+use crate::input::Input;
+use crate::options::ReadOptions;
+use crate::reader::{BoundInput, Reader};
 
 /// The next rows of each stream.
 #[derive(Clone, Debug)]
@@ -28,10 +30,9 @@ impl StreamBatches {
 /// others must have under the same names, in any order.
 #[derive(Debug)]
 pub struct SideBySide<'a> {
-    sources: Vec<Reader<'a>>,
-    target: Reader<'a>,
-    schema: Schema,
-    unused: Vec<String>,
+    layout: Layout,
+    sources: Vec<BoundInput<'a>>,
+    target: BoundInput<'a>,
 }
 
 impl<'a> SideBySide<'a> {
@@ -43,35 +44,52 @@ impl<'a> SideBySide<'a> {
         options: &ReadOptions,
     ) -> Result<Self, ReadError> {
         let mut inputs = sources.into_iter();
-        let (bytes, name) = inputs
-            .next()
-            .ok_or_else(|| ReadError::of_options("there is no source").in_input(&target.1))?;
-        let mut sources = vec![Reader::new(bytes, &name, options)?];
-        let schema = sources[0].schema().clone();
-        for (bytes, other) in inputs {
-            let (source, extra) = sources[0].open_alike(Box::new(bytes), &other, options)?;
-            let fault = |cause: String| Err(ReadError::new(cause).in_input(&other));
-            if !source.has_label_column() {
-                return fault(format!(
-                    "it lacks the label column {} of {name}",
-                    quoted(schema.target.as_bytes())
-                ));
-            }
-            if !extra.is_empty() {
-                return fault(format!(
-                    "it has the column {}, which {name} lacks; --ignore leaves it out",
-                    extra.join(", ")
-                ));
-            }
+        let none = || Notice::new("there is no source").in_input(&target.1).fault(Fault::Options);
+        let (bytes, first) = inputs.next().ok_or_else(none)?;
+        let Reader { mut layout, rows } = Reader::new(bytes, &first, options)?;
+        layout.close();
+        let mut open = |(bytes, name): (R, String)| {
+            let mut input = Input::new(bytes, &name, options, Some(&layout))?;
+            let binding = layout.open_beside(input.header(), &options.columns(), &first)?;
+            input.check_rows()?;
+            let extra = listed(layout.unknown_fields(input.header(), &options.ignore));
+            Ok::<_, ReadError>((BoundInput::new(input, binding), extra))
+        };
+        let mut sources = vec![rows];
+        let mut extras = Vec::new();
+        for input in inputs {
+            let (source, extra) = open(input)?;
+            extras.push(extra);
             sources.push(source);
         }
-        let (target, unused) = sources[0].open_alike(Box::new(target.0), &target.1, options)?;
-        Ok(Self { sources, target, schema, unused })
+        let (mut target, extra) = open(target)?;
+        for (source, extra) in sources[1..].iter().zip(extras) {
+            let notice = if !source.binding.has_label() {
+                let label = quoted(&layout.schema().target);
+                Notice::new(format!("it lacks the label column {label} of {first}"))
+            } else if !extra.is_empty() {
+                let cause = format!("it has the column {extra}, which {first} lacks");
+                Notice::new(cause).advising("leave it out with", "ignore", "")
+            } else {
+                continue;
+            };
+            return Err(notice.in_input(source.input.name()).into());
+        }
+        if !extra.is_empty() {
+            let notice = Notice::new(format!("the sources lack column {extra}, so it is not used"));
+            target.warnings.push(notice.in_input(target.input.name()));
+        }
+        Ok(Self { layout, sources, target })
     }
 
     /// The shared columns, with the categories met so far and the sources' classes.
     pub fn schema(&self) -> &Schema {
-        &self.schema
+        self.layout.schema()
+    }
+
+    /// How the shared columns are read.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
     }
 
     /// Up to `rows` more rows of each input; `None` once the target has ended.
@@ -81,29 +99,34 @@ impl<'a> SideBySide<'a> {
     ///
     /// Fails on a bad row.
     pub fn read(&mut self, rows: usize) -> stream::Result<Option<StreamBatches>> {
-        let read =
-            |source: &mut Reader<'_>| Ok(source.read_sharing(&mut self.schema, rows)?.labelled());
-        let sources = self.sources.iter_mut().map(read).collect::<stream::Result<_>>()?;
-        let known = self.schema.classes.len();
-        let target = self.target.read_sharing(&mut self.schema, rows);
-        self.schema.classes.truncate(known);
-        self.target.follow(&self.schema);
+        let mut sources = Vec::new();
+        for source in &mut self.sources {
+            sources.push(read_batch(source, &mut self.layout, rows)?.labelled());
+        }
+        let known = self.layout.schema().classes.len();
+        let target = read_batch(&mut self.target, &mut self.layout, rows);
+        self.layout.truncate_classes(known);
         let target = target?;
         Ok((!target.is_empty()).then_some(StreamBatches { sources, target }))
     }
 
-    /// What was assumed or passed over so far, each with its input's name.
-    pub fn warnings(&self) -> Vec<String> {
-        let named = |reader: &Reader<'_>| {
-            reader
-                .warnings()
-                .into_iter()
-                .map(|warning| format!("{}: {warning}", reader.name()))
-                .collect::<Vec<_>>()
-        };
-        let unused = self.unused.iter().map(|column| {
-            format!("{}: the sources lack column {column}, so it is not used", self.target.name())
-        });
-        self.sources.iter().chain([&self.target]).flat_map(named).chain(unused).collect()
+    /// Takes out what was assumed or passed over since the last call, which the user should hear of.
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = Notice> {
+        let inputs = self.sources.iter_mut().chain([&mut self.target]);
+        inputs.flat_map(|input| input.warnings.drain(..))
     }
+}
+
+fn read_batch(
+    input: &mut BoundInput<'_>,
+    layout: &mut Layout,
+    rows: usize,
+) -> stream::Result<Batch<Option<usize>>> {
+    let mut batch = Batch::new(layout.schema().width());
+    while batch.len() < rows
+        && let Some(row) = input.next_row(layout)?
+    {
+        batch.push(row.x, row.class)?;
+    }
+    Ok(batch)
 }

@@ -23,7 +23,19 @@ pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
 /// Numbers keep every bit, and a missing value is an empty cell.
 ///
 /// Fails if the source or the output does.
-pub fn write_csv(mut source: impl Source, out: impl Write) -> io::Result<u64> {
+pub fn write_csv(source: impl Source, out: impl Write) -> io::Result<u64> {
+    write_spelled_csv(source, out, |_, _, _| false)
+}
+
+/// Appends the text of a value of the feature with some name, and says whether it has one of its own.
+pub type Spelling = fn(&str, f64, &mut String) -> bool;
+
+/// [`write_csv`] for a source whose numbers may stand for times, ids or text.
+pub fn write_spelled_csv(
+    mut source: impl Source,
+    out: impl Write,
+    spell: Spelling,
+) -> io::Result<u64> {
     let mut out = csv::Writer::from_writer(out);
     let schema = source.schema();
     let names = schema.features.iter().map(|feature| &feature.name).chain([&schema.target]);
@@ -35,7 +47,7 @@ pub fn write_csv(mut source: impl Source, out: impl Write) -> io::Result<u64> {
         for (&value, feature) in x.iter().zip(&schema.features) {
             cell.clear();
             match feature.categories.get(value as usize) {
-                _ if value.is_nan() => {}
+                _ if value.is_nan() || spell(&feature.name, value, &mut cell) => {}
                 Some(category) => cell.push_str(&spreadsheet_safe(category)),
                 None => write!(cell, "{value}").map_err(io::Error::other)?,
             }
@@ -62,7 +74,8 @@ pub fn io_error(error: csv::Error) -> io::Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ReadOptions, Reader};
+    use crate::options::ReadOptions;
+    use crate::reader::Reader;
 
     #[test]
     fn what_is_read_is_written_back_with_formulas_disarmed() {

@@ -123,6 +123,20 @@ impl<L> Batch<L> {
         }
     }
 
+    /// Lengthens every row to `width` with missing values. Wider rows stay as they are.
+    pub fn widen(&mut self, width: usize) {
+        if width <= self.width {
+            return;
+        }
+        let mut values = Vec::with_capacity(width * self.len());
+        for (number, x) in self.rows().iter().enumerate() {
+            values.extend_from_slice(x);
+            values.resize((number + 1) * width, f64::NAN);
+        }
+        self.values = values;
+        self.width = width;
+    }
+
     /// Removes all rows and keeps the allocation.
     pub fn clear(&mut self) {
         self.values.clear();

@@ -3,7 +3,10 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Explanation, Prediction, Predictions, Result, Rows, Schema, check_class};
+use crate::{
+    Error, Explanation, Features, Prediction, Predictions, Result, Rows, Schema, TokenRows,
+    check_class,
+};
 
 /// A named figure about a model's structure, such as its number of nodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +22,24 @@ impl Gauge {
     /// A gauge with this name and value.
     pub fn new(name: impl Into<String>, value: f64) -> Self {
         Self { name: name.into(), value }
+    }
+}
+
+/// What comes with a label whose row was predicted earlier.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct LateLabel<'a> {
+    /// The [memo](Prediction::memo) of that prediction; empty if another model made it.
+    pub memo: &'a [f64],
+    /// The rows that have been predicted since.
+    pub age: u64,
+}
+
+impl<'a> LateLabel<'a> {
+    /// A label that comes `age` rows after a prediction with this memo.
+    #[inline]
+    pub fn new(memo: &'a [f64], age: u64) -> Self {
+        Self { memo, age }
     }
 }
 
@@ -113,6 +134,44 @@ pub trait Classifier: Send + Sync {
                 self.learn_one(x, class)
             })
         })
+    }
+
+    /// Whether the model makes use of [tokens](crate::Token). One that does overrides the next two
+    /// methods, whose provided forms pass over them.
+    fn reads_tokens(&self) -> bool {
+        false
+    }
+
+    /// [`predict_into`](Self::predict_into) for a row with tokens.
+    fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
+        self.predict_into(features.x, out)
+    }
+
+    /// [`learn_one`](Self::learn_one) or [`learn_late`](Self::learn_late) for a row with tokens.
+    fn learn_with_tokens(
+        &mut self,
+        features: Features<'_>,
+        class: usize,
+        late: Option<LateLabel<'_>>,
+    ) -> Result<()> {
+        match late {
+            Some(late) => self.learn_late(features.x, class, late.memo, late.age),
+            None => self.learn_one(features.x, class),
+        }
+    }
+
+    /// [`test_then_train`](Self::test_then_train) for rows with tokens.
+    fn test_then_train_with_tokens(
+        &mut self,
+        rows: Rows<'_>,
+        tokens: TokenRows<'_>,
+        labels: &[usize],
+        out: &mut Predictions,
+    ) -> Result<()> {
+        if tokens.is_empty() || !self.reads_tokens() {
+            return self.test_then_train(rows, labels, out);
+        }
+        crate::answer_then_teach_singly(self, rows, tokens, labels, out)
     }
 
     /// The likeliest class, or `None` for no opinion. It allocates.

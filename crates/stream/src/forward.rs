@@ -14,6 +14,9 @@ macro_rules! forward_classifier {
         $crate::forward_classifier! {
             $inner => {
                 predict_into(x: &[f64], out: &mut $crate::Prediction) -> $crate::Result<()>;
+                predict_with_tokens(features: $crate::Features<'_>, out: &mut $crate::Prediction)
+                    -> $crate::Result<()>;
+                reads_tokens() -> bool;
                 n_classes() -> usize;
                 check_row(x: &[f64], class: usize) -> $crate::Result<()>;
                 gauges() -> Vec<$crate::Gauge>;
@@ -24,6 +27,13 @@ macro_rules! forward_classifier {
             }
             $inner_mut => {
                 learn_one(x: &[f64], class: usize) -> $crate::Result<()>;
+                learn_with_tokens(
+                    features: $crate::Features<'_>, class: usize, late: Option<$crate::LateLabel<'_>>
+                ) -> $crate::Result<()>;
+                test_then_train_with_tokens(
+                    rows: $crate::Rows<'_>, tokens: $crate::TokenRows<'_>, labels: &[usize],
+                    out: &mut $crate::Predictions
+                ) -> $crate::Result<()>;
                 set_threads(threads: usize);
                 observe(rows: $crate::Rows<'_>) -> $crate::Result<()>;
                 learn_late(x: &[f64], class: usize, memo: &[f64], age: u64) -> $crate::Result<()>;

@@ -47,6 +47,7 @@ mod context;
 mod error;
 mod explanation;
 mod forward;
+mod learner;
 mod memory;
 mod multi_source;
 mod prediction;
@@ -58,14 +59,16 @@ mod shape;
 mod source;
 mod stats;
 mod stored;
+mod tokens;
 mod transformer;
 
 pub use batch::Batch;
 pub use chunk::Chunker;
-pub use classifier::{Classifier, Gauge, WeightedClassifier};
+pub use classifier::{Classifier, Gauge, LateLabel, WeightedClassifier};
 pub use context::{Build, Context};
 pub use error::{Error, Result};
 pub use explanation::{Condition, Connective, Explanation, Influence, Predicate, Rule};
+pub use learner::{BuildLearner, Classification, Example, Learner, Task, answer_then_teach_singly};
 pub use memory::{check_budget, grow_exactly, heap_bytes};
 pub use multi_source::{MultiSourceClassifier, learn_pooled};
 pub use prediction::{Prediction, Predictions, likeliest};
@@ -82,6 +85,7 @@ pub use shape::{
 pub use source::{Limited, Source, Table, TableRows};
 pub use stats::{Centres, ClassCounts, Covariance, Extent, Joint, Moments};
 pub use stored::{check_parameters, check_state};
+pub use tokens::{Features, Token, TokenBatch, TokenRows, check_tokens};
 pub use transformer::{BuildTransformer, Transformer};
 /// The versions of the libraries whose types and traits appear in these interfaces.
 #[doc(no_inline)]

@@ -69,17 +69,6 @@ impl Schema {
         self
     }
 
-    /// Whether it has the features of an earlier schema, and numbers their categories and the classes
-    /// alike. It may name more of those.
-    pub fn extends(&self, earlier: &Self) -> bool {
-        let alike = |(now, then): (&Feature, &Feature)| {
-            now.name == then.name && now.categories.starts_with(&then.categories)
-        };
-        self.width() == earlier.width()
-            && self.features.iter().zip(&earlier.features).all(alike)
-            && self.classes.starts_with(&earlier.classes)
-    }
-
     /// The number of features.
     pub fn width(&self) -> usize {
         self.features.len()
@@ -91,23 +80,6 @@ impl Schema {
             .get(position)
             .cloned()
             .unwrap_or_else(|| Feature::numeric(format!("feature {position}")))
-    }
-
-    /// The names of the numeric features.
-    #[doc(hidden)]
-    pub fn numeric_names(&self) -> Vec<&String> {
-        self.names(false)
-    }
-
-    /// The names of the nominal features.
-    #[doc(hidden)]
-    pub fn nominal_names(&self) -> Vec<&String> {
-        self.names(true)
-    }
-
-    fn names(&self, nominal: bool) -> Vec<&String> {
-        let features = self.features.iter().filter(|feature| feature.kind.is_nominal() == nominal);
-        features.map(|feature| &feature.name).collect()
     }
 
     /// The kinds of the features.

@@ -20,6 +20,7 @@ macro_rules! streams {
 }
 
 streams! {
+    "orders", "a raw table of orders with times, ids and notes, of which 2% are fraud", OrdersSettings => Orders::new;
     "sea", "a threshold on the sum of two of three features", SeaSettings => Sea::new;
     "hyperplane", "the side of a plane, which may turn", HyperplaneSettings => Hyperplane::new;
     "agrawal", "ten rules about loan applicants", AgrawalSettings => Agrawal::new;
@@ -87,6 +88,11 @@ impl StreamSpec {
     /// Fails on settings that contradict each other.
     pub fn concept(&self) -> Result<Box<dyn Concept>> {
         self.0.make(&())
+    }
+
+    /// How its values are written in a table, where that is not as numbers.
+    pub fn spelling(&self) -> sources::Spelling {
+        if self.0.entry.name == "orders" { Orders::spell } else { |_, _, _| false }
     }
 
     /// Its endless rows for this seed.

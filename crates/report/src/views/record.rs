@@ -1,11 +1,17 @@
 //! An evaluation for programs to read.
 
+use columns::{Kind, Layout};
 use eval::Summary;
 use serde_json::{Map, Value, json};
-use stream::Schema;
 
 /// The scores, columns and gauges of a model's run, as one JSON object.
-pub fn json(model: &str, schema: &Schema, summary: &Summary) -> Value {
+pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
+    let schema = layout.schema();
+    let mut columns = json!({ "target": schema.target });
+    for kind in Kind::ALL {
+        columns[kind.name()] = layout.names_of(kind).collect();
+    }
+    columns["row_id"] = layout.id().into();
     let (scores, confusion) = (&summary.scores, summary.scores.confusion());
     let class = |(class, label): (usize, &String)| {
         json!({
@@ -32,7 +38,8 @@ pub fn json(model: &str, schema: &Schema, summary: &Summary) -> Value {
         "calibration_error": scores.calibration().error(),
         "baselines": { "no_change": scores.no_change_accuracy(), "majority": scores.majority_accuracy() },
         "classes": schema.classes.iter().enumerate().map(class).collect::<Vec<_>>(),
-        "columns": { "target": schema.target, "numeric": schema.numeric_names(), "nominal": schema.nominal_names() },
+        "columns": columns,
+        "unreadable": Value::from_iter(layout.unreadable()),
         "model_seconds": summary.model_time.as_secs_f64(),
         "memory_bytes": summary.memory_bytes,
         "gauges": gauges.collect::<Map<_, _>>(),

@@ -1,73 +1,82 @@
 //! The declarations above `@data`.
 
-use super::scanner::Scanner;
-use crate::ReadError;
-use crate::columns::{Column, Declared, check_column_count};
-use crate::error::quoted;
-use crate::lines::Lines;
+use columns::{Declared, Field, Notice, ReadError, quoted};
 
-pub(super) fn read(lines: &mut Lines<'_>) -> Result<Vec<Column>, ReadError> {
-    let (mut header, mut line) = (Header::default(), Vec::new());
+use super::scanner::Scanner;
+use crate::lines::{Lines, MAX_LINE_BYTES};
+use crate::record::check_column_count;
+
+/// A declaration may go on over several lines, up to the next that starts with `@`.
+pub(super) fn read(lines: &mut Lines<'_>) -> Result<Vec<Field>, ReadError> {
+    let mut header = Header::default();
+    let mut line = Vec::new();
+    let mut declaration = Vec::new();
+    let mut first_line = 0;
     while lines.read(&mut line)? {
         let mut scanner = Scanner::new(&line);
-        if !scanner.at_end()
-            && header.declare(&mut scanner).map_err(|error| error.at_line(lines.number()))?
-        {
-            return Ok(header.columns);
+        if scanner.at_end() {
+            continue;
         }
+        if scanner.is_at(b'@') || declaration.is_empty() || declaration.len() > MAX_LINE_BYTES {
+            header.declare(&declaration).map_err(|error| error.notice.at_line(first_line))?;
+            declaration.clear();
+            first_line = lines.number();
+        }
+        if scanner.word().is_ok_and(|word| word.eq_ignore_ascii_case("@data")) {
+            let none = || Notice::new("no attribute is declared").at_line(first_line).into();
+            return Some(header.fields).filter(|fields| !fields.is_empty()).ok_or_else(none);
+        }
+        declaration.extend(line.iter().chain(b"\n"));
     }
-    Err(ReadError::new("the ARFF header never reaches `@data`"))
+    Err(Notice::new("the ARFF header never reaches `@data`").into())
 }
 
 #[derive(Default)]
 struct Header {
-    columns: Vec<Column>,
+    fields: Vec<Field>,
     /// Open relational attributes, whose inner attributes are no columns.
     nesting: usize,
 }
 
 impl Header {
-    /// Takes one declaration, and says whether it was `@data`.
-    fn declare(&mut self, scanner: &mut Scanner<'_>) -> Result<bool, ReadError> {
+    fn declare(&mut self, declaration: &[u8]) -> Result<(), ReadError> {
+        let scanner = &mut Scanner::new(declaration);
         match scanner.word()?.to_lowercase().as_str() {
-            "@relation" => {}
+            // KEEL's files also list the features and the label.
+            "" | "@relation" | "@inputs" | "@input" | "@outputs" | "@output" => {}
             "@attribute" => {
-                let (name, outermost) = (scanner.word()?, self.nesting == 0);
-                let declared = self.kind(scanner)?;
-                self.columns.extend(outermost.then_some(Column { name, declared }));
-                check_column_count(self.columns.len())?;
+                let is_outermost = self.nesting == 0;
+                let mut field = Field::new(scanner.word()?);
+                field.declared = self.kind(scanner)?;
+                self.fields.extend(is_outermost.then_some(field));
+                check_column_count(self.fields.len())?;
             }
             "@end" => self.nesting = self.nesting.saturating_sub(1),
-            "@data" if self.columns.is_empty() => {
-                return Err(ReadError::new("no attribute is declared"));
-            }
-            "@data" => return Ok(true),
             other => {
-                return Err(ReadError::new(format!(
-                    "expected `@attribute` or `@data`, found {}",
-                    quoted(other.as_bytes())
-                )));
+                let cause = format!("expected `@attribute` or `@data`, found {}", quoted(other));
+                return Err(Notice::new(cause).into());
             }
         }
-        Ok(false)
+        Ok(())
     }
 
     fn kind(&mut self, scanner: &mut Scanner<'_>) -> Result<Declared, ReadError> {
         if scanner.eat(b'{') {
             return categories(scanner);
         }
-        match scanner.word()?.to_lowercase().as_str() {
+        // A range may follow the type, as in `real[0,1]`.
+        match scanner.word()?.to_lowercase().split('[').next().unwrap_or_default() {
             "numeric" | "real" | "integer" => Ok(Declared::Numeric),
-            "string" => Ok(Declared::Text),
-            "date" => Ok(Declared::Unusable("it holds dates or times")),
+            "string" | "date" => Ok(Declared::Nothing),
             "relational" => {
                 self.nesting += 1;
                 Ok(Declared::Unusable("it is relational"))
             }
-            other => Err(ReadError::new(format!(
-                "{} is no attribute type; a name with spaces needs quotes",
-                quoted(other.as_bytes())
-            ))),
+            other => {
+                let name = quoted(other);
+                let cause = format!("{name} is no attribute type; a name with spaces needs quotes");
+                Err(Notice::new(cause).into())
+            }
         }
     }
 }
@@ -76,7 +85,7 @@ fn categories(scanner: &mut Scanner<'_>) -> Result<Declared, ReadError> {
     let mut names = Vec::new();
     while !scanner.eat(b'}') {
         if scanner.at_end() || scanner.is_at(b'{') {
-            return Err(ReadError::new("the list of values has no closing `}`"));
+            return Err(Notice::new("the list of values has no closing `}`").into());
         }
         names.push(scanner.word()?);
         scanner.eat(b',');

@@ -3,12 +3,12 @@
 mod header;
 mod scanner;
 
-use crate::columns::{Column, Declared};
-use crate::error::quoted;
+use columns::{Declared, Field, Header, Notice, ReadError, quoted};
+
 use crate::lines::Lines;
-use crate::opened::Opened;
-use crate::record::{Record, Records, Sample};
-use crate::{Decimal, ReadError, ReadOptions};
+use crate::options::ReadOptions;
+use crate::parser::{Opened, Parser, Sample};
+use crate::record::{TextRecord, check_column_count};
 use scanner::Scanner;
 
 /// Whether the first line that is no comment is an ARFF declaration.
@@ -29,26 +29,20 @@ pub(crate) fn open<'a>(
     mut lines: Lines<'a>,
     options: &ReadOptions,
 ) -> Result<Opened<'a>, ReadError> {
-    let columns = header::read(&mut lines)?;
-    let mut records =
-        Instances { lines, line: Vec::new(), omitted: omitted_values(&columns), weighted: false };
-    let sample = Sample::read(&mut records, options, Sample::ends_well)?;
-    Ok(Opened {
-        records: Box::new(records),
-        columns,
-        sample,
-        decimal: Decimal::Point,
-        usual_target: None,
-        warnings: Vec::new(),
-    })
+    let fields = header::read(&mut lines)?;
+    let omitted = omitted_values(&fields);
+    let mut parser =
+        Instances { lines, line: Vec::new(), omitted, has_had_weight: false, warnings: Vec::new() };
+    let sample = Sample::read(&mut parser, options, Sample::ends_well)?;
+    Ok(Opened { parser: Box::new(parser), header: Header::new("", fields), sample })
 }
 
 /// What a sparse row means by leaving a value out: 0, or a nominal attribute's first value.
-fn omitted_values(columns: &[Column]) -> Record {
-    let mut record = Record::default();
-    for column in columns {
+fn omitted_values(fields: &[Field]) -> TextRecord {
+    let mut record = TextRecord::default();
+    for field in fields {
         let start = record.bytes.len();
-        match &column.declared {
+        match &field.declared {
             Declared::Numeric => record.bytes.push(b'0'),
             Declared::Categories(names) => {
                 record.bytes.extend(names.iter().take(1).flat_map(|name| name.bytes()))
@@ -63,12 +57,13 @@ fn omitted_values(columns: &[Column]) -> Record {
 struct Instances<'a> {
     lines: Lines<'a>,
     line: Vec<u8>,
-    omitted: Record,
-    weighted: bool,
+    omitted: TextRecord,
+    has_had_weight: bool,
+    warnings: Vec<Notice>,
 }
 
-impl Records for Instances<'_> {
-    fn read(&mut self, record: &mut Record) -> Result<bool, ReadError> {
+impl Parser for Instances<'_> {
+    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError> {
         while self.lines.read(&mut self.line)? {
             let mut scanner = Scanner::new(&self.line);
             if scanner.at_end() {
@@ -81,25 +76,27 @@ impl Records for Instances<'_> {
                 dense(&mut scanner, record)
             };
             let parsed = row.and_then(|()| weight(&mut scanner));
-            record.close(parsed.map(|weighted| self.weighted |= weighted), self.lines.position());
+            if matches!(parsed, Ok(true)) && !std::mem::replace(&mut self.has_had_weight, true) {
+                self.warnings
+                    .push(Notice::new("the rows' weights are not used: every row counts once"));
+            }
+            record.close(parsed.map(drop), self.lines.position());
             return Ok(true);
         }
         Ok(false)
     }
 
-    fn warnings(&self) -> Vec<String> {
-        Vec::from_iter(
-            self.weighted.then(|| "the rows' weights are not used: every row counts once".into()),
-        )
+    fn warnings(&mut self) -> &mut Vec<Notice> {
+        &mut self.warnings
     }
 }
 
-fn dense(scanner: &mut Scanner<'_>, record: &mut Record) -> Result<(), ReadError> {
+fn dense(scanner: &mut Scanner<'_>, record: &mut TextRecord) -> Result<(), ReadError> {
     record.bytes.clear();
     record.cells.clear();
     while !scanner.at_end() && !scanner.is_at(b'{') && !scanner.is_at(b'}') {
-        record.cells.push(scanner.value(&mut record.bytes)?);
-        crate::columns::check_column_count(record.len())?;
+        record.cells.push(scanner.cell(&mut record.bytes)?);
+        check_column_count(record.len())?;
         scanner.eat(b',');
     }
     Ok(())
@@ -107,20 +104,20 @@ fn dense(scanner: &mut Scanner<'_>, record: &mut Record) -> Result<(), ReadError
 
 fn sparse(
     scanner: &mut Scanner<'_>,
-    omitted: &Record,
-    record: &mut Record,
+    omitted: &TextRecord,
+    record: &mut TextRecord,
 ) -> Result<(), ReadError> {
     record.bytes.clone_from(&omitted.bytes);
     record.cells.clone_from(&omitted.cells);
     while !scanner.eat(b'}') {
         if scanner.at_end() {
-            return Err(ReadError::new("the sparse row has no closing `}`"));
+            return Err(Notice::new("the sparse row has no closing `}`").into());
         }
         let index = scanner.value(&mut record.bytes)?;
         let index = &record.bytes[index];
         let column = str::from_utf8(index).ok().and_then(|index| index.parse::<usize>().ok());
         let column = column.filter(|&column| column < omitted.len()).ok_or_else(|| {
-            ReadError::new(format!(
+            Notice::new(format!(
                 "{} is no attribute index from 0 to {}",
                 quoted(index),
                 omitted.len() - 1
@@ -130,9 +127,9 @@ fn sparse(
             || scanner.is_at(b'}')
             || record.cells[column] != omitted.cells[column]
         {
-            return Err(ReadError::new(format!("index {column} must have exactly one value")));
+            return Err(Notice::new(format!("index {column} must have exactly one value")).into());
         }
-        record.cells[column] = scanner.value(&mut record.bytes)?;
+        record.cells[column] = scanner.cell(&mut record.bytes)?;
         scanner.eat(b',');
     }
     scanner.eat(b',');
@@ -146,6 +143,6 @@ fn weight(scanner: &mut Scanner<'_>) -> Result<bool, ReadError> {
     if closed && scanner.at_end() {
         Ok(weighted)
     } else {
-        Err(ReadError::new("a brace is out of place"))
+        Err(Notice::new("a brace is out of place").into())
     }
 }

@@ -1,21 +1,23 @@
-//! The words of one ARFF line.
+//! The words of an ARFF row or declaration.
 
 use std::ops::Range;
 
-use crate::ReadError;
+use columns::{Notice, ReadError, utf8};
 
-/// White space between words is passed over, and `%` starts a comment.
+/// White space between words is passed over, and so is a comment, from `%` to the end of its line.
 pub(super) struct Scanner<'a> {
     rest: &'a [u8],
 }
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(line: &'a [u8]) -> Self {
-        Self { rest: line.trim_ascii_start() }
+        let mut scanner = Self { rest: line };
+        scanner.advance(0);
+        scanner
     }
 
     pub(super) fn at_end(&self) -> bool {
-        self.rest.is_empty() || self.is_at(b'%')
+        self.rest.is_empty()
     }
 
     pub(super) fn is_at(&self, mark: u8) -> bool {
@@ -31,6 +33,10 @@ impl<'a> Scanner<'a> {
 
     fn advance(&mut self, bytes: usize) {
         self.rest = self.rest[bytes..].trim_ascii_start();
+        while self.is_at(b'%') {
+            let end = memchr::memchr(b'\n', self.rest).unwrap_or(self.rest.len());
+            self.rest = self.rest[end..].trim_ascii_start();
+        }
     }
 
     /// Appends the next word to `out`, without its quotes and escapes, and gives its place there.
@@ -45,6 +51,13 @@ impl<'a> Scanner<'a> {
             self.advance(len);
         }
         Ok(start..out.len())
+    }
+
+    /// The same for a row's value, where a `?` without quotes is a gap, and so has no text.
+    pub(super) fn cell(&mut self, out: &mut Vec<u8>) -> Result<Range<usize>, ReadError> {
+        let may_be_gap = self.is_at(b'?');
+        let place = self.value(out)?;
+        Ok(if may_be_gap && place.len() == 1 { place.end..place.end } else { place })
     }
 
     fn unquote(&mut self, out: &mut Vec<u8>) -> Result<(), ReadError> {
@@ -62,13 +75,13 @@ impl<'a> Scanner<'a> {
                 None => byte,
             });
         }
-        Err(ReadError::new("a quote opens here and is never closed"))
+        Err(Notice::new("a quote opens here and is never closed").into())
     }
 
     /// The next word as text.
     pub(super) fn word(&mut self) -> Result<String, ReadError> {
         let mut bytes = Vec::new();
         self.value(&mut bytes)?;
-        crate::error::text(&bytes).map(String::from)
+        utf8(&bytes).map(String::from).map_err(|notice| (*notice).into())
     }
 }

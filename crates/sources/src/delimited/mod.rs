@@ -1,13 +1,17 @@
 //! Delimited text.
 
-mod layout;
 mod parser;
+mod separator;
+mod top;
+mod trimmings;
+
+use columns::{Header, Layout, ReadError};
 
 use crate::lines::Lines;
-use crate::opened::Opened;
-use crate::record::Sample;
-use crate::{Layout, ReadError, ReadOptions};
+use crate::options::ReadOptions;
+use crate::parser::{Opened, Parser, Sample};
 use parser::Delimited;
+use trimmings::Trimmed;
 
 /// `known` is how an earlier input of the same stream was read.
 pub(crate) fn open<'a>(
@@ -16,25 +20,13 @@ pub(crate) fn open<'a>(
     options: &ReadOptions,
     known: Option<&Layout>,
 ) -> Result<Opened<'a>, ReadError> {
-    let delimiter = options.delimiter.unwrap_or_else(|| layout::delimiter(start, options.live));
-    let mut records = Delimited::new(lines, delimiter, options.live);
-    let mut sample = Sample::read(&mut records, options, |sample| {
-        layout::reaches_a_row(sample, options, known)
-    })?;
-    let mut warnings = Vec::new();
-    records.header = layout::take_header(&mut sample, options, known, &mut warnings)?;
-    sample.records.retain(|record| !records.repeats_header(record));
-    let columns = layout::columns(records.header.as_ref(), &sample)?;
-    let usual = known.map(|known| known.decimal);
-    let decimal = options
-        .decimal
-        .map_or_else(|| layout::decimal(&sample, columns.len(), delimiter, usual), Ok)?;
-    Ok(Opened {
-        records: Box::new(records),
-        columns,
-        sample,
-        decimal,
-        usual_target: None,
-        warnings,
-    })
+    let delimiter = options.delimiter.unwrap_or_else(|| separator::find(start, options.live));
+    let mut parser = Delimited::new(lines, delimiter, options);
+    let mut sample =
+        Sample::read(&mut parser, options, |sample| top::reaches_a_row(sample, options, known))?;
+    let names = top::take_header(&mut sample, options, known, parser.warnings())?;
+    let mut header = Header::new("", top::fields(names.as_ref(), &sample)?);
+    header.points_are_suspect = delimiter == b';';
+    let parser = Trimmed::new(parser, names, &mut sample, options.live);
+    Ok(Opened { parser: Box::new(parser), header, sample })
 }

@@ -1,15 +1,17 @@
 //! From lines to records of cells.
 
+use columns::{MAX_COLUMNS, Notice, ReadError};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use crate::cell::resembles_number;
-use crate::columns::check_column_count;
-use crate::lines::Lines;
-use crate::record::{Record, Records};
-use crate::{MAX_COLUMNS, MAX_LINE_BYTES, ReadError};
+use crate::lines::{Lines, MAX_LINE_BYTES};
+use crate::options::ReadOptions;
+use crate::parser::Parser;
+use crate::record::{TextRecord, check_column_count};
 
 /// A quote that is still open after this many lines is a stray one.
 const MOST_LINES: usize = 1000;
+/// A live input that goes on after bad rows cannot wait so long to find that out.
+const MOST_LIVE_LINES: usize = 20;
 
 pub(super) struct Delimited<'a> {
     lines: Lines<'a>,
@@ -20,44 +22,32 @@ pub(super) struct Delimited<'a> {
     /// The current record's lines after its first.
     further: Vec<Vec<u8>>,
     most_lines: usize,
-    pub(super) header: Option<Record>,
-    /// The first line that repeats the header, as in files that were joined.
-    repeated_header: Option<u64>,
-    /// The first and last line of the first record that has several.
-    long_record: Option<(u64, u64)>,
+    keeps_empty_rows: bool,
+    has_had_long_record: bool,
+    warnings: Vec<Notice>,
 }
 
 impl<'a> Delimited<'a> {
-    pub(super) fn new(lines: Lines<'a>, delimiter: u8, live: bool) -> Self {
-        let parser = ReaderBuilder::new().delimiter(delimiter).build();
-        let (line, ends) = Default::default();
+    pub(super) fn new(lines: Lines<'a>, delimiter: u8, options: &ReadOptions) -> Self {
+        let cannot_wait = options.live && options.skip_bad_rows;
         Self {
             lines,
-            parser,
+            parser: ReaderBuilder::new().delimiter(delimiter).build(),
             delimiter,
-            line,
-            ends,
+            line: Vec::new(),
+            ends: Vec::new(),
             further: Vec::new(),
-            most_lines: if live { 1 } else { MOST_LINES },
-            header: None,
-            repeated_header: None,
-            long_record: None,
+            most_lines: if cannot_wait { MOST_LIVE_LINES } else { MOST_LINES },
+            keeps_empty_rows: options.keep_empty_rows,
+            has_had_long_record: false,
+            warnings: Vec::new(),
         }
-    }
-
-    #[inline]
-    pub(super) fn repeats_header(&mut self, record: &Record) -> bool {
-        // A row of numbers could equal a header of numbers by chance.
-        let repeats = self.header.as_ref().is_some_and(|header| header.iter().eq(record.iter()))
-            && !record.iter().all(resembles_number);
-        self.repeated_header = self.repeated_header.or(repeats.then_some(record.line));
-        repeats
     }
 
     /// Parses the record that starts on the current line. An error names a line only if the input
     /// itself has failed.
     #[inline]
-    fn parse(&mut self, record: &mut Record) -> Result<(), ReadError> {
+    fn parse(&mut self, record: &mut TextRecord) -> Result<(), ReadError> {
         record.cells.clear();
         // Most lines have no quote, and are split where they lie.
         if memchr::memchr(b'"', &self.line).is_none() {
@@ -82,7 +72,7 @@ impl<'a> Delimited<'a> {
     }
 
     /// Goes on to further lines while a quote is open.
-    fn parse_quoted(&mut self, record: &mut Record) -> Result<(), ReadError> {
+    fn parse_quoted(&mut self, record: &mut TextRecord) -> Result<(), ReadError> {
         let (mut bytes, mut cells) = (0, 0);
         loop {
             self.line.push(b'\n');
@@ -103,7 +93,7 @@ impl<'a> Delimited<'a> {
                 && self.lines.read(&mut self.line)?;
             self.further.extend(goes_on.then(|| self.line.clone()));
             if !goes_on || self.closes_quote_mid_cell() {
-                return Err(ReadError::new("a quote opens here and is never closed"));
+                return Err(Notice::new("a quote opens here and is never closed").into());
             }
         }
         let mut start = 0;
@@ -127,17 +117,17 @@ impl<'a> Delimited<'a> {
     }
 }
 
-impl Records for Delimited<'_> {
-    fn read(&mut self, record: &mut Record) -> Result<bool, ReadError> {
+impl Parser for Delimited<'_> {
+    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError> {
         while self.lines.read(&mut self.line)? {
-            if self.line.is_empty() {
+            if self.line.iter().all(|&byte| byte == b' ') {
                 continue;
             }
             record.line = self.lines.number();
             let after_first = self.lines.position();
             self.further.clear();
             let parsed = match self.parse(record) {
-                Err(failure) if failure.line.is_some() => return Err(failure),
+                Err(failure) if failure.notice.line.is_some() => return Err(failure),
                 parsed => parsed,
             };
             if parsed.is_err() {
@@ -146,23 +136,20 @@ impl Records for Delimited<'_> {
                 self.lines.unread(after_first, std::mem::take(&mut self.further));
             }
             record.close(parsed, self.lines.position());
-            if self.lines.number() > record.line {
-                self.long_record.get_or_insert((record.line, self.lines.number()));
+            let last_line = self.lines.number();
+            if last_line > record.line && !std::mem::replace(&mut self.has_had_long_record, true) {
+                let lines = format!("lines {} to {last_line}", record.line);
+                let cause = format!("{lines} are read as one row, because a quote spans them");
+                self.warnings.push(Notice::new(cause));
             }
-            if record.flaw.is_some() || (record.filled() > 0 && !self.repeats_header(record)) {
+            if record.flaw.is_some() || record.filled() > 0 || self.keeps_empty_rows {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let repeated = self
-            .repeated_header
-            .map(|line| format!("line {line} repeats the header; such lines are passed over"));
-        let long = self.long_record.map(|(first, last)| {
-            format!("lines {first} to {last} are read as one row, because a quote spans them")
-        });
-        repeated.into_iter().chain(long).collect()
+    fn warnings(&mut self) -> &mut Vec<Notice> {
+        &mut self.warnings
     }
 }

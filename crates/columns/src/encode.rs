@@ -1,0 +1,388 @@
+//! From a record to a row. Nothing here changes the layout.
+
+use stream::{MAX_CATEGORIES, MAX_MAGNITUDE};
+
+use crate::binding::{Binding, Matter, Place};
+use crate::column::{Column, Origin, RECENT_VALUES};
+use crate::dictionary::{Dictionary, MAX_NAME_BYTES};
+use crate::evidence::Kind;
+use crate::feature::{Part, Slot};
+use crate::label::Label;
+use crate::layout::Layout;
+use crate::notice::{Fault, Notice, ReadError, quoted, utf8};
+use crate::reading::{Flaw, Form};
+use crate::record::{Cell, Key, Record};
+use crate::row::{Row, Visit};
+use crate::text::spelling::Convention;
+use crate::text::{gap, hash, number};
+use crate::tokens;
+use crate::value::{Entry, Value};
+
+/// The records after one with an unreadable cell that [`Layout::encode`] has a use for.
+pub const ROWS_AHEAD: usize = RECENT_VALUES;
+/// A column keeps so many categories however little room there is.
+const FEWEST_CATEGORIES: usize = 16;
+/// A column whose values have nearly all differed keeps no more, in case they start to repeat.
+const TRIAL_CATEGORIES: usize = 256;
+
+/// A cell with its place in the input.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    line: u64,
+    key: Key<'a>,
+    cell: Cell<'a>,
+    /// Its number among the record's cells.
+    number: usize,
+}
+
+impl Layout {
+    /// Writes a record's features, label and id into `row`, by what is known so far.
+    ///
+    /// A cell that cannot be read is missing, and the binding gets a warning. Fails on a record with a
+    /// flaw, on a bad label or id, and on a column that has mostly stopped being readable. With the
+    /// records that follow in `ahead`, that is seen at its first such cell.
+    #[inline]
+    pub fn encode<R: Record>(
+        &self,
+        binding: &mut Binding,
+        records: (&R, &[R]),
+        row: &mut Row,
+    ) -> Result<(), ReadError> {
+        self.encode_cells(binding, records, true, row)
+    }
+
+    /// The same for a record that is only predicted, whose label is not read.
+    #[inline]
+    pub fn encode_features<R: Record>(
+        &self,
+        binding: &mut Binding,
+        records: (&R, &[R]),
+        row: &mut Row,
+    ) -> Result<(), ReadError> {
+        self.encode_cells(binding, records, false, row)
+    }
+
+    fn encode_cells<R: Record>(
+        &self,
+        binding: &mut Binding,
+        (record, ahead): (&R, &[R]),
+        reads_label: bool,
+        row: &mut Row,
+    ) -> Result<(), ReadError> {
+        let line = record.line();
+        self.begin(row);
+        if let Some(flaw) = record.flaw() {
+            return Err(Notice::new(flaw)
+                .in_input(binding.input())
+                .at_line(line)
+                .fault(Fault::Row));
+        }
+        let reads_points = binding.given.decimal != Some(Convention::Second);
+        for (number, (key, cell)) in record.cells().enumerate() {
+            let placed = Placed { line, key, cell, number };
+            let index = match binding.place(key, self) {
+                Place::Column(index) => Some(index),
+                Place::New => None,
+                Place::Label if reads_label => {
+                    self.encode_label(binding, placed, row)?;
+                    continue;
+                }
+                Place::Id => {
+                    encode_id(binding, placed, row)?;
+                    continue;
+                }
+                Place::Label | Place::PassedOver => continue,
+            };
+            if let Some(index) = index
+                && let Some(position) = self.caches.shortcuts[index]
+                && let Some(value) = plain_number(cell, reads_points)
+            {
+                row.x[position] = value;
+                row.is_filled[index] = true;
+                row.filled += 1;
+                continue;
+            }
+            let mut later = ahead.iter().take(ROWS_AHEAD).map(|record| record.get(key));
+            self.encode_cell(binding, (index, placed), &mut later, row)?;
+        }
+        if row.dates.len() > 1 {
+            self.write_intervals(row);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn begin(&self, row: &mut Row) {
+        row.x.clone_from(&self.caches.blank_row);
+        row.is_filled.clear();
+        row.is_filled.resize(self.columns.len(), false);
+        row.filled = 0;
+        row.target = None;
+        row.label = Label::Missing;
+        row.id.clear();
+        row.tokens.clear();
+        row.visits.clear();
+        row.dates.clear();
+    }
+
+    /// Whether an encoded row has a value for any column that the layout has features or tokens of.
+    /// One that has not, and has an id and a label, only brings the label of an earlier row.
+    pub fn has_features(&self, row: &Row) -> bool {
+        let has_value = |visit: &Visit| !visit.value.is_gap();
+        row.filled > 0 || (self.rows == 0 && row.visits.iter().any(has_value))
+    }
+
+    /// The name of an encoded row's class, if it has one.
+    #[inline]
+    pub fn label_of<'a>(&'a self, row: &'a Row) -> Option<&'a str> {
+        match row.label {
+            Label::Known(class) => Some(&self.schema.classes[class]),
+            Label::New => Some(&row.new_class),
+            _ => None,
+        }
+    }
+
+    fn encode_label(
+        &self,
+        binding: &mut Binding,
+        Placed { line, key, cell, .. }: Placed<'_>,
+        row: &mut Row,
+    ) -> Result<(), ReadError> {
+        let refuse = |notice: Box<Notice>| binding.locate(*notice, line, key).fault(Fault::Row);
+        let text = match cell {
+            Cell::Class(class) => {
+                row.target = Some(class as f64);
+                return Ok(());
+            }
+            // JSON's `1.0` is a class of that name, as a CSV file's is.
+            Cell::Number(number) if number.fract() == 0.0 => {
+                cell.bytes(&mut row.buffer);
+                row.buffer.extend(b".0");
+                &row.buffer
+            }
+            _ => cell.bytes(&mut row.buffer),
+        };
+        let text = utf8(text).map_err(refuse)?.trim();
+        if self.rules.missing.iter().any(|mark| mark.eq_ignore_ascii_case(text)) {
+            return Ok(());
+        }
+        row.label = self.classes().read(text, key == Key::Label).map_err(refuse)?;
+        match row.label {
+            Label::Known(class) => row.target = Some(class as f64),
+            Label::New => {
+                row.target = Some(self.schema.classes.len() as f64);
+                text.clone_into(&mut row.new_class);
+            }
+            Label::Doubtful => binding.warn(Matter::Label, |binding| {
+                let notice = Notice::new(format!("the label {} is read as missing", quoted(text)));
+                let advice = "if it is a class, name the column with";
+                binding.locate(notice.advising(advice, "nominal", ""), line, key)
+            }),
+            Label::Missing => {}
+        }
+        Ok(())
+    }
+
+    /// `later` gives the column's cells in the records ahead.
+    fn encode_cell<'a>(
+        &self,
+        binding: &mut Binding,
+        (index, placed): (Option<usize>, Placed<'_>),
+        later: &mut dyn Iterator<Item = Cell<'a>>,
+        row: &mut Row,
+    ) -> Result<(), ReadError> {
+        let column = index.map_or(&self.caches.unknown_column, |index| &self.columns[index]);
+        if column.origin == Origin::Ignored {
+            return Ok(());
+        }
+        let salt = match index {
+            Some(_) => column.salt,
+            None => hash::folded(binding.name_of(placed.key).unwrap_or_default()),
+        };
+        let entry = Entry::new(placed.cell, column, salt, &mut row.buffer);
+        let value = self.value(column, entry, binding.given);
+        if let Some(flaw) = value.flaw {
+            self.report_flaw(binding, (index, placed), (column, flaw), later)?;
+        }
+        self.report_change_of_kind(binding, (column, placed.key), value.kind)?;
+        self.write_features(column, entry, &value, &mut row.x);
+        if self.rules.gives_tokens && !value.is_gap() {
+            tokens::add(column, entry, &value, self.rows, &mut row.tokens);
+        }
+        if let Some(index) = index.filter(|_| !value.is_gap()) {
+            row.is_filled[index] = true;
+            row.filled += usize::from(column.is_active());
+            row.dates.extend(value.moment().and_then(|moment| Some((index, moment.days()?))));
+        }
+        if value.reading.form != Form::Gap || index.is_none() {
+            row.visits.push(Visit { cell: placed.number, column: index, value });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn write_features(
+        &self,
+        column: &Column,
+        entry: Entry<'_>,
+        value: &Value,
+        x: &mut [f64],
+    ) {
+        let moment = value.moment();
+        let calendar = |part: usize| Some(moment?.calendar()?[part]);
+        for slot in &column.slots {
+            let feature = match (slot.part, value.reading.form) {
+                // An empty cell is the only way for a table to leave a key out.
+                (Part::Number, Form::Gap) if matches!(entry.cell, Cell::Text(_)) => continue,
+                (Part::Number, Form::Gap | Form::Mark) if !self.rules.absent_is_zero => continue,
+                (Part::Number, _) => value.number(),
+                (Part::Category, Form::Mark) => value.code.map(|code| code as f64),
+                (_, Form::Gap | Form::Mark) => continue,
+                (_, Form::Broken(_)) => None,
+                (Part::Category, _) => Some(self.code_of(slot, entry.text, value) as f64),
+                (Part::Length, _) => Some(entry.text.chars().count() as f64),
+                (Part::Hour, _) => moment.map(|moment| moment.hour()),
+                (Part::Weekday, _) => calendar(0),
+                (Part::Day, _) => calendar(1),
+                (Part::Month, _) => calendar(2),
+                (Part::Elapsed, _) => {
+                    moment.and_then(|moment| Some(moment.days()? - column.start?))
+                }
+                (Part::Interval, _) => None,
+            };
+            x[slot.position] = feature.unwrap_or(f64::NAN);
+        }
+    }
+
+    /// A new category has the code that it would get. Once there is no room, it shares one by its hash.
+    fn code_of(&self, slot: &Slot, text: &str, value: &Value) -> usize {
+        let known = self.schema.features[slot.position].categories.len();
+        match value.code {
+            Some(code) => code,
+            None if known == 0 || self.has_room_for(slot, text) => known,
+            None => (hash::folded(text) % known as u64) as usize,
+        }
+    }
+
+    pub(crate) fn has_room_for(&self, slot: &Slot, category: &str) -> bool {
+        let known = self.schema.features[slot.position].categories.len();
+        let (most, room) = match slot.is_wanted {
+            true => (MAX_CATEGORIES, self.rules.room / 4),
+            false => (TRIAL_CATEGORIES, self.rules.room / 8),
+        };
+        let fits = self.caches.category_bytes + Dictionary::bytes_for(category) <= room;
+        category.len() <= MAX_NAME_BYTES && known < most && (fits || known < FEWEST_CATEGORIES)
+    }
+
+    pub(crate) fn write_intervals(&self, row: &mut Row) {
+        let clock = row.dates.iter().find(|(index, _)| Some(*index) == self.clock);
+        let Some(&(_, start)) = clock else { return };
+        for &(index, days) in &row.dates {
+            if let Some(slot) = self.columns[index].slot(Part::Interval) {
+                row.x[slot.position] = days - start;
+            }
+        }
+    }
+
+    #[cold]
+    fn report_flaw<'a>(
+        &self,
+        binding: &mut Binding,
+        (index, Placed { line, key, cell, .. }): (Option<usize>, Placed<'_>),
+        (column, flaw): (&Column, Flaw),
+        later: &mut dyn Iterator<Item = Cell<'a>>,
+    ) -> Result<(), ReadError> {
+        let notice = |outcome| flaw.notice(cell.bytes(&mut Vec::new()), outcome);
+        if binding.is_strict {
+            return Err(binding.locate(notice(""), line, key).fault(Fault::Row));
+        }
+        if flaw.is_ambiguity() {
+            let outcome = ", so such cells are missing until one settles that";
+            binding.warn(Matter::Ambiguity(index), |binding| {
+                binding.locate(notice(outcome), line, key)
+            });
+            return Ok(());
+        }
+        let has_stopped = column.recent_flaws.with(true).count() > RECENT_VALUES / 2;
+        if column.is_firm() && (has_stopped || self.is_about_to_stop(column, binding, later)) {
+            let mut notice = notice(", and the column has mostly stopped being readable");
+            if notice.advice.is_none() {
+                notice = notice.advising("mend it, or go on without it by", "ignore", "");
+            }
+            return Err(binding.locate(notice, line, key).fault(Fault::Row));
+        }
+        let outcome = ", so it is taken as missing";
+        binding.warn(Matter::Cells(index), |binding| binding.locate(notice(outcome), line, key));
+        Ok(())
+    }
+
+    /// Whether most of a column's next values cannot be read. It gives up as soon as few are flawed.
+    fn is_about_to_stop<'a>(
+        &self,
+        column: &Column,
+        binding: &Binding,
+        later: &mut dyn Iterator<Item = Cell<'a>>,
+    ) -> bool {
+        let mut buffer = Vec::new();
+        let mut values = 1;
+        let mut flawed = 1;
+        for cell in later {
+            let entry = Entry::new(cell, column, column.salt, &mut buffer);
+            let value = self.value(column, entry, binding.given);
+            values += usize::from(!value.is_gap());
+            flawed += usize::from(value.flaw.is_some_and(|flaw| !flaw.is_ambiguity()));
+            if values >= 10 && 4 * flawed < values {
+                return false;
+            }
+        }
+        flawed > RECENT_VALUES / 2
+    }
+
+    /// A column that started with a word, and turns out to hold numbers or times, had a flawed cell.
+    fn report_change_of_kind(
+        &self,
+        binding: &mut Binding,
+        (column, key): (&Column, Key<'_>),
+        kind: Option<Kind>,
+    ) -> Result<(), ReadError> {
+        let flaw = match kind {
+            _ if column.kind == kind => return Ok(()),
+            Some(Kind::Numeric) => Flaw::NotANumber,
+            Some(Kind::Time) => Flaw::NotATime,
+            _ => return Ok(()),
+        };
+        let Some((line, text)) = &column.first_name else { return Ok(()) };
+        if binding.is_strict {
+            return Err(binding
+                .locate(flaw.notice(text.as_bytes(), ""), *line, key)
+                .fault(Fault::Row));
+        }
+        let notice =
+            flaw.notice(text.as_bytes(), ", as most cells after it are, so it is taken as missing");
+        binding.warnings.push(binding.locate(notice, *line, key));
+        Ok(())
+    }
+}
+
+#[inline]
+fn plain_number(cell: Cell<'_>, reads_points: bool) -> Option<f64> {
+    let value = match cell {
+        Cell::Number(value) => value,
+        Cell::Text(bytes) if reads_points => number::plain(bytes)?,
+        _ => return None,
+    };
+    (value.abs() <= MAX_MAGNITUDE).then_some(value)
+}
+
+fn encode_id(binding: &Binding, placed: Placed<'_>, row: &mut Row) -> Result<(), ReadError> {
+    let refuse = |notice| binding.locate(notice, placed.line, placed.key).fault(Fault::Row);
+    let id = utf8(placed.cell.bytes(&mut row.buffer)).map_err(|notice| refuse(*notice))?;
+    if id.len() > MAX_NAME_BYTES {
+        let cause = format!("the id is longer than the limit of {MAX_NAME_BYTES} bytes");
+        return Err(refuse(Notice::new(cause)));
+    }
+    // Rows whose id is `NULL` are not one row.
+    if placed.key == Key::Id || !gap::is_sure_gap(id) {
+        id.clone_into(&mut row.id);
+    }
+    Ok(())
+}

@@ -1,0 +1,404 @@
+//! A stream's columns, and the features that they give.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use stream::{Context, Feature, FeatureKind, MAX_CLASSES, Schema, check_state};
+
+use crate::column::{Column, Origin};
+use crate::dictionary::Dictionary;
+use crate::evidence::Kind;
+use crate::feature::{Part, Slot, WantedFeature};
+use crate::label::{Classes, Label};
+use crate::notice::Fault;
+use crate::sightings::Sightings;
+use crate::text::spelling::Habits;
+use crate::text::{hash, number};
+
+/// The share of a memory budget that names and ids may take is one in so many.
+pub const BUDGET_PARTS: usize = 8;
+/// About what a column takes, with its features and its place in the index.
+pub(crate) const COLUMN_BYTES: usize = 700;
+
+/// The choices that hold for a whole stream.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Rules {
+    /// Whether the label was given its name, and did not just get the usual one.
+    pub(crate) label_is_named: bool,
+    pub(crate) label_origin: Origin,
+    pub(crate) takes_new_columns: bool,
+    /// Whether rows may get wider.
+    pub(crate) adds_features: bool,
+    pub(crate) absent_is_zero: bool,
+    pub(crate) gives_tokens: bool,
+    /// Further marks of a gap.
+    pub(crate) missing: Vec<String>,
+    /// The bytes that names and ids may take.
+    pub(crate) room: usize,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            label_is_named: true,
+            label_origin: Origin::Inferred,
+            takes_new_columns: true,
+            adds_features: true,
+            absent_is_zero: false,
+            gives_tokens: false,
+            missing: Vec::new(),
+            room: Context::DEFAULT_BUDGET / BUDGET_PARTS,
+        }
+    }
+}
+
+/// What follows from the columns, kept so that a row need not work it out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Caches {
+    pub(crate) by_name: HashMap<Box<str>, usize>,
+    pub(crate) classes: Dictionary,
+    /// The row that has no cells.
+    pub(crate) blank_row: Vec<f64>,
+    /// For each column, the feature to which a plain number can go with no further ado.
+    pub(crate) shortcuts: Vec<Option<usize>>,
+    pub(crate) active_columns: usize,
+    pub(crate) category_bytes: usize,
+    /// The marks of a gap that are numbers.
+    pub(crate) missing_numbers: Vec<f64>,
+    /// Stands for any column that is not known.
+    pub(crate) unknown_column: Column,
+}
+
+stream::stored! {
+    /// Turns records into rows of features, and learns from them what each column holds.
+    ///
+    /// Features are only ever added, at the end of the row. A column whose kind turns out otherwise gets
+    /// new ones, and [`wanted`](Self::wanted) says which of them all a model should have.
+    #[derive(Clone, Debug)]
+    #[serde(deny_unknown_fields)]
+    pub struct Layout {
+        pub(crate) schema: Schema,
+        pub(crate) columns: Vec<Column>,
+        pub(crate) id: Option<String>,
+        pub(crate) rules: Rules,
+        /// Features that are kept for columns that have not appeared.
+        pub(crate) spare: Vec<usize>,
+        /// The column from which the intervals to other times are counted.
+        #[serde(default)]
+        pub(crate) clock: Option<usize>,
+        #[serde(default)]
+        pub(crate) habits: Habits,
+        #[serde(default)]
+        pub(crate) sightings: Sightings,
+        /// The rows that it has learned from.
+        #[serde(default)]
+        pub(crate) rows: u64,
+        /// The columns that came as keys, after the first row.
+        #[serde(default)]
+        pub(crate) late_keys: usize,
+    }
+    transient {
+        pub(crate) caches: Caches,
+    }
+}
+
+/// The columns are the schema's features, with their kinds settled.
+impl From<Schema> for Layout {
+    fn from(schema: Schema) -> Self {
+        let column = |(position, feature): (usize, &Feature)| {
+            let (kind, part) = match feature.kind {
+                FeatureKind::Numeric => (Kind::Numeric, Part::Number),
+                _ => (Kind::Nominal, Part::Category),
+            };
+            let slots = vec![Slot { part, position, is_wanted: true }];
+            Column { kind: Some(kind), is_settled: true, slots, ..Column::named(&feature.name) }
+        };
+        let mut layout = Self {
+            columns: schema.features.iter().enumerate().map(column).collect(),
+            schema,
+            id: None,
+            rules: Rules::default(),
+            spare: Vec::new(),
+            clock: None,
+            habits: Habits::default(),
+            sightings: Sightings::default(),
+            rows: 0,
+            late_keys: 0,
+            caches: Caches::default(),
+        };
+        layout.rebuild_caches();
+        layout
+    }
+}
+
+impl Layout {
+    /// A layout with no columns yet. A label without a name is called `class`.
+    pub fn empty(target: Option<&str>) -> Self {
+        let mut layout = Self::from(Schema::new(Vec::new(), target.unwrap_or("class")));
+        layout.rules.label_is_named = target.is_some();
+        layout
+    }
+
+    /// Suits it to a model with this memory budget, which may read tokens.
+    pub fn serve(&mut self, budget: usize, gives_tokens: bool) {
+        self.rules.room = budget / BUDGET_PARTS;
+        self.rules.gives_tokens = gives_tokens;
+        self.rules.adds_features = true;
+        for index in 0..self.columns.len() {
+            self.cache_column(index);
+        }
+    }
+
+    /// Gives no more columns features, so that its rows keep their width, and gives no tokens.
+    pub fn keep_width(&mut self) {
+        self.rules.adds_features = false;
+        self.rules.gives_tokens = false;
+    }
+
+    /// Passes over every column that it does not know by now.
+    pub fn close(&mut self) {
+        self.rules.takes_new_columns = false;
+    }
+
+    /// Whether it passes over the columns that it does not know.
+    pub fn is_closed(&self) -> bool {
+        !self.rules.takes_new_columns
+    }
+
+    /// Reads a number that a record lacks as 0, whatever its column looks like.
+    pub fn take_absent_as_zero(&mut self) {
+        self.rules.absent_is_zero = true;
+        self.rebuild_caches();
+    }
+
+    /// Whether a number that a record lacks is always 0.
+    pub fn absent_is_zero(&self) -> bool {
+        self.rules.absent_is_zero
+    }
+
+    /// Keeps numeric features for so many columns that have not appeared. Any model has those at once.
+    pub fn reserve(&mut self, columns: usize) {
+        for number in 1..=columns {
+            self.spare.push(self.schema.width());
+            self.schema.features.push(Feature::numeric(format!("(spare {number})")));
+        }
+        self.rebuild_caches();
+    }
+
+    /// The features and the label, with the categories and classes met so far.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The column that ties a late label to its row.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The columns that are read, in the order of their appearance.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let read = self.columns.iter().filter(|column| column.origin != Origin::Ignored);
+        read.map(|column| &*column.name)
+    }
+
+    /// The columns of one kind.
+    pub fn names_of(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        self.columns.iter().filter(move |column| column.is(kind)).map(|column| &*column.name)
+    }
+
+    /// The columns that were said to be of one kind, and not found to be.
+    pub fn names_given_as(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        let is_given = move |column: &&Column| column.origin == Origin::Given && column.is(kind);
+        self.columns.iter().filter(is_given).map(|column| &*column.name)
+    }
+
+    /// The further marks of a gap that it was given.
+    pub fn missing_marks(&self) -> &[String] {
+        &self.rules.missing
+    }
+
+    /// Each column that has had cells which could not be read, with their number.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&str, u64)> {
+        let counts = self.columns.iter().map(|column| (&*column.name, column.unreadable));
+        counts.filter(|&(_, count)| count > 0)
+    }
+
+    /// The features that a model should have now, by position.
+    pub fn wanted(&self) -> Vec<WantedFeature> {
+        let slots = self.columns.iter().flat_map(|column| &column.slots);
+        let positions = slots.filter(|slot| slot.is_wanted).map(|slot| slot.position);
+        let mut positions = Vec::from_iter(positions.chain(self.spare.iter().copied()));
+        positions.sort_unstable();
+        let feature = |position: usize| {
+            let kind = self.schema.features[position].kind;
+            let is_sparse = !kind.is_nominal() && self.caches.blank_row[position] == 0.0;
+            WantedFeature { position, kind, is_sparse }
+        };
+        positions.into_iter().map(feature).collect()
+    }
+
+    /// The columns of whose values a model with these features, in order of position, sees nothing.
+    pub fn left_out(&self, features: &[WantedFeature]) -> Vec<&str> {
+        let is_seen = |slot: &Slot| {
+            let found = features.binary_search_by_key(&slot.position, |feature| feature.position);
+            slot.part != Part::Length && found.is_ok()
+        };
+        let is_left_out = |column: &&Column| {
+            !self.rules.gives_tokens
+                && !column.is(Kind::Unused)
+                && !column.slots.iter().any(is_seen)
+        };
+        self.columns.iter().filter(is_left_out).map(|column| &*column.name).collect()
+    }
+
+    /// Whether the features are sure to stay as they are.
+    pub fn is_final(&self) -> bool {
+        let is_final = |column: &Column| column.is_settled || column.origin == Origin::Ignored;
+        self.is_closed() && self.columns.iter().all(is_final)
+    }
+
+    /// Whether it keeps names or ids, whose memory can grow.
+    pub fn needs_room(&self) -> bool {
+        let grows = |column: &Column| {
+            column.origin != Origin::Listed && column.slot(Part::Category).is_some()
+        };
+        self.rules.gives_tokens || self.columns.iter().any(grows)
+    }
+
+    /// The bytes taken by the names, ids and keys that rows have brought.
+    pub fn grown_bytes(&self) -> usize {
+        self.caches.category_bytes + self.sightings.heap_bytes() + self.late_keys * COLUMN_BYTES
+    }
+
+    /// Gives each label its class, for [`Cell::Class`](crate::Cell::Class). Fails, and changes nothing,
+    /// on a label that cannot be one, or if `check` refuses the number of classes that they would make.
+    pub fn add_classes(
+        &mut self,
+        labels: &[String],
+        check: impl FnOnce(usize) -> stream::Result<()>,
+    ) -> stream::Result<Vec<usize>> {
+        let mut names = self.schema.classes.clone();
+        let mut dictionary = self.caches.classes.clone();
+        let mut classes = Vec::with_capacity(labels.len());
+        for label in labels {
+            let known = Classes { names: &names, dictionary: &dictionary, ..self.classes() };
+            match known.read(label, true).map_err(|notice| notice.fault(Fault::Row))? {
+                Label::Known(class) => classes.push(class),
+                _ => {
+                    classes.push(names.len());
+                    dictionary.add(label, &mut names);
+                }
+            }
+        }
+        check(names.len())?;
+        self.schema.classes = names;
+        self.caches.classes = dictionary;
+        Ok(classes)
+    }
+
+    /// Forgets the classes after the first `count`, which no model may have learned.
+    pub fn truncate_classes(&mut self, count: usize) {
+        self.schema.classes.truncate(count);
+        self.caches.classes = Dictionary::of(&self.schema.classes);
+    }
+
+    pub(crate) fn classes(&self) -> Classes<'_> {
+        Classes {
+            names: &self.schema.classes,
+            dictionary: &self.caches.classes,
+            is_insisted: self.rules.label_origin != Origin::Inferred,
+            is_complete: self.rules.label_origin == Origin::Listed,
+        }
+    }
+
+    pub(crate) fn add_column(&mut self, name: &str) -> usize {
+        let index = self.columns.len();
+        self.columns.push(Column::named(name));
+        self.caches.by_name.entry(name.into()).or_insert(index);
+        self.caches.shortcuts.push(None);
+        index
+    }
+
+    /// Brings the caches in line with one column, and says whether its blank value has changed.
+    pub(crate) fn cache_column(&mut self, index: usize) -> bool {
+        let column = &self.columns[index];
+        self.caches.blank_row.resize(self.schema.width(), f64::NAN);
+        let mut has_changed = false;
+        for slot in &column.slots {
+            let is_zero = column.is_sparse || self.rules.absent_is_zero;
+            let blank = match slot.part {
+                _ if column.origin == Origin::Ignored => f64::NAN,
+                Part::Number if is_zero => 0.0,
+                Part::Category => column.gap_code.map_or(f64::NAN, |code| code as f64),
+                _ => f64::NAN,
+            };
+            let before = std::mem::replace(&mut self.caches.blank_row[slot.position], blank);
+            has_changed |= slot.part == Part::Number && before.is_nan() != blank.is_nan();
+        }
+        let gives_tokens = column.is_also_id || column.is_late || column.is_sparse;
+        let is_plain = column.is(Kind::Numeric)
+            && column.is_settled
+            && column.recent_flaws.count() == 0
+            && !(self.rules.gives_tokens && gives_tokens)
+            && self.caches.missing_numbers.is_empty()
+            && !self.habits_of(column).lean_to_commas();
+        let number = column.slot(Part::Number).filter(|_| is_plain);
+        self.caches.shortcuts[index] = number.map(|slot| slot.position);
+        has_changed
+    }
+
+    /// A column's own habits, or where it has none, the stream's.
+    pub(crate) fn habits_of(&self, column: &Column) -> Habits {
+        let mut habits = self.habits;
+        habits.adopt(column.habits);
+        habits
+    }
+
+    pub(crate) fn rebuild_caches(&mut self) {
+        let marks = self.rules.missing.iter();
+        self.caches = Caches {
+            classes: Dictionary::of(&self.schema.classes),
+            blank_row: vec![f64::NAN; self.schema.width()],
+            shortcuts: vec![None; self.columns.len()],
+            missing_numbers: marks.filter_map(|mark| number::plain(mark.as_bytes())).collect(),
+            ..Caches::default()
+        };
+        for &position in self.spare.iter().filter(|_| self.rules.absent_is_zero) {
+            self.caches.blank_row[position] = 0.0;
+        }
+        for index in 0..self.columns.len() {
+            let column = &mut self.columns[index];
+            column.salt = hash::folded(&column.name);
+            if let Some(slot) = column.slot(Part::Category) {
+                let names = &self.schema.features[slot.position].categories;
+                column.dictionary = Dictionary::of(names);
+                column.gap_code = names.iter().position(String::is_empty);
+                if column.origin != Origin::Listed {
+                    let bytes = names.iter().map(|name| Dictionary::bytes_for(name));
+                    self.caches.category_bytes += bytes.sum::<usize>();
+                }
+            }
+            self.caches.active_columns += usize::from(column.is_active());
+            self.caches.by_name.entry(column.name.as_str().into()).or_insert(index);
+            self.cache_column(index);
+        }
+    }
+
+    fn restore(&mut self) -> stream::Result<()> {
+        let Schema { features, classes, .. } = &self.schema;
+        let fits = |slot: &Slot| {
+            let feature = features.get(slot.position);
+            feature
+                .is_some_and(|feature| feature.kind.is_nominal() == (slot.part == Part::Category))
+        };
+        let sound = classes.len() <= MAX_CLASSES
+            && self.columns.iter().flat_map(|column| &column.slots).all(fits)
+            && self.spare.iter().all(|&position| position < features.len())
+            && self.clock.is_none_or(|clock| clock < self.columns.len())
+            && self.late_keys <= self.columns.len()
+            && self.rows < u64::MAX / 2;
+        check_state(sound, "the columns do not fit their features")?;
+        self.rebuild_caches();
+        Ok(())
+    }
+}

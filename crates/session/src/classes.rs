@@ -1,0 +1,114 @@
+//! What only a session that classifies can do.
+
+use columns::{EARLY_ROWS, Record, Row};
+use eval::{Answer, MultiStreamEvaluator};
+use sources::Input;
+use stream::{Batch, Build, Classifier, Explanation, Learner, MultiSourceClassifier};
+
+use crate::error::Result;
+use crate::intake::{Intake, Records, Sink};
+use crate::refitting::{context_for, of_whole_budget};
+use crate::state::Session;
+
+impl<B: Build> Session<B> {
+    /// Gives each label its class, for [`Cell::Class`](columns::Cell::Class). Fails, and changes nothing,
+    /// on a label that cannot be one, or if the budget does not hold so many.
+    pub fn add_classes(&mut self, labels: &[String]) -> stream::Result<Vec<usize>> {
+        let x = vec![0.0; self.layout.schema().width()];
+        let fits = |classes: usize| self.model.check_example(&x, classes.saturating_sub(1));
+        self.layout.add_classes(labels, fits)
+    }
+
+    /// The model's rules or weights in the names of the columns, if it can be put that way.
+    pub fn explain(&self) -> Option<Explanation> {
+        self.model().explain(&self.model_schema())
+    }
+
+    /// The part of [`explain`](Self::explain) that bears on one record. Fails on a bad one.
+    pub fn explain_record<R: Record>(
+        &self,
+        intake: &mut Intake,
+        record: &R,
+    ) -> Result<Option<Explanation>> {
+        self.layout.encode_features(&mut intake.binding, (record, &[]), &mut intake.row)?;
+        let mut scratch = Vec::new();
+        let x = self.model.features.of(intake.row.features().x, &mut scratch);
+        Ok(self.model().explain_row(&self.model_schema(), x)?)
+    }
+
+    /// Reads a whole input without taking it, and gives the classes that there would be after it.
+    ///
+    /// Fails if it cannot be opened, or if a session that has had no row would outgrow its budget on it.
+    /// A bad row is left for the reading that counts.
+    pub fn rehearse(&self, mut input: Input<'_>) -> Result<Vec<String>> {
+        let mut layout = self.layout.clone();
+        let mut binding = input.bind(&mut layout)?;
+        let mut row = Row::default();
+        let mut rows = 0;
+        while let Ok(Some(record)) = input.peek(1).map(<[_]>::first) {
+            // The features that a model has to hold show early, and the rest is read for its labels.
+            if layout.encode(&mut binding, (record, &[]), &mut row).is_ok() {
+                if rows < EARLY_ROWS {
+                    layout.observe(&mut binding, record, &mut row);
+                } else {
+                    layout.observe_label(&row);
+                }
+            }
+            input.consume(1);
+            rows += 1;
+        }
+        let schema = layout.schema();
+        if self.model.features.0.is_empty() && schema.width() > 0 {
+            let is_shared = layout.needs_room();
+            let context = context_for(schema.shape(), self.budget(), is_shared);
+            let fits = context.check_room(self.spec(), schema.classes.len());
+            fits.map_err(|error| of_whole_budget(error, self.budget(), is_shared))?;
+        }
+        Ok(schema.classes.clone())
+    }
+}
+
+/// For a model that learns from labelled streams to predict an unlabelled one.
+impl<B: Build<Model: MultiSourceClassifier>> Session<B> {
+    /// Encodes the next records of one stream, for [`step_streams`](Self::step_streams). Fails on a bad one.
+    pub fn encode_stream<R: Record>(
+        &mut self,
+        intake: &mut Intake,
+        records: Records<'_, R>,
+        sink: &mut impl Sink,
+    ) -> Result<Batch<Option<usize>>> {
+        let mut batch = Batch::new(0);
+        for record in records.iter() {
+            self.layout.encode(&mut intake.binding, record, &mut intake.row)?;
+            self.observe(intake, record.0, sink)?;
+            intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
+            let x = intake.row.features().x;
+            batch.widen(x.len());
+            batch.push(x, intake.row.target().map(|class| class as usize))?;
+        }
+        Ok(batch)
+    }
+
+    /// Takes the next batch of each stream, and fails, as [`MultiStreamEvaluator::step`] does. The first
+    /// batches settle the model's features.
+    pub fn step_streams(
+        &mut self,
+        evaluator: &mut MultiStreamEvaluator,
+        (sources, target): (&[Batch<Option<usize>>], &Batch<Option<usize>>),
+        report: impl FnMut(Answer<'_>),
+    ) -> stream::Result<()> {
+        let select = |batch: &Batch<Option<usize>>| {
+            let features = &self.model.features;
+            let mut selected = Batch::new(features.width());
+            let mut scratch = Vec::new();
+            for (x, class) in batch.iter() {
+                selected.push(features.of_early_row(x, &mut scratch), class)?;
+            }
+            Ok(selected)
+        };
+        let labelled = sources.iter().map(|source| Ok(select(source)?.labelled()));
+        let sources = labelled.collect::<stream::Result<Vec<_>>>()?;
+        let target: stream::Result<_> = select(target);
+        evaluator.step(self.model.established_learner(), &sources, &target?, report)
+    }
+}

@@ -1,0 +1,120 @@
+//! How records come into a session, and how its answers leave it.
+
+use columns::{Binding, Notice, ReadError, Row};
+use eval::{Arrival, ScoredTask};
+use stream::{Classification, Prediction};
+
+/// How the records of one input are taken. Keep it for as long as the input lasts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Intake {
+    /// Where the session's columns are in the input.
+    pub binding: Binding,
+    /// Whether a bad row is reported and passed over, and does not end the call.
+    pub skips_bad_rows: bool,
+    /// Whether rows are only learned, and neither predicted nor scored.
+    pub only_teaches: bool,
+    pub(crate) taken: u64,
+    pub(crate) row: Row,
+    pub(crate) answer: Prediction,
+}
+
+impl Intake {
+    /// The records that have been dealt with. A bad one that ended a call is not among them.
+    pub fn taken(&self) -> u64 {
+        self.taken
+    }
+}
+
+/// Rows are predicted, scored and learned, and a bad one ends the call.
+impl From<Binding> for Intake {
+    fn from(binding: Binding) -> Self {
+        let (row, answer) = Default::default();
+        Self { binding, skips_bad_rows: false, only_teaches: false, taken: 0, row, answer }
+    }
+}
+
+/// The next records of an input.
+#[derive(Debug)]
+pub struct Records<'a, R> {
+    all: &'a [R],
+    count: usize,
+}
+
+impl<'a, R> Records<'a, R> {
+    /// The first `count` of these. Any others only show whether a column is about to stop being readable.
+    pub fn first(count: usize, all: &'a [R]) -> Self {
+        Self { all, count: count.min(all.len()) }
+    }
+
+    /// The number of records to be taken.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Each record, with those after it.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&'a R, &'a [R])> {
+        let all = self.all;
+        (0..self.count).map(move |index| (&all[index], &all[index + 1..]))
+    }
+}
+
+impl<R> Clone for Records<'_, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R> Copy for Records<'_, R> {}
+
+impl<'a, R> From<&'a [R]> for Records<'a, R> {
+    fn from(all: &'a [R]) -> Self {
+        Self::first(all.len(), all)
+    }
+}
+
+/// What was said of one record.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Reply<'a, T: ScoredTask = Classification> {
+    /// Its number in the input, from 0.
+    pub row: u64,
+    /// Its id, as it is written; empty if it has none.
+    pub id: &'a str,
+    /// The probability of each class; empty for no opinion, and for a row that was skipped.
+    pub answer: &'a [f64],
+    /// The names of the classes so far.
+    pub classes: &'a [String],
+    /// How it was scored, if it was.
+    pub outcome: Option<T::Outcome>,
+    /// What it turned out to be, if the input has ids.
+    pub arrival: Option<Arrival>,
+}
+
+impl<'a, T: ScoredTask> Reply<'a, T> {
+    #[inline]
+    pub(crate) fn new(row: u64, answer: &'a [f64], classes: &'a [String]) -> Self {
+        Self { row, id: "", answer, classes, outcome: None, arrival: None }
+    }
+}
+
+/// Hears what becomes of records. Replies come in the order of the rows.
+pub trait Sink<T: ScoredTask = Classification> {
+    /// Takes the reply to a record.
+    fn reply(&mut self, _reply: Reply<'_, T>) {}
+
+    /// Takes a warning, as soon as its row has been read.
+    fn warn(&mut self, _warning: Notice) {}
+
+    /// Hears of a bad row that is passed over.
+    fn skip(&mut self, _fault: &ReadError) {}
+
+    /// Whether a row with this label is to be taken. One that is not leaves no trace.
+    fn admits(&mut self, _label: &str) -> bool {
+        true
+    }
+}
+
+/// Hears nothing.
+impl<T: ScoredTask> Sink<T> for () {}

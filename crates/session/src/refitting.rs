@@ -1,0 +1,315 @@
+//! A model that follows the features of its stream.
+//!
+//! A learner's features are fixed when it is built, but a column may appear, or show its kind, at any
+//! row. So the first rows are kept, and a model that is built anew learns them again. Later than that a
+//! new model would know less, so it takes over only if it proves clearly better on the latest rows.
+
+use columns::{BUDGET_PARTS, WantedFeature};
+use serde::{Deserialize, Serialize};
+use stream::{
+    BuildLearner, Context, Error, Example, Features, Gauge, LateLabel, Learner, Prediction,
+    Predictions, Result, Rows, Shape, Task, TokenRows, answer_then_teach_singly, check_state,
+};
+
+use crate::lessons::Lessons;
+use crate::selection::Selection;
+
+type Target<B> = <<B as BuildLearner>::Task as Task>::Target;
+
+stream::stored! {
+    /// It takes the rows of a layout, however wide they have grown, and gives its learner those features
+    /// that it was built for.
+    #[derive(Clone, Debug)]
+    #[serde(deny_unknown_fields)]
+    pub(crate) struct Refitting<B: BuildLearner> {
+        pub(crate) spec: B,
+        pub(crate) seed: u64,
+        pub(crate) budget: usize,
+        /// Whether the layout needs its share of the budget.
+        shares_budget: bool,
+        #[serde(bound(serialize = "B::Learner: Serialize", deserialize = "B::Learner: Deserialize<'de>"))]
+        pub(crate) learner: B::Learner,
+        pub(crate) features: Selection,
+        wanted: Selection,
+        /// The learners before this one. A memo ends in it, since it means nothing to another learner.
+        generation: u32,
+        #[serde(bound = "")]
+        lessons: Lessons<B::Task>,
+    }
+    transient {
+        threads: usize,
+        lacks_features: bool,
+        scratch: Vec<f64>,
+        answer: Prediction,
+    }
+}
+
+/// A context whose model leaves the layout its share of the budget, if it needs one.
+pub(crate) fn context_for(shape: Shape, budget: usize, is_shared: bool) -> Context {
+    let budget = if is_shared { budget - budget / BUDGET_PARTS } else { budget };
+    Context::numeric(0).with_shape(shape).with_budget(budget)
+}
+
+/// A refusal of a model's share, in terms of the whole budget.
+pub(crate) fn of_whole_budget(error: Error, budget: usize, is_shared: bool) -> Error {
+    match error {
+        Error::OverBudget { needed, .. } if is_shared => Error::OverBudget {
+            needed: needed.saturating_add(needed / (BUDGET_PARTS - 1) + 1),
+            budget,
+        },
+        other => other,
+    }
+}
+
+impl<B: BuildLearner> Refitting<B> {
+    /// One with no features yet, whose learner only shows what kind it is. Fails on a bad setting.
+    pub(crate) fn new(spec: B, context: &Context) -> Result<Self> {
+        let features = Selection::default();
+        let roomy = context.budget().max(Context::DEFAULT_BUDGET);
+        let learner =
+            spec.build_learner(&context.clone().with_shape(features.shape()).with_budget(roomy))?;
+        Ok(Self {
+            spec,
+            seed: context.seed(),
+            budget: context.budget(),
+            shares_budget: false,
+            learner,
+            wanted: features.clone(),
+            features,
+            generation: 0,
+            lessons: Lessons::new(),
+            threads: context.threads(),
+            lacks_features: false,
+            scratch: Vec::new(),
+            answer: Prediction::new(),
+        })
+    }
+
+    /// Hears which features it should have. Fails if it has had none so far, and these do not fit.
+    pub(crate) fn want(&mut self, wanted: Vec<WantedFeature>, shares_budget: bool) -> Result<()> {
+        let wanted = Selection(wanted);
+        if self.wanted.lacks_any_of(&wanted) {
+            self.lessons.wait(u64::MAX);
+        }
+        self.wanted = wanted;
+        self.shares_budget = shares_budget;
+        self.lacks_features = self.features.lacks_any_of(&self.wanted);
+        let is_untaught = self.lessons.are_all_it_learned() && self.lessons.rows.is_empty();
+        if !is_untaught && !self.awaits_first_features() {
+            return Ok(());
+        }
+        match self.replay() {
+            Ok((learner, _)) => self.adopt(learner),
+            Err(error) if self.awaits_first_features() => return Err(error),
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Whether its layout has features, and it has none.
+    #[inline]
+    pub(crate) fn awaits_first_features(&self) -> bool {
+        self.features.0.is_empty() && self.lacks_features && self.lessons.are_all_it_learned()
+    }
+
+    /// Stops keeping the first rows, if the learner has the features that it should.
+    pub(crate) fn settle(&mut self) {
+        if self.lessons.are_all_it_learned() && self.features == self.wanted {
+            self.lessons.establish();
+        }
+    }
+
+    /// The learner, to be taught in a way that could not be repeated for a new one.
+    pub(crate) fn established_learner(&mut self) -> &mut B::Learner {
+        self.lessons.establish();
+        &mut self.learner
+    }
+
+    /// A new learner for the wanted features that has learned the kept rows, and its loss on each.
+    fn replay(&self) -> Result<(B::Learner, Vec<f64>)> {
+        let context = context_for(self.wanted.shape(), self.budget, self.shares_budget);
+        let context = context.with_seed(self.seed).with_threads(self.threads);
+        let built = self.spec.build_learner(&context);
+        let mut learner =
+            built.map_err(|error| of_whole_budget(error, self.budget, self.shares_budget))?;
+        let mut scratch = Vec::new();
+        let mut answer = Prediction::new();
+        let mut losses = Vec::new();
+        for lesson in &self.lessons.rows {
+            let features =
+                Features::new(self.wanted.of_early_row(&lesson.x, &mut scratch), &lesson.tokens);
+            if !self.lessons.are_all_it_learned() {
+                learner.answer(features, &mut answer)?;
+                losses.push(B::Task::loss(answer.probabilities(), lesson.target));
+            }
+            learner.teach(Example::new(features, lesson.target, None))?;
+        }
+        Ok((learner, losses))
+    }
+
+    fn adopt(&mut self, learner: B::Learner) {
+        self.learner = learner;
+        self.features.clone_from(&self.wanted);
+        self.lacks_features = false;
+        self.generation = self.generation.wrapping_add(1);
+    }
+
+    /// Keeps one of the first rows. A learner that cannot be built, as for lack of memory, leaves the old.
+    fn keep_early(&mut self, features: Features<'_>, target: Target<B>) {
+        self.lessons.keep(features, target, 0.0);
+        let is_last_chance = self.lessons.are_full(self.budget);
+        if self.features != self.wanted
+            && (is_last_chance || self.lessons.allow_replay())
+            && let Ok((learner, _)) = self.replay()
+        {
+            self.adopt(learner);
+        }
+        if is_last_chance {
+            self.lessons.establish();
+        }
+    }
+
+    fn keep_for_trial(&mut self, features: Features<'_>, target: Target<B>, loss: f64) {
+        self.lessons.keep(features, target, loss);
+        let is_last_chance = self.lessons.are_full(self.budget);
+        if (is_last_chance || self.lessons.are_due_for_trial())
+            && let Ok((learner, losses)) = self.replay()
+            && self.lessons.are_beaten_by(&losses)
+        {
+            self.adopt(learner);
+            self.lessons.establish();
+        } else if is_last_chance {
+            self.lessons.pause();
+        }
+    }
+
+    /// The rows that can be learned before anything must be done between two of them.
+    fn undisturbed_rows(&self) -> u64 {
+        match (self.lessons.are_all_it_learned(), self.lacks_features) {
+            (true, _) if self.features != self.wanted => 0,
+            (false, true) => self.lessons.pause_left(),
+            _ => u64::MAX,
+        }
+    }
+
+    fn restore(&mut self) -> Result<()> {
+        let is_ordered =
+            |selection: &Selection| selection.0.is_sorted_by(|a, b| a.position < b.position);
+        let is_sound = is_ordered(&self.features) && is_ordered(&self.wanted);
+        check_state(is_sound, "the model's features are out of order")?;
+        self.lacks_features = self.features.lacks_any_of(&self.wanted);
+        self.learner.answer(vec![0.0; self.features.width()][..].into(), &mut Prediction::new())
+    }
+
+    pub(crate) fn kept_targets(&self) -> impl Iterator<Item = Target<B>> {
+        self.lessons.rows.iter().map(|lesson| lesson.target)
+    }
+
+    pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
+        self.features.0.iter().chain(&self.wanted.0).map(|feature| feature.position)
+    }
+}
+
+impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
+    #[inline]
+    fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
+        out.with_scratch(|scratch, out| {
+            let x = self.features.of(features.x, scratch);
+            self.learner.answer(Features::new(x, features.tokens), out)
+        })?;
+        if !out.memo().is_empty() {
+            out.memo_mut().push(self.generation.into());
+        }
+        Ok(())
+    }
+
+    fn teach(
+        &mut self,
+        Example { features, target, late, .. }: Example<'_, B::Task>,
+    ) -> Result<()> {
+        let is_opening = self.lessons.are_all_it_learned();
+        let is_on_trial = !is_opening && self.undisturbed_rows() == 0;
+        let own = Features::new(self.features.of(features.x, &mut self.scratch), features.tokens);
+        if is_on_trial {
+            self.learner.answer(own, &mut self.answer)?;
+        }
+        let late = late.map(|late| match late.memo.split_last() {
+            Some((&generation, memo)) if generation == f64::from(self.generation) => {
+                LateLabel::new(memo, late.age)
+            }
+            _ => LateLabel::new(&[], late.age),
+        });
+        self.learner.teach(Example::new(own, target, late))?;
+        if is_opening {
+            self.keep_early(features, target);
+        } else if is_on_trial {
+            self.keep_for_trial(
+                features,
+                target,
+                B::Task::loss(self.answer.probabilities(), target),
+            );
+        } else {
+            self.lessons.wait(1);
+        }
+        Ok(())
+    }
+
+    fn answer_then_teach(
+        &mut self,
+        rows: Rows<'_>,
+        tokens: TokenRows<'_>,
+        targets: &[Target<B>],
+        out: &mut Predictions,
+    ) -> Result<()> {
+        if self.undisturbed_rows() < rows.len() as u64 {
+            return answer_then_teach_singly(self, rows, tokens, targets, out);
+        }
+        let own = if self.features.is_all_of(rows.width()) {
+            rows
+        } else {
+            self.scratch.clear();
+            rows.iter().for_each(|x| self.features.append(x, &mut self.scratch));
+            Rows::new(&self.scratch, self.features.width())?
+        };
+        self.learner.answer_then_teach(own, tokens, targets, out)?;
+        let mut kept = 0;
+        while kept < rows.len() && self.lessons.are_all_it_learned() {
+            self.keep_early(Features::new(rows.row(kept), tokens.row(kept)), targets[kept]);
+            kept += 1;
+        }
+        self.lessons.wait((rows.len() - kept) as u64);
+        Ok(())
+    }
+
+    fn check_example(&self, x: &[f64], target: Target<B>) -> Result<()> {
+        let checked = self.learner.check_example(self.features.of(x, &mut Vec::new()), target);
+        checked.map_err(|error| of_whole_budget(error, self.budget, self.shares_budget))
+    }
+
+    fn size_in_bytes(&self) -> usize {
+        self.learner.size_in_bytes()
+    }
+
+    fn read_gauges(&self) -> Vec<Gauge> {
+        self.learner.read_gauges()
+    }
+
+    fn takes_tokens(&self) -> bool {
+        self.learner.takes_tokens()
+    }
+
+    fn allow_threads(&mut self, threads: usize) {
+        self.threads = threads;
+        self.learner.allow_threads(threads);
+    }
+
+    fn preview_rows(&self) -> Option<usize> {
+        self.learner.preview_rows()
+    }
+
+    fn preview(&mut self, rows: Rows<'_>) -> Result<()> {
+        self.scratch.clear();
+        rows.iter().for_each(|x| self.features.append(x, &mut self.scratch));
+        self.learner.preview(Rows::new(&self.scratch, self.features.width())?)
+    }
+}

@@ -1,0 +1,327 @@
+//! An input of any format, as records of text.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use columns::{
+    Binding, Cell, ColumnOptions, Declared, Field, Header, Key, Layout, MAX_COLUMNS, Notice,
+    ROWS_AHEAD, ReadError, Record, doubt_label,
+};
+use foldhash::HashMap;
+
+use crate::lines::{Lines, Position};
+use crate::options::ReadOptions;
+use crate::parser::{Opened, Parser, SAMPLE_BYTES, SAMPLE_ROWS};
+use crate::record::TextRecord;
+use crate::{arff, delimited, json};
+
+/// A file is read no further ahead than this to find how its dates or numbers are meant.
+const MOST_SURVEYED_ROWS: usize = 100_000;
+const MOST_SURVEYED_BYTES: usize = 32 << 20;
+/// A file is read this much further than is asked for, so that records are seldom moved.
+const EXTRA_ROWS: usize = 256;
+
+/// A CSV, ARFF or JSON Lines input, as records. It knows nothing of what their cells mean.
+pub struct Input<'a> {
+    parser: Box<dyn Parser + 'a>,
+    header: Header,
+    options: ReadOptions,
+    /// Those from `next` to `end` have been read and not consumed. The rest are kept for their allocations.
+    records: Vec<TextRecord>,
+    next: usize,
+    end: usize,
+    /// How the input ends after those, if that is known.
+    ending: Option<Result<(), ReadError>>,
+    /// The position after the last record that was consumed.
+    position: Position,
+}
+
+impl<'a> Input<'a> {
+    /// Opens a file as [`new`](Self::new) does.
+    pub fn open(
+        path: impl AsRef<Path>,
+        options: &ReadOptions,
+        known: Option<&Layout>,
+    ) -> Result<Self, ReadError> {
+        let name = path.as_ref().display().to_string();
+        let unopened = |error| Notice::new(format!("cannot be opened: {error}")).in_input(&name);
+        let file = File::open(path).map_err(unopened)?;
+        let prompt = file.metadata().is_ok_and(|file| file.is_file());
+        Self::new(file, &name, &ReadOptions { prompt, ..options.clone() }, known)
+    }
+
+    /// Reads the header and the first rows of any bytes; `name` stands for them in messages. `known` is
+    /// how an earlier input of the same stream was read, which helps to find the header.
+    ///
+    /// Fails if they cannot be read, or if a first input has no rows.
+    pub fn new(
+        bytes: impl Read + Send + 'a,
+        name: &str,
+        options: &ReadOptions,
+        known: Option<&Layout>,
+    ) -> Result<Self, ReadError> {
+        let opened = open_format(Box::new(bytes), options, known);
+        let Opened { parser, mut header, sample } = opened.map_err(|error| error.in_input(name))?;
+        header.name = name.to_owned();
+        let mut input = Self {
+            parser,
+            header,
+            options: options.clone(),
+            end: sample.records.len(),
+            records: sample.records.into(),
+            next: 0,
+            ending: sample.failure.map(|failure| Err(failure.in_input(name))),
+            position: Position::default(),
+        };
+        if known.is_none() {
+            input.check_rows()?;
+        }
+        input.check_first_row(known.is_some())?;
+        for index in 0..input.end {
+            input.mark_misfit(index);
+        }
+        input.survey(known);
+        Ok(input)
+    }
+
+    /// Fails if there are no rows.
+    pub(crate) fn check_rows(&mut self) -> Result<(), ReadError> {
+        if !self.peek(1)?.is_empty() {
+            return Ok(());
+        }
+        Err(Notice::new("there are no rows after the header").in_input(self.name()).into())
+    }
+
+    /// If the header does not fit the rows, nothing that is taken from it would make sense.
+    fn check_first_row(&self, is_later: bool) -> Result<(), ReadError> {
+        let records = &self.records[..self.end];
+        let width = match records.first() {
+            Some(object) if self.header.is_keyed => object.len(),
+            _ => self.header.fields.len(),
+        };
+        let is_skipped = self.options.skip_bad_rows
+            && (is_later
+                || self.header.is_keyed
+                || records.iter().any(|record| record.fits(width)));
+        match records.first() {
+            Some(first) if !is_skipped => {
+                first.check_width(width).map_err(|error| error.in_input(self.name()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn mark_misfit(&mut self, index: usize) {
+        let record = &mut self.records[index];
+        let width = self.header.fields.len();
+        if !self.header.is_keyed && !record.fits(width) {
+            record.close(record.check_width(width), record.end);
+        }
+    }
+
+    /// Notes how each column is spelled. A file is read on for as long as that is in doubt.
+    fn survey(&mut self, known: Option<&Layout>) {
+        let mut keys = HashMap::default();
+        let mut surveyed = 0;
+        let mut bytes = 0;
+        while surveyed < self.end {
+            for record in &self.records[surveyed..self.end] {
+                survey_record(record, &mut self.header.fields, &mut keys, self.options.live);
+                bytes += record.bytes.len() + record.len() * size_of::<[usize; 2]>();
+            }
+            surveyed = self.end;
+            self.header.surveyed_rows = if self.options.live { 0 } else { surveyed as u64 };
+            let lacks_a_key = |layout: &Layout| {
+                self.header.is_keyed
+                    && layout.bind(&self.header, &ColumnOptions::default()).is_err()
+            };
+            let is_given = self.options.dates.is_some() && self.options.decimal.is_some();
+            let is_in_doubt = known.is_some_and(lacks_a_key)
+                || (!is_given && self.header.fields.iter().any(|field| field.survey.wants_more()));
+            let may_go_on = surveyed < MOST_SURVEYED_ROWS && bytes < MOST_SURVEYED_BYTES;
+            if self.options.prompt && is_in_doubt && may_go_on {
+                self.read_until(surveyed + SAMPLE_ROWS);
+            }
+        }
+        if self.header.is_keyed {
+            let usual = json::usual_last_key(&self.records[..self.end.min(SAMPLE_ROWS)]);
+            self.header.usual_target = usual.and_then(|name| keys.get(name).copied());
+        }
+    }
+
+    /// Its name and its columns.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The name that stands for it in messages.
+    pub fn name(&self) -> &str {
+        &self.header.name
+    }
+
+    /// How it is read.
+    pub fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
+    /// The layout of a stream that starts with this input. It knows the label, and no column yet.
+    ///
+    /// Fails if the options do not fit, or if the label's first values cannot be classes.
+    pub fn new_layout(&self) -> Result<Layout, ReadError> {
+        let options = self.options.columns();
+        let layout = Layout::new(&self.header, &options)?;
+        let target = &layout.schema().target;
+        let Some(position) = self.header.fields.iter().rposition(|field| field.name == *target)
+        else {
+            return Ok(layout);
+        };
+        let is_insisted = matches!(self.header.fields[position].declared, Declared::Categories(_))
+            || self.header.is_among(position, &options.nominal);
+        let key = if self.header.is_keyed { Key::Name(target) } else { Key::Position(position) };
+        let first = self.records[self.next..self.end].iter().take(SAMPLE_ROWS);
+        let labels = Vec::from_iter(first.filter_map(|record| match record.get(key) {
+            Cell::Text(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            Cell::Number(number) => Some(number.to_string()),
+            _ => None,
+        }));
+        match doubt_label(labels.iter().map(String::as_str)) {
+            Some(doubt) if !is_insisted => Err(self.header.notice_on(position, doubt).into()),
+            _ => Ok(layout),
+        }
+    }
+
+    /// Gives a layout this input's columns and options, and fails, as [`Layout::open`] does.
+    pub fn bind(&self, layout: &mut Layout) -> Result<Binding, ReadError> {
+        layout.open(&self.header, &self.options.columns())
+    }
+
+    /// The next records: about as many as are wanted, and those after them that have been read ahead.
+    /// There are none at the end. Fails where the input does, once all before that are consumed.
+    #[inline]
+    pub fn peek(&mut self, wanted: usize) -> Result<&[TextRecord], ReadError> {
+        let ahead = if self.options.prompt { ROWS_AHEAD } else { 0 };
+        if self.end - self.next < wanted + ahead && self.ending.is_none() {
+            self.records[..self.end].rotate_left(self.next);
+            self.end -= std::mem::take(&mut self.next);
+            let extra = if self.options.prompt { EXTRA_ROWS } else { 0 };
+            self.records.truncate(wanted + ahead + extra);
+            self.read_until(wanted + ahead + extra);
+        }
+        match &self.ending {
+            Some(Err(failure)) if self.next == self.end => Err(failure.clone()),
+            _ => Ok(&self.records[self.next..self.end]),
+        }
+    }
+
+    /// Reads until so many records are kept, or fewer if they are very long.
+    fn read_until(&mut self, count: usize) {
+        let mut bytes = 0;
+        while self.end < count && self.ending.is_none() && bytes < SAMPLE_BYTES {
+            if self.end == self.records.len() {
+                self.records.push(TextRecord::default());
+            }
+            match self.parser.read(&mut self.records[self.end]) {
+                Ok(true) => {
+                    bytes += self.records[self.end].bytes.len();
+                    self.mark_misfit(self.end);
+                    self.end += 1;
+                }
+                Ok(false) => self.ending = Some(Ok(())),
+                Err(failure) => self.ending = Some(Err(failure.in_input(&self.header.name))),
+            }
+        }
+    }
+
+    /// Moves past the first of the records that [`peek`](Self::peek) gave. Panics if there are fewer.
+    #[inline]
+    pub fn consume(&mut self, count: usize) {
+        if let Some(last) = self.records[self.next..self.end][..count].last() {
+            self.position = last.end;
+            self.next += count;
+        }
+    }
+
+    /// How far the records have been consumed.
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// Passes over the records up to a position from an earlier reading. Fails if this input does not
+    /// start with the same lines; it may have more.
+    pub fn seek(&mut self, position: Position) -> Result<(), ReadError> {
+        while self.position.line < position.line && !self.peek(1)?.is_empty() {
+            self.consume(1);
+        }
+        if self.position == position {
+            return Ok(());
+        }
+        let lines = position.line;
+        let cause =
+            format!("this is not the input that was interrupted: its first {lines} lines differ");
+        let notice = Notice::new(cause).advising("if its rows are new, leave out", "resume", "");
+        Err(notice.in_input(self.name()).into())
+    }
+
+    /// Takes out what was assumed or passed over since the last call, which the user should hear of.
+    #[inline]
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = Notice> {
+        let name = &self.header.name;
+        self.parser.warnings().drain(..).map(move |notice| notice.in_input(name))
+    }
+}
+
+fn open_format<'a>(
+    bytes: Box<dyn Read + Send + 'a>,
+    options: &ReadOptions,
+    known: Option<&Layout>,
+) -> Result<Opened<'a>, ReadError> {
+    let (lines, start) = Lines::new(bytes, options, json::one_object_a_line)?;
+    if arff::is_arff(&start) {
+        arff::open(lines, options)
+    } else if json::is_json(&start) {
+        json::open(lines, options)
+    } else {
+        json::refuse_below_title(&start, options.skip.unwrap_or(0))?;
+        delimited::open(lines, &start, options, known)
+    }
+}
+
+/// Gives each new key a field. A live input's spelling is left to be found as its rows come.
+fn survey_record(
+    record: &TextRecord,
+    fields: &mut Vec<Field>,
+    keys: &mut HashMap<String, usize>,
+    is_live: bool,
+) {
+    for (key, cell) in record.cells() {
+        let position = match key {
+            Key::Name(name) if !keys.contains_key(name) && fields.len() < MAX_COLUMNS => {
+                keys.insert(name.to_owned(), fields.len());
+                fields.push(Field::new(name));
+                Some(fields.len() - 1)
+            }
+            Key::Name(name) => keys.get(name).copied(),
+            Key::Position(position) => Some(position),
+            _ => None,
+        };
+        if let Some(field) = position.and_then(|position| fields.get_mut(position))
+            && !is_live
+        {
+            field.survey.add(record.line, cell);
+        }
+    }
+}
+
+impl<'a> AsMut<Self> for Input<'a> {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl std::fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Input").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

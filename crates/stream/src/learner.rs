@@ -1,0 +1,221 @@
+//! Learners of any kind of target, as the harness sees them.
+
+use std::fmt::Debug;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Build, Classifier, Context, Error, Features, Gauge, LateLabel, Prediction, Predictions, Result,
+    Rows, TokenRows,
+};
+
+/// What is predicted.
+pub trait Task: Copy + Debug + Default + Send + Sync + 'static {
+    /// A row's label.
+    type Target: Copy + Debug + Default + PartialEq + Send + Sync + Serialize + DeserializeOwned;
+
+    /// The label that an encoded row gives as this number.
+    fn target(number: f64) -> Self::Target;
+
+    /// Whether a stored label is possible, in a stream that has named so many classes.
+    fn is_target(_target: Self::Target, _classes: usize) -> bool {
+        true
+    }
+
+    /// The same for a stored answer.
+    fn is_answer(_answer: &[f64], _classes: usize) -> bool {
+        true
+    }
+
+    /// How far an answer was from the label. It only serves to tell which of two models is better.
+    fn loss(answer: &[f64], target: Self::Target) -> f64;
+}
+
+/// Predicting a class. An answer is a probability for each class, or empty for no opinion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Classification;
+
+impl Task for Classification {
+    type Target = usize;
+
+    #[inline]
+    fn target(number: f64) -> usize {
+        number as usize
+    }
+
+    fn is_target(class: usize, classes: usize) -> bool {
+        class < classes
+    }
+
+    fn is_answer(probabilities: &[f64], classes: usize) -> bool {
+        probabilities.len() <= classes
+    }
+
+    /// A squared error, so that one overconfident answer does not outweigh many good ones.
+    fn loss(answer: &[f64], class: usize) -> f64 {
+        let miss = 1.0 - answer.get(class).copied().unwrap_or(0.0);
+        miss * miss
+    }
+}
+
+/// A row to be learned.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Example<'a, T: Task> {
+    /// Its features.
+    pub features: Features<'a>,
+    /// Its label.
+    pub target: T::Target,
+    /// How late the label is, if the row was predicted earlier.
+    pub late: Option<LateLabel<'a>>,
+}
+
+impl<'a, T: Task> Example<'a, T> {
+    /// A row with its label, which may be late.
+    #[inline]
+    pub fn new(features: Features<'a>, target: T::Target, late: Option<LateLabel<'a>>) -> Self {
+        Self { features, target, late }
+    }
+}
+
+/// A model for some [`Task`]. Every [`Classifier`] is one, with the same promises and errors.
+pub trait Learner<T: Task> {
+    /// Writes the answer for a row, and changes nothing.
+    fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()>;
+
+    /// Learns a row.
+    fn teach(&mut self, example: Example<'_, T>) -> Result<()>;
+
+    /// Answers and then learns each row in turn, appending the answers to `out`.
+    fn answer_then_teach(
+        &mut self,
+        rows: Rows<'_>,
+        tokens: TokenRows<'_>,
+        targets: &[T::Target],
+        out: &mut Predictions,
+    ) -> Result<()> {
+        answer_then_teach_singly(self, rows, tokens, targets, out)
+    }
+
+    /// Refuses a row that [`teach`](Self::teach) would refuse.
+    fn check_example(&self, x: &[f64], target: T::Target) -> Result<()>;
+
+    /// The bytes that the model holds.
+    fn size_in_bytes(&self) -> usize;
+
+    /// Figures about its structure.
+    fn read_gauges(&self) -> Vec<Gauge> {
+        Vec::new()
+    }
+
+    /// Whether tokens mean anything to it.
+    fn takes_tokens(&self) -> bool {
+        false
+    }
+
+    /// Sets the most threads that it may use.
+    fn allow_threads(&mut self, _threads: usize) {}
+
+    /// The number of rows that it wants to [`preview`](Self::preview) at a time, if any.
+    fn preview_rows(&self) -> Option<usize> {
+        None
+    }
+
+    /// Shows it unlabelled rows that it is about to answer.
+    fn preview(&mut self, _rows: Rows<'_>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// [`Learner::answer_then_teach`] for a model that shares no work between the rows.
+pub fn answer_then_teach_singly<T: Task>(
+    model: &mut (impl Learner<T> + ?Sized),
+    rows: Rows<'_>,
+    tokens: TokenRows<'_>,
+    targets: &[T::Target],
+    out: &mut Predictions,
+) -> Result<()> {
+    if rows.len() != targets.len() {
+        return Err(Error::LengthMismatch { rows: rows.len(), labels: targets.len() });
+    }
+    for (index, &target) in targets.iter().enumerate() {
+        let features = Features::new(rows.row(index), tokens.row(index));
+        out.push_with(|answer| {
+            model.answer(features, answer)?;
+            model.teach(Example::new(features, target, None))
+        })?;
+    }
+    Ok(())
+}
+
+impl<C: Classifier + ?Sized> Learner<Classification> for C {
+    #[inline]
+    fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
+        self.predict_with_tokens(features, out)
+    }
+
+    #[inline]
+    fn teach(&mut self, example: Example<'_, Classification>) -> Result<()> {
+        self.learn_with_tokens(example.features, example.target, example.late)
+    }
+
+    fn answer_then_teach(
+        &mut self,
+        rows: Rows<'_>,
+        tokens: TokenRows<'_>,
+        targets: &[usize],
+        out: &mut Predictions,
+    ) -> Result<()> {
+        self.test_then_train_with_tokens(rows, tokens, targets, out)
+    }
+
+    fn check_example(&self, x: &[f64], class: usize) -> Result<()> {
+        self.check_row(x, class)
+    }
+
+    fn size_in_bytes(&self) -> usize {
+        self.memory_bytes()
+    }
+
+    fn read_gauges(&self) -> Vec<Gauge> {
+        self.gauges()
+    }
+
+    fn takes_tokens(&self) -> bool {
+        self.reads_tokens()
+    }
+
+    fn allow_threads(&mut self, threads: usize) {
+        self.set_threads(threads);
+    }
+
+    fn preview_rows(&self) -> Option<usize> {
+        self.observed_block()
+    }
+
+    fn preview(&mut self, rows: Rows<'_>) -> Result<()> {
+        self.observe(rows)
+    }
+}
+
+/// Settings from which [`Learner`]s are made. Every [`Build`] is one.
+pub trait BuildLearner {
+    /// What the learners predict.
+    type Task: Task;
+    /// The learner that these settings describe.
+    type Learner: Learner<Self::Task>;
+
+    /// Makes one that has learned nothing. Fails on a bad setting or too small a budget.
+    fn build_learner(&self, context: &Context) -> Result<Self::Learner>;
+}
+
+impl<B: Build> BuildLearner for B {
+    type Task = Classification;
+    type Learner = B::Model;
+
+    fn build_learner(&self, context: &Context) -> Result<B::Model> {
+        // A refusal may state the need of one part alone, and `check_room` finds the whole.
+        self.build(context).map_err(|error| context.check_room(self, 0).err().unwrap_or(error))
+    }
+}
