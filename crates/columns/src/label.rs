@@ -92,7 +92,7 @@ impl Classes<'_> {
         gap::is_sure_gap(text) || is_no_word || (among_answers && gap::is_doubtful_gap(text))
     }
 
-    fn check_new(self, text: &str) -> Result<(), Box<Notice>> {
+    pub(crate) fn check_new(self, text: &str) -> Result<(), Box<Notice>> {
         let fractions = || self.names.iter().filter(|name| is_fraction(name)).count();
         let notice = if self.is_complete {
             Notice::new(format!(

@@ -9,7 +9,7 @@ use crate::dictionary::Dictionary;
 use crate::evidence::Kind;
 use crate::feature::{Part, Slot, WantedFeature};
 use crate::label::{Classes, Label};
-use crate::notice::Fault;
+use crate::notice::{Fault, Notice};
 use crate::sightings::Sightings;
 use crate::text::spelling::Habits;
 use crate::text::{hash, number};
@@ -201,6 +201,11 @@ impl Layout {
         read.map(|column| &*column.name)
     }
 
+    /// The same with the ignored columns.
+    pub fn all_names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| &*column.name)
+    }
+
     /// The columns of one kind.
     pub fn names_of(&self, kind: Kind) -> impl Iterator<Item = &str> {
         self.columns.iter().filter(move |column| column.is(kind)).map(|column| &*column.name)
@@ -270,30 +275,33 @@ impl Layout {
         self.caches.category_bytes + self.sightings.heap_bytes() + self.late_keys * COLUMN_BYTES
     }
 
-    /// Gives each label its class, for [`Cell::Class`](crate::Cell::Class). Fails, and changes nothing,
-    /// on a label that cannot be one, or if `check` refuses the number of classes that they would make.
+    /// The class that a label would be read as, if there is one yet.
+    pub fn find_class(&self, label: &str) -> Option<usize> {
+        match self.classes().read(label, true) {
+            Ok(Label::Known(class)) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// Adds a class for each name, for [`Cell::Class`](crate::Cell::Class), even if it only respells
+    /// another. Fails, and changes nothing, on a name that cannot be one, or if `check` refuses the
+    /// number of classes that they would make.
     pub fn add_classes(
         &mut self,
-        labels: &[String],
+        new: &[String],
         check: impl FnOnce(usize) -> stream::Result<()>,
-    ) -> stream::Result<Vec<usize>> {
+    ) -> stream::Result<()> {
         let mut names = self.schema.classes.clone();
-        let mut dictionary = self.caches.classes.clone();
-        let mut classes = Vec::with_capacity(labels.len());
-        for label in labels {
-            let known = Classes { names: &names, dictionary: &dictionary, ..self.classes() };
-            match known.read(label, true).map_err(|notice| notice.fault(Fault::Row))? {
-                Label::Known(class) => classes.push(class),
-                _ => {
-                    classes.push(names.len());
-                    dictionary.add(label, &mut names);
-                }
-            }
+        for name in new {
+            let known = Classes { names: &names, ..self.classes() };
+            // The advice is about choosing a column, and these labels come from none.
+            known.check_new(name).map_err(|notice| Notice::new(notice.cause).fault(Fault::Row))?;
+            names.push(name.clone());
         }
         check(names.len())?;
+        self.caches.classes = Dictionary::of(&names);
         self.schema.classes = names;
-        self.caches.classes = dictionary;
-        Ok(classes)
+        Ok(())
     }
 
     /// Forgets the classes after the first `count`, which no model may have learned.

@@ -11,12 +11,17 @@ use crate::refitting::{context_for, of_whole_budget};
 use crate::state::Session;
 
 impl<B: Build> Session<B> {
-    /// Gives each label its class, for [`Cell::Class`](columns::Cell::Class). Fails, and changes nothing,
-    /// on a label that cannot be one, or if the budget does not hold so many.
-    pub fn add_classes(&mut self, labels: &[String]) -> stream::Result<Vec<usize>> {
+    /// Adds a class for each name, for [`Cell::Class`](columns::Cell::Class). Fails, and changes nothing,
+    /// on a name that cannot be one, or if the budget does not hold so many.
+    pub fn add_classes(&mut self, names: &[String]) -> stream::Result<()> {
         let x = vec![0.0; self.layout.schema().width()];
         let fits = |classes: usize| self.model.check_example(&x, classes.saturating_sub(1));
-        self.layout.add_classes(labels, fits)
+        self.layout.add_classes(names, fits)
+    }
+
+    /// Forgets the classes after the first `count`, which no row may have had.
+    pub fn truncate_classes(&mut self, count: usize) {
+        self.layout.truncate_classes(count);
     }
 
     /// The model's rules or weights in the names of the columns, if it can be put that way.
