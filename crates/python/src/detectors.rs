@@ -3,10 +3,11 @@
 use driftlearn::drift::{Detector as _, Signal};
 use driftlearn::stream::Row;
 use driftlearn::{AnyDetector, DetectorSpec, WatchSpec, checkpoint};
+use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arrays::{Given, Labelled};
+use crate::arrays::{Matrix, rows};
 use crate::failure::{Result, guarded};
 use crate::pace::in_slices;
 
@@ -44,23 +45,27 @@ impl Detector {
     }
 }
 
-/// The rows that raise an alarm. Those without a class are passed over.
+/// The rows that raise an alarm. Those with a negative class are passed over.
 #[pyfunction]
 pub fn detect(
     py: Python<'_>,
-    given: Given<'_>,
+    x: Matrix<'_>,
+    classes: PyReadonlyArray1<'_, i64>,
     spec: Option<&str>,
     seed: u64,
 ) -> Result<Vec<usize>> {
-    let (given, mut alarms) = (Labelled::new(&given)?, Vec::new());
-    let width = given.rows.width();
+    let rows = rows(&x)?;
+    let classes = classes.as_slice()?;
+    let width = rows.width();
+    let mut alarms = Vec::new();
     let mut watch = guarded(|| {
         let spec = spec.map_or_else(|| Ok(WatchSpec::default_for(width)), str::parse)?;
         Ok(spec.build(width, seed)?)
     })?;
-    in_slices(py, given.rows.len(), |range| {
-        for row in range.filter(|&row| given.class(row).is_some()) {
-            let raised = (watch.update(Row::new(given.rows.row(row), given.class(row))))
+    in_slices(py, rows.len(), |range| {
+        for row in range {
+            let Ok(class) = usize::try_from(classes[row]) else { continue };
+            let raised = (watch.update(Row::new(rows.row(row), Some(class))))
                 .map_err(|error| PyValueError::new_err(format!("row {row}: {error}")))?;
             alarms.extend(raised.then_some(row));
         }

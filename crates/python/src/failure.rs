@@ -3,9 +3,12 @@
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use driftlearn::{SpecError, checkpoint};
+use driftlearn::columns::ReadError;
+use driftlearn::{SpecError, checkpoint, session};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
+
+use crate::notices::message;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -40,6 +43,21 @@ as_value_error!(
     serde_json::Error,
     numpy::AsSliceError
 );
+
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Self {
+        Self(PyValueError::new_err(message(&error.notice)))
+    }
+}
+
+impl From<session::Error> for Failure {
+    fn from(error: session::Error) -> Self {
+        match error {
+            session::Error::Read(fault) => fault.into(),
+            other => Self(PyValueError::new_err(other.to_string())),
+        }
+    }
+}
 
 impl From<checkpoint::FileError> for Failure {
     fn from(error: checkpoint::FileError) -> Self {

@@ -1,22 +1,30 @@
-//! `driftlearn._core`: models, detectors and encoders on rows of numbers.
+//! `driftlearn._core`: models, detectors and encoders on Python's dicts and tables.
 //!
-//! The Python half of the package turns keys, categories and labels into those numbers. Names and
-//! results cross as JSON, in the form that checkpoints and the command give them.
+//! Python's values become cells here, and the `columns` crate reads those as it reads a file's.
+//! Settings and results cross as JSON, in the form that checkpoints and the command give them.
 #![cfg(feature = "bindings")]
 
+mod admission;
 mod arrays;
+mod block;
 mod catalogue;
+mod cells;
 mod detectors;
+mod dict_row;
 mod failure;
 mod fields;
-mod keys;
 mod model;
+mod notices;
+mod numeric_columns;
 mod pace;
+mod replies;
 mod runs;
+mod settings;
+mod state;
 
 #[pyo3::pymodule]
 mod _core {
-    use driftlearn::{sources, stream};
+    use driftlearn::{columns, stream};
 
     #[pymodule_export]
     use crate::catalogue::{catalogue, check_spec, generate, parse_bytes};
@@ -25,22 +33,16 @@ mod _core {
     #[pymodule_export]
     use crate::fields::Fields;
     #[pymodule_export]
-    use crate::keys::Keys;
-    #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::runs::{adapt, evaluate};
+    use crate::numeric_columns::NumericColumns;
+    #[pymodule_export]
+    use crate::runs::{adapt, evaluate, learn, predict_proba};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const MAX_CATEGORIES: usize = stream::MAX_CATEGORIES;
-    #[pymodule_export]
     const MAX_CLASSES: usize = stream::MAX_CLASSES;
     #[pymodule_export]
-    const MAX_COLUMNS: usize = sources::MAX_COLUMNS;
-    #[pymodule_export]
-    const MAX_MAGNITUDE: f64 = stream::MAX_MAGNITUDE;
-    #[pymodule_export]
-    const MAX_NAME_BYTES: usize = sources::MAX_NAME_BYTES;
+    const MAX_COLUMNS: usize = columns::MAX_COLUMNS;
 }

@@ -4,110 +4,62 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use driftlearn::checkpoint::{self, Writer};
-use driftlearn::eval::Protocol;
+use driftlearn::columns::Kind;
+use driftlearn::eval::{Arrival, Protocol};
 use driftlearn::report::views;
-use driftlearn::sources::Layout;
-use driftlearn::stream::Row;
-use driftlearn::{Classifier, Context, ModelSpec, Prediction, Schema, Session};
-use numpy::PyArray2;
+use driftlearn::stream::likeliest;
+use driftlearn::{Context, Session};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use serde_json::json;
 
-use crate::arrays::{Filling, Given, Labelled, Matrix, padded, rows};
+use crate::dict_row::DictRow;
 use crate::failure::{Result, guarded};
-use crate::keys::{Keys, row};
-use crate::pace::in_slices;
+use crate::notices::warn;
+use crate::settings::Settings;
+use crate::state::State;
 
-/// The note that holds what only Python needs, such as the types of the labels.
+/// The note that holds what only Python needs: the types of the labels.
 const NOTE: &str = "python";
 
 #[pyclass(frozen, module = "driftlearn._core")]
-pub struct Model {
-    state: Mutex<State>,
-    width: usize,
-}
-
-pub struct State {
-    pub session: Session,
-    answer: Prediction,
-    /// Whether it still stands where the command left it, perhaps in the middle of an input.
-    untouched: bool,
-}
-
-impl State {
-    pub fn begin(&mut self, protocol: &Protocol) -> Result<()> {
-        self.session.begin_input(protocol)?;
-        self.untouched = false;
-        Ok(())
-    }
-
-    pub fn learner(&mut self) -> Result<&mut driftlearn::Model> {
-        if self.untouched {
-            self.begin(&self.session.protocol().clone())?;
-        }
-        Ok(self.session.model_mut())
-    }
-
-    fn predict(&mut self, x: &[f64]) -> Result<&Prediction> {
-        self.session.model().predict_into(x, &mut self.answer)?;
-        Ok(&self.answer)
-    }
-}
-
-impl From<Session> for Model {
-    fn from(session: Session) -> Self {
-        let width = session.schema().width();
-        Self { state: State { session, answer: Prediction::new(), untouched: true }.into(), width }
-    }
-}
+pub struct Model(Mutex<State>);
 
 impl Model {
+    fn of(session: Session) -> Result<Self> {
+        Ok(Self(State::new(session)?.into()))
+    }
+
     /// For a caller that has let go of the GIL.
     pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn with<T>(&self, py: Python<'_>, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-        let mut state = self.state.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
         guarded(|| work(&mut state))
+    }
+
+    fn read<'a>(&self, x: &Bound<'_, PyAny>) -> Result<DictRow<'a>> {
+        DictRow::read(x, |key| self.with(x.py(), |state| Ok(state.reads(key))))
     }
 }
 
 #[pymethods]
 impl Model {
     #[new]
-    fn new(
-        spec: &str,
-        schema: &str,
-        spare: usize,
-        seed: u64,
-        budget: Option<usize>,
-        max_pending: usize,
-    ) -> Result<Self> {
-        guarded(|| {
-            let (spec, schema): (ModelSpec, Schema) =
-                (spec.parse()?, serde_json::from_str(schema)?);
-            let layout = Layout::from(schema.clone()).with_names(schema, spare)?;
-            let context = Context::new(layout.schema())
-                .with_seed(seed)
-                .with_budget(budget.unwrap_or(Context::DEFAULT_BUDGET));
-            context.check_room(&spec, 0)?;
-            let name = spec.to_string();
-            Ok(Session::new(spec, &context, layout, &Protocol::default().max_pending(max_pending))?
-                .named(name)
-                .into())
-        })
+    fn new(settings: &str) -> Result<Self> {
+        guarded(|| Self::of(serde_json::from_str::<Settings>(settings)?.session()?))
     }
 
     #[staticmethod]
     fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        guarded(|| Ok(checkpoint::from_bytes::<Session>(bytes)?.into()))
+        guarded(|| Self::of(checkpoint::from_bytes(bytes)?))
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> Result<Self> {
-        guarded(|| Ok(checkpoint::load::<Session>(path)?.into()))
+        guarded(|| Self::of(checkpoint::load(path)?))
     }
 
     #[pyo3(name = "to_bytes")]
@@ -119,137 +71,134 @@ impl Model {
         self.with(py, |state| Ok(Writer::new(path)?.save(&state.session)?))
     }
 
-    fn describe(&self, py: Python<'_>) -> Result<String> {
+    /// The arguments of `Classifier` that a checkpoint keeps, but for `features` and `ignore`, as JSON.
+    fn arguments(&self, py: Python<'_>) -> Result<String> {
         self.with(py, |State { session, .. }| {
-            let facts = json!({
+            let layout = session.layout();
+            let given = |kind| Vec::from_iter(layout.names_given_as(kind));
+            let unless_empty = |names: Vec<_>| Some(names).filter(|names| !names.is_empty());
+            let budget = Some(session.budget()).filter(|&bytes| bytes != Context::DEFAULT_BUDGET);
+            let arguments = json!({
                 "spec": session.name(),
                 "seed": session.seed(),
-                "max_memory": Some(session.budget()).filter(|&bytes| bytes != Context::DEFAULT_BUDGET),
+                "max_memory": budget,
                 "max_pending": session.protocol().max_pending,
-                "schema": session.schema(),
-                "spare": session.layout().spare(),
-                "unused": session.layout().unused(),
-                "id": session.layout().id(),
-                "note": session.note(NOTE),
+                "target": session.schema().target,
+                "absent": if layout.absent_is_zero() { "zero" } else { "missing" },
+                "nominal": unless_empty(given(Kind::Nominal)),
+                "text": unless_empty(given(Kind::Text)),
+                "time": given(Kind::Time).first(),
+                "missing": unless_empty(layout.missing_marks().iter().map(|mark| &**mark).collect()),
             });
-            Ok(facts.to_string())
+            Ok(arguments.to_string())
         })
     }
 
-    fn set_names(&self, py: Python<'_>, schema: &str, spare: usize, note: &str) -> Result<()> {
-        self.with(py, |State { session, .. }| {
-            let layout = session.layout().clone();
-            session.set_layout(layout.with_names(serde_json::from_str(schema)?, spare)?)?;
-            session.set_note(NOTE, note);
-            Ok(())
-        })
+    /// The columns that are read.
+    fn names(&self, py: Python<'_>) -> Result<Vec<String>> {
+        self.with(py, |state| Ok(state.session.layout().names().map(String::from).collect()))
     }
 
-    fn set_threads(&self, py: Python<'_>, threads: usize) -> Result<()> {
+    /// The same with the ignored ones.
+    fn all_names(&self, py: Python<'_>) -> Result<Vec<String>> {
+        self.with(py, |state| Ok(state.session.layout().all_names().map(String::from).collect()))
+    }
+
+    /// Whether any other column is passed over.
+    fn is_closed(&self, py: Python<'_>) -> Result<bool> {
+        self.with(py, |state| Ok(state.session.layout().is_closed()))
+    }
+
+    fn classes(&self, py: Python<'_>) -> Result<Vec<String>> {
+        self.with(py, |state| Ok(state.session.schema().classes.clone()))
+    }
+
+    /// The class that the command would take this label for.
+    fn find_class(&self, py: Python<'_>, label: &str) -> Result<Option<usize>> {
+        self.with(py, |state| Ok(state.session.layout().find_class(label)))
+    }
+
+    fn note(&self, py: Python<'_>) -> Result<Option<String>> {
+        self.with(py, |state| Ok(state.session.note(NOTE).map(String::from)))
+    }
+
+    fn set_note(&self, py: Python<'_>, note: &str) -> Result<()> {
         self.with(py, |state| {
-            state.session.set_threads(threads);
+            state.session.set_note(NOTE, note);
             Ok(())
         })
     }
 
-    /// Fails unless the budget holds this many classes.
-    fn check_classes(&self, py: Python<'_>, classes: usize) -> Result<()> {
-        let (x, last) = (vec![0.0; self.width], classes.saturating_sub(1));
-        self.with(py, |state| Ok(state.session.model().check_row(&x, last)?))
+    fn configure(&self, py: Python<'_>, usage: &str) -> Result<()> {
+        self.with(py, |state| state.configure(&serde_json::from_str(usage)?))
     }
 
-    fn learn_one(&self, x: &Bound<'_, PyAny>, keys: Option<&Keys>, class: usize) -> Result<()> {
-        let values = row(x, keys, self.width)?;
-        self.with(x.py(), |state| Ok(state.learner()?.learn_one(&values, class)?))
+    fn ignore(&self, py: Python<'_>, names: Vec<String>) -> Result<()> {
+        self.with(py, |state| state.ignore(names))
     }
 
-    fn predict_one(&self, x: &Bound<'_, PyAny>, keys: Option<&Keys>) -> Result<Option<usize>> {
-        let values = row(x, keys, self.width)?;
-        self.with(x.py(), |state| Ok(state.predict(&values)?.class()))
+    /// `new` names the class, if the model does not have it yet.
+    fn learn_one(&self, x: &Bound<'_, PyAny>, class: usize, new: Option<String>) -> Result<()> {
+        let mut row = self.read(x)?;
+        row.class = Some(class);
+        let reply = self.with(x.py(), |state| state.learn(row, new.as_slice()))?;
+        Ok(warn(x.py(), reply.warnings)?)
     }
 
-    fn predict_proba_one(&self, x: &Bound<'_, PyAny>, keys: Option<&Keys>) -> Result<Vec<f64>> {
-        let values = row(x, keys, self.width)?;
-        self.with(x.py(), |state| Ok(state.predict(&values)?.probabilities().to_vec()))
+    fn predict_one(&self, x: &Bound<'_, PyAny>) -> Result<Option<usize>> {
+        Ok(likeliest(&self.predict_proba_one(x)?))
+    }
+
+    fn predict_proba_one(&self, x: &Bound<'_, PyAny>) -> Result<Vec<f64>> {
+        let row = self.read(x)?;
+        let reply = self.with(x.py(), |state| state.predict(row))?;
+        warn(x.py(), reply.warnings)?;
+        Ok(reply.answer)
     }
 
     /// The answer, and what became of the label if it came late.
     fn process_one(
         &self,
         x: &Bound<'_, PyAny>,
-        keys: Option<&Keys>,
         class: Option<usize>,
+        new: Option<String>,
         id: &str,
         max_pending: usize,
     ) -> Result<(Vec<f64>, &'static str)> {
-        let (py, x) = (x.py(), row(x, keys, self.width)?);
-        self.with(py, |state| {
-            // A held row leaves its place before it is learned, so a refusal must come first.
-            state.session.model().check_row(&x, class.unwrap_or(0))?;
-            let protocol = Protocol::default().max_pending(max_pending);
-            if state.untouched || state.session.protocol() != &protocol {
-                state.begin(&protocol)?;
-            }
-            let before = state.session.late_labels();
-            let answer = state.session.push_identified(id, Row::new(&x, class))?.to_vec();
-            let label = match state.session.late_labels() {
-                after if after.matched > before.matched => "matched",
-                after if after.unknown > before.unknown => "unknown",
-                after if after.repeated > before.repeated && class.is_some() => "repeated",
-                _ => "",
-            };
-            Ok((answer, label))
-        })
-    }
-
-    fn learn(&self, py: Python<'_>, given: Given<'_>) -> Result<()> {
-        let given = Labelled::new(&given)?;
-        in_slices(py, given.rows.len(), |range| {
-            let mut state = self.lock();
-            let model = state.learner()?;
-            let mut labelled = range.filter_map(|row| Some((row, given.class(row)?)));
-            Ok(labelled.try_for_each(|(row, class)| model.learn_one(given.rows.row(row), class))?)
-        })
-    }
-
-    /// A row of `classes` probabilities for each row; all zero for no opinion.
-    fn predict_proba<'py>(
-        &self,
-        py: Python<'py>,
-        x: Matrix<'_>,
-        classes: usize,
-    ) -> Result<Bound<'py, PyArray2<f64>>> {
-        let (rows, mut table) = (rows(&x)?, Filling::new(classes));
-        in_slices(py, rows.len(), |range| {
-            let mut state = self.lock();
-            for x in rows.slice(range).iter() {
-                table.push(state.predict(x)?.probabilities());
-            }
-            Ok(())
-        })?;
-        table.into_array(py)
+        let mut row = self.read(x)?;
+        row.class = class;
+        row.id = id;
+        let protocol = Protocol::default().max_pending(max_pending);
+        let reply = self.with(x.py(), |state| state.process(row, new.as_slice(), &protocol))?;
+        warn(x.py(), reply.warnings)?;
+        let label = match reply.arrival {
+            Some(Arrival::Matched) => "matched",
+            Some(Arrival::Unknown) => "unknown",
+            Some(Arrival::Repeated) => "repeated",
+            _ => "",
+        };
+        Ok((reply.answer, label))
     }
 
     /// The rules or weights as text and as JSON, or those that bear on one row.
     fn explain(
         &self,
         py: Python<'_>,
-        x: Option<Vec<Option<f64>>>,
+        x: Option<&Bound<'_, PyAny>>,
     ) -> Result<Option<(String, String)>> {
-        self.with(py, |State { session, .. }| {
-            let (model, schema) = (session.model(), session.schema());
-            let found = match x {
-                Some(x) => model.explain_row(schema, &padded(x, self.width))?,
-                None => model.explain(schema),
-            };
-            found.map(|found| Ok((found.to_string(), serde_json::to_string(&found)?))).transpose()
-        })
+        let row = x.map(|x| self.read(x)).transpose()?;
+        let found = self.with(py, |state| match &row {
+            Some(row) => state.explain(row),
+            None => Ok(state.session.explain()),
+        })?;
+        found.map(|found| Ok((found.to_string(), serde_json::to_string(&found)?))).transpose()
     }
 
     fn summary(&self, py: Python<'_>) -> Result<String> {
         self.with(py, |State { session, .. }| {
             let summary = session.summary();
-            let mut facts = views::json(session.name(), session.schema(), &summary);
+            let mut facts = views::json(session.name(), session.layout(), &summary);
+            facts["columns"]["left_out"] = session.left_out().into();
             facts["late_labels"] = json!(summary.late_labels);
             Ok(facts.to_string())
         })

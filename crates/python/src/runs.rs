@@ -1,41 +1,82 @@
-//! Whole evaluations.
+//! Whole blocks through a model, without the GIL.
+//!
+//! In each, `new` names the classes that the model does not have yet, and `kept` is the number of
+//! classes whose probabilities are given back.
 
-use driftlearn::Schema;
-use driftlearn::eval::{Answer, MultiStreamEvaluator, Protocol};
+use std::num::NonZeroUsize;
+
+use driftlearn::eval::{MultiStreamEvaluator, Protocol};
 use driftlearn::metrics::Scorer;
 use driftlearn::report::views;
-use driftlearn::stream::likeliest;
+use driftlearn::session::Intake;
+use driftlearn::stream::Settings as _;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
-use crate::arrays::{Filling, Given, Labelled};
+use crate::admission::admit;
+use crate::block::{Block, Table};
 use crate::failure::Result;
 use crate::model::Model;
+use crate::notices::warn;
 use crate::pace::in_slices;
+use crate::replies::Replies;
+use crate::state::State;
 
 /// The scores as JSON, each row's class or -1, and its first probabilities.
 type Outcome<'py> = (String, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray2<f64>>);
 
-struct Answers {
-    classes: Vec<i64>,
-    probabilities: Filling,
+fn outcome(py: Python<'_>, scores: Value, replies: Replies) -> Result<Outcome<'_>> {
+    warn(py, replies.warnings)?;
+    let classes = PyArray1::from_vec(py, replies.classes);
+    Ok((scores.to_string(), classes, replies.probabilities.into_array(py)?))
 }
 
-impl Answers {
-    fn new(kept: usize) -> Self {
-        Self { classes: Vec::new(), probabilities: Filling::new(kept) }
-    }
+fn admit_one(py: Python<'_>, model: &Model, block: &Block<'_>, new: &[String]) -> Result<Intake> {
+    Ok(admit(py, model, std::slice::from_ref(block), new)?.remove(0))
+}
 
-    fn keep(&mut self, answer: Answer<'_>) {
-        self.classes.push(likeliest(answer.probabilities).map_or(-1, |class| class as i64));
-        self.probabilities.push(answer.probabilities);
-    }
+fn process(
+    py: Python<'_>,
+    model: &Model,
+    (block, mut intake): (&Block<'_>, Intake),
+    replies: &mut Replies,
+) -> Result<()> {
+    in_slices(py, block.len(), |range| {
+        let session = &mut model.lock().session;
+        Ok(block.with_records(range, |records| session.process(&mut intake, records, replies))?)
+    })
+}
 
-    fn beside(self, py: Python<'_>, scores: Value) -> Result<Outcome<'_>> {
-        let classes = PyArray1::from_vec(py, self.classes);
-        Ok((scores.to_string(), classes, self.probabilities.into_array(py)?))
-    }
+/// Learns the labelled rows, without predicting them.
+#[pyfunction]
+pub fn learn(py: Python<'_>, model: &Model, table: Table<'_>, new: Vec<String>) -> Result<()> {
+    let block = Block::new(&table)?;
+    let mut intake = admit_one(py, model, &block, &new)?;
+    intake.only_teaches = true;
+    let mut replies = Replies::new(0);
+    process(py, model, (&block, intake), &mut replies)?;
+    Ok(warn(py, replies.warnings)?)
+}
+
+/// Each row's probabilities; all zero for no opinion.
+#[pyfunction]
+pub fn predict_proba<'py>(
+    py: Python<'py>,
+    model: &Model,
+    table: Table<'_>,
+    kept: usize,
+) -> Result<Bound<'py, PyArray2<f64>>> {
+    let block = Block::new(&table)?;
+    let mut intake =
+        model.with(py, |state| Ok(state.session.bind(&block.header, &state.options)?))?;
+    let mut replies = Replies::new(kept);
+    in_slices(py, block.len(), |range| {
+        let session = &model.lock().session;
+        Ok(block.with_records(range, |rows| session.predict(&mut intake, rows, &mut replies))?)
+    })?;
+    warn(py, replies.warnings)?;
+    replies.probabilities.into_array(py)
 }
 
 /// Takes the model through more rows. The session's scores cover all its rows, and those given back
@@ -44,73 +85,87 @@ impl Answers {
 pub fn evaluate<'py>(
     py: Python<'py>,
     model: &Model,
-    given: Given<'_>,
+    table: Table<'_>,
+    new: Vec<String>,
     protocol: &str,
     kept: usize,
 ) -> Result<Outcome<'py>> {
-    let (given, mut protocol) =
-        (Labelled::new(&given)?, serde_json::from_str::<Protocol>(protocol)?);
+    let mut protocol: Protocol = serde_json::from_str(protocol)?;
+    protocol.validate()?;
+    let block = Block::new(&table)?;
+    let intake = admit_one(py, model, &block, &new)?;
     let before = model.with(py, |state| {
-        state.learner()?;
         let before = state.session.summary();
         if protocol.warmup > 0 {
             protocol.warmup = protocol.warmup.saturating_add(before.rows);
         }
-        state.begin(&protocol).map(|()| before)
+        state.begin(&protocol)?;
+        Ok(before)
     })?;
-    let (mut answers, mut scorer, mut recorded) = (Answers::new(kept), Scorer::default(), Ok(()));
-    let mut hear = |answer: Answer<'_>| {
-        answers.keep(answer);
-        let outcome = answer.outcome.filter(|_| before.scored > 0 && recorded.is_ok());
-        outcome.into_iter().for_each(|outcome| recorded = scorer.record(outcome));
-    };
-    let pushed = in_slices(py, given.rows.len(), |range| {
-        Ok(model.lock().session.push(&given.batch(range)?, &mut hear)?)
-    });
-    model.with(py, |state| Ok(state.session.finish(&mut hear)?))?;
-    pushed?;
-    recorded?;
-    let scores = model.with(py, |state| {
-        let mut summary = state.session.summary();
+    let mut replies = Replies::new(kept);
+    replies.scorer = (before.scored > 0).then(Scorer::default);
+    let processed = process(py, model, (&block, intake), &mut replies);
+    // Also after Ctrl-C, so that no row is left waiting for its batch.
+    model.with(py, |state| Ok(state.session.finish(&mut replies)?))?;
+    processed?;
+    std::mem::replace(&mut replies.scored, Ok(()))?;
+    let scores = model.with(py, |State { session, .. }| {
+        let mut summary = session.summary();
         summary.rows -= before.rows;
         summary.scored -= before.scored;
         summary.model_time -= before.model_time;
-        if before.scored > 0 {
+        if let Some(scorer) = &replies.scorer {
             summary.scores = scorer.scores();
         }
-        Ok(views::json(state.session.name(), state.session.schema(), &summary))
+        let mut scores = views::json(session.name(), session.layout(), &summary);
+        scores["columns"]["left_out"] = session.left_out().into();
+        Ok(scores)
     })?;
-    answers.beside(py, scores)
+    outcome(py, scores, replies)
 }
 
-/// `schema` also names the classes that only the target has, which the model never hears of.
+/// The last table is the target, and the others are the sources. `unheard` names the classes that only
+/// the target has, which the model never hears of.
 #[pyfunction]
 pub fn adapt<'py>(
     py: Python<'py>,
     model: &Model,
-    sources: Vec<Given<'_>>,
-    given: Given<'_>,
-    schema: &str,
-    batch: std::num::NonZeroUsize,
+    tables: Vec<Table<'_>>,
+    new: Vec<String>,
+    unheard: Vec<String>,
+    batch: NonZeroUsize,
     kept: usize,
 ) -> Result<Outcome<'py>> {
-    let (target, schema) = (Labelled::new(&given)?, serde_json::from_str::<Schema>(schema)?);
-    let sources = sources.iter().map(Labelled::new).collect::<Result<Vec<_>>>()?;
-    let (mut evaluator, mut answers) = (MultiStreamEvaluator::default(), Answers::new(kept));
-    in_slices(py, target.rows.len().div_ceil(batch.get()), |steps| {
+    let blocks = tables.iter().map(Block::new).collect::<Result<Vec<_>>>()?;
+    let mut intakes = admit(py, model, &blocks, &new)?;
+    let mut evaluator = MultiStreamEvaluator::default();
+    let mut replies = Replies::new(kept);
+    let batch = batch.get();
+    let target_rows = blocks.last().map_or(0, Block::len);
+    in_slices(py, target_rows.div_ceil(batch), |steps| {
+        let session = &mut model.lock().session;
         for step in steps {
-            let rows = step * batch.get()..(step + 1).saturating_mul(batch.get());
-            let labelled = sources.iter().map(|source| Ok(source.batch(rows.clone())?.labelled()));
-            let (labelled, target) = (labelled.collect::<Result<Vec<_>>>()?, target.batch(rows)?);
-            evaluator.step(model.lock().learner()?, &labelled, &target, |one| answers.keep(one))?;
+            let range = step * batch..(step + 1).saturating_mul(batch);
+            let mut batches = Vec::new();
+            for (block, intake) in blocks.iter().zip(&mut intakes) {
+                batches.push(block.with_records(range.clone(), |records| {
+                    session.encode_stream(intake, records, &mut replies)
+                })?);
+            }
+            if let Some((target, sources)) = batches.split_last() {
+                session.step_streams(&mut evaluator, (sources, target), |answer| {
+                    replies.keep(answer.probabilities);
+                })?;
+            }
         }
         Ok(())
     })?;
-    let scores = model.with(py, |state| {
-        let summary = evaluator.summary(state.session.model());
-        let mut scores = views::json(state.session.name(), &schema, &summary);
+    let scores = model.with(py, |State { session, .. }| {
+        let mut layout = session.layout().clone();
+        layout.add_classes(&unheard, |_| Ok(()))?;
+        let mut scores = views::json(session.name(), &layout, &evaluator.summary(session.model()));
         scores["source_weights"] = json!(evaluator.mean_source_weights());
         Ok(scores)
     })?;
-    answers.beside(py, scores)
+    outcome(py, scores, replies)
 }

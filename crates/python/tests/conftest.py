@@ -29,8 +29,10 @@ def command(tmp_path, monkeypatch):
     binary = os.path.abspath(os.environ["DRIFTLEARN_BINARY"])
     monkeypatch.chdir(tmp_path)
 
-    def run(line):
-        ended = subprocess.run([binary, *line.split()], capture_output=True, text=True, check=False)
+    def run(line, stdin=None):
+        ended = subprocess.run(
+            [binary, *line.split()], input=stdin, capture_output=True, text=True, check=False
+        )
         assert ended.returncode == 0, ended.stderr
         return ended.stdout
 

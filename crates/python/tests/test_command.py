@@ -39,7 +39,7 @@ def test_command_then_python_then_command_equals_one_run(command, frame, spec, d
 
 def test_the_command_goes_on_from_dicts_with_spare_columns(command, frame):
     X, y = split(frame)
-    model = Classifier("arf", target="state")
+    model = Classifier("arf", target="state", spare=2)
     for x, label in zip(X[:300].to_dict("records"), y, strict=False):
         model.learn_one(x, label)
     model.save("m.ckpt")
@@ -75,3 +75,10 @@ def test_numbers_as_labels_keep_their_type_through_the_command(command):
     model = driftlearn.load("m.ckpt")
     assert model.score(rows.iloc[:, :-1], rows.iloc[:, -1]) > 0.8
     assert model.classes_.tolist() == sorted(set(rows.iloc[:, -1]))
+
+
+def test_a_label_may_respell_a_class_of_the_command(command):
+    Path("rows.csv").write_text("a,y\n0.5,0\n9.5,1\n")
+    command("run rows.csv --model knn:k=1 --checkpoint m.ckpt")
+    model = driftlearn.load("m.ckpt").partial_fit([[0.5], [9.5]], [False, True])
+    assert repr(model.classes_.tolist()) == "[False, True]"

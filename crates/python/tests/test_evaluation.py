@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -61,6 +62,24 @@ def test_adaptation_never_learns_the_targets_labels():
     np.testing.assert_array_equal(scored.probabilities, blind.probabilities)
     assert scored.accuracy == np.mean((scored.predictions == y)[100:]) > 0.8
     assert blind.accuracy is None and len(blind.details["source_weights"]) == 2
+
+
+def test_adaptation_takes_raw_sources_of_any_length(frame):
+    X, y = frame.drop(columns="state"), frame["state"]
+    sources = [(X[:50], y[:50]), (X[50:300], y[50:300])]
+    model = Classifier("gnb")
+    result = driftlearn.adapt(model, sources, X[300:], [*y[300:-1], "unheard"], batch=50)
+    assert result.accuracy > 0.75 and result.details["columns"]["nominal"] == ["line"]
+    assert result.details["classes"][-1]["label"] == "unheard"
+    assert list(model.classes_) == ["fine", "worn"]
+
+
+def test_several_threads_predict_with_one_model(frame):
+    X = frame.drop(columns="state")
+    model = Classifier("arf").fit(X, frame["state"])
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(model.predict_proba, [X] * 8))
+    np.testing.assert_array_equal(answers, [model.predict_proba(X)] * 8)
 
 
 def test_a_detector_finds_a_step_also_across_a_pickle():

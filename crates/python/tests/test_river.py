@@ -25,7 +25,7 @@ def test_river_scores_a_model_as_we_do():
     rows, labels = zip(*datasets.Phishing(), strict=True)
     ours = driftlearn.evaluate(Classifier("arf"), [list(x.values()) for x in rows], labels)
     # River leaves out the first row, about which the model has no opinion.
-    hits = score(Classifier("arf", spare=0)) * (len(rows) - 1)
+    hits = score(Classifier("arf")) * (len(rows) - 1)
     assert round(hits) == round(ours.accuracy * len(rows)) > 0.87 * len(rows)
 
 

@@ -2,7 +2,6 @@
 
 import enum
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +17,7 @@ def records(X):
 @pytest.mark.parametrize("spec", sorted(driftlearn.catalogue()["learners"]))
 def test_dicts_arrays_and_a_pickle_give_the_same_bits(spec, sea):
     X, y = sea[0][:300], sea[1][:300]
-    by_row = Classifier(spec, spare=0)
+    by_row = Classifier(spec)
     for number, (x, label) in enumerate(zip(records(X), y.tolist(), strict=True)):
         by_row.predict_one(x)
         by_row.learn_one(x, label)
@@ -72,10 +71,8 @@ def test_a_new_key_takes_a_spare_column(values):
         model.learn_one({"a": row % 7, "late": values[row % 2]}, row % 2)
     model = driftlearn.load(model.to_bytes())
     assert [model.predict_one({"a": 3, "late": value}) for value in values] == [0, 1]
-    before = model.to_bytes()
-    with pytest.raises(ValueError, match="'later'.*all 2 columns are taken.*spare="):
-        model.learn_one({"a": 1.0, "later": 1.0}, "new class")
-    assert model.to_bytes() == before
+    model.learn_one({"a": 1.0, "later": 1.0}, 0)
+    assert list(model.feature_names_in_) == ["a", "late", "later"]
 
 
 def test_a_late_label_is_scored_by_the_answer_given_at_the_time():
@@ -103,7 +100,7 @@ def test_rules_name_the_columns_and_classes(frame):
 
 
 def test_a_key_without_a_value_may_turn_out_to_be_text_and_any_name_will_do():
-    model = Classifier("gnb", spare=1)
+    model = Classifier("gnb")
     model.learn_one({"a": 1, "colour": None}, 0)
     model.learn_one({"a": 1, "colour": "red", "class": "first"}, 1)
     assert list(model.feature_names_in_) == ["a", "colour", "class"]
@@ -116,9 +113,16 @@ def test_true_and_1_stay_one_label_and_a_lost_label_is_no_class():
     assert len(model.classes_) == 2
 
 
-def test_the_pickles_of_the_first_release_go_on():
-    stored = Path(__file__).with_name("fixtures") / "format-1.pickle"
-    model, detector, encoder, expected = pickle.loads(stored.read_bytes())
-    assert model.process_one({}, "odd", id="held") == expected["held"]
-    assert model.predict_proba_one({"a": 3.0, "late": "x"}) == expected["next"]
-    assert (detector.mean, encoder.transform_one({"a": 3.0})) == expected["others"]
+def test_labels_that_differ_in_letter_case_stay_apart():
+    model = Classifier("knn:k=1").fit([[0], [1]], ["Cat", "CAT"])
+    model = driftlearn.load(model.to_bytes())
+    model.learn_one({"x1": 2}, "cat")
+    assert model.predict([[0], [1], [2]]).tolist() == ["Cat", "CAT", "cat"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_warning_that_is_raised_leaves_the_labels_whole():
+    model = Classifier("majority").fit([[0.5], [1.5]], ["a", "b"])
+    with pytest.raises(driftlearn.DataWarning):
+        model.learn_one({"x1": np.inf}, 7)
+    assert set(model.predict_proba_one({"x1": 1})) == {"a", "b", 7}

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -6,6 +7,7 @@ import sys
 import time
 from datetime import datetime, timedelta
 
+import pandas as pd
 import pytest
 import spark_job
 import spark_per_sensor
@@ -102,14 +104,32 @@ def test_bad_rows_are_flagged_and_teach_nothing(spark):
     good = [row for row in readings(1000) if row["sensor"] == 0]
     bad = [good[3] | {"seq": 1, "b": float("inf")}, good[3] | {"sensor": None, "seq": 3}]
     bad.append({"sensor": 0, "seq": 5, "reading": -1, "fault": 7})
-    answers = predict(spark.createDataFrame([*good, *bad, good[3] | {"seq": None}], SCHEMA)).cache()
+    given = spark.createDataFrame([*good, *bad, good[3] | {"seq": None}], SCHEMA)
+    answers = predict(given, strict=True).cache()
     assert collected(answers.where("error is null")) == sequential(good)
     assert {row.seq: row.error for row in answers.where("error is not null").collect()} == {
-        1: "feature 'b': inf is out of range; values must lie within ±1e19",
+        1: "column `b`: `inf` is out of the range of ±1e19",
         3: "the key is null",
         5: "no row with this id waits for a label",
         None: "the order is null",
     }
+
+
+def test_raw_columns_are_read_as_in_python(spark, command):
+    orders = pd.read_csv(io.StringIO(command("generate orders --rows 300")))
+    orders.loc[100, "amount"] = float("inf")
+    features = ["time", "customer", "merchant", "amount", "country", "note"]
+    with pytest.warns(driftlearn.DataWarning, match="row 100, column `amount`"):
+        expected = driftlearn.evaluate(
+            driftlearn.Classifier(), orders[features], orders["fraud"], probabilities=True
+        )
+    given = spark.createDataFrame(orders.assign(shop=1, time=orders["time"].str.rstrip("Z")))
+    given = given.withColumn("time", given["time"].cast("timestamp"))
+    answers = predict_per_key(given, key="shop", order="order", target="fraud", features=features)
+    rows = answers.orderBy("order").collect()
+    assert not any(row.error for row in rows)
+    shares = [(row.probabilities or {}).get("0", 0) for row in rows]
+    assert shares == expected.probabilities[:, 0].tolist()
 
 
 def test_an_idle_key_is_forgotten(spark, tmp_path):

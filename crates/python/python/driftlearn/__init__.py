@@ -7,9 +7,11 @@ from ._detectors import Detector, detect
 from ._estimator import NotFittedError
 from ._evaluation import Evaluation, adapt, evaluate
 from ._fields import ReceptiveFields
+from ._warnings import DataWarning
 
 __all__ = [
     "Classifier",
+    "DataWarning",
     "Detector",
     "Evaluation",
     "Explanation",
@@ -25,5 +27,13 @@ __all__ = [
 ]
 
 # Pickles then name no private module.
-for _kind in (Classifier, Detector, Evaluation, Explanation, NotFittedError, ReceptiveFields):
+for _kind in (
+    Classifier,
+    DataWarning,
+    Detector,
+    Evaluation,
+    Explanation,
+    NotFittedError,
+    ReceptiveFields,
+):
     _kind.__module__ = __name__

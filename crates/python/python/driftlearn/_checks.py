@@ -37,6 +37,16 @@ def ordered_names(name: str, value: Any) -> list[Any]:
     return names(name, value)
 
 
+def one_of(name: str, value: Any, choices: tuple[str | None, ...]) -> None:
+    if value not in choices:
+        listed = " or ".join(repr(choice) for choice in choices if choice)
+        raise ValueError(f"{name} must be {listed}, got {shown(value)}")
+
+
+def placed(error: Exception, place: str) -> Exception:
+    return (TypeError if isinstance(error, TypeError) else ValueError)(f"{place}: {error}")
+
+
 def shown(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."

@@ -1,7 +1,8 @@
 """Any of driftlearn's models, row by row or block by block."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
@@ -10,15 +11,16 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _checks, _core
-from ._columns import Row, check_row, first_features
+from . import _checks, _core, _settings
+from ._cells import as_dict, column_name, is_missing
 from ._engine import Engine
 from ._estimator import Estimator, join_river, not_fitted
-from ._names import Draft, is_missing, spellings
-from ._tables import Table, table
+from ._labels import Draft, Labels, spelled
+from ._tables import Grid, Table, grid
 
-#: What the quick way through a row raises. The careful way then finds what is new, or wrong.
-_UNFAMILIAR = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
+Row = Mapping[Any, Any]
+Dates = Literal["dmy", "mdy"]
+Decimal = Literal["point", "comma"]
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,26 @@ class Explanation:
 
 
 class Classifier(Estimator):
-    """A classifier that keeps learning. Its columns are those of the first rows that it learns.
+    """A classifier that keeps learning. It reads its rows as the command reads a file's.
+
+    Each column's kind is told from its values, and a column may first appear at any row.
 
     Args:
         spec: The model, such as `"ht"` or `"grf:fields=5+pa"`; `catalogue()` lists them.
         seed: The seed of its random choices.
         features: The columns. Others are then passed over, unless `spare` is given.
-        nominal: Columns whose numbers are categories. Columns of text are so anyway.
-        spare: Columns kept for keys that appear later: 8 if the columns are those of a first
-            dict, and otherwise none.
-        absent: What a number is whose key a dict lacks: `missing`, or `zero` as in word counts.
+        nominal: Columns to read as categories, whatever they look like.
+        text: Columns to read as words.
+        time: The column with the rows' clock. It may hold Unix times.
+        ignore: Columns to leave out.
+        dates: The order of day and month, `dmy` or `mdy`, where the cells do not show it.
+        decimal: The decimal mark of numbers that come as text, `point` or `comma`.
+        missing: Further marks of a missing value, such as `[-999]`.
+        strict: Raise `ValueError` at a cell that cannot be read. Otherwise the cell is missing,
+            with a `DataWarning`.
+        spare: Features kept for columns that appear later, which any model then has at once.
+        absent: With `zero`, a number whose key a dict lacks is always 0. Otherwise it is 0 in
+            columns that look like counts, and missing in others.
         target: The label's name in checkpoints; by default that of the first `y`, or `class`.
         max_memory: The model's budget, in bytes or as in `"1MB"`; by default 1 GiB.
         max_pending: The most rows that `process_one` holds for their labels.
@@ -61,6 +73,13 @@ class Classifier(Estimator):
         seed: int = 1,
         features: Collection[Any] | None = None,
         nominal: Collection[Any] | None = None,
+        text: Collection[Any] | None = None,
+        time: Hashable | None = None,
+        ignore: Collection[Any] | None = None,
+        dates: Dates | None = None,
+        decimal: Decimal | None = None,
+        missing: Collection[Any] | None = None,
+        strict: bool = False,
         spare: int | None = None,
         absent: Literal["missing", "zero"] = "missing",
         target: str | None = None,
@@ -72,59 +91,68 @@ class Classifier(Estimator):
         _checks.seed(seed)
         _checks.ordered_names("features", features)
         _checks.names("nominal", nominal)
+        _checks.names("text", text)
+        _checks.names("ignore", ignore)
+        _checks.names("missing", missing)
+        if not isinstance(time, Hashable):
+            raise TypeError(f"time must be one column, got {_checks.shown(time)}")
+        if not isinstance(target, str | None):
+            raise TypeError(f"target must be a text, got {_checks.shown(target)}")
+        _checks.one_of("dates", dates, ("dmy", "mdy", None))
+        _checks.one_of("decimal", decimal, ("point", "comma", None))
+        _checks.one_of("absent", absent, ("missing", "zero"))
         _checks.whole("spare", 0 if spare is None else spare, most=_core.MAX_COLUMNS)
         _checks.whole("max_pending", max_pending, least=1)
         _checks.whole("threads", threads, least=1)
-        _budget(max_memory)
-        if absent not in ("missing", "zero"):
-            raise ValueError(f"absent must be 'missing' or 'zero', got {_checks.shown(absent)}")
-        self.spec, self.seed, self.threads = spec, seed, threads
-        self.features, self.nominal, self.spare, self.target = features, nominal, spare, target
-        self.absent, self.max_memory, self.max_pending = absent, max_memory, max_pending
+        _settings.budget(max_memory)
+        self.spec = spec
+        self.seed = seed
+        self.features = features
+        self.nominal = nominal
+        self.text = text
+        self.time = time
+        self.ignore = ignore
+        self.dates = dates
+        self.decimal = decimal
+        self.missing = missing
+        self.strict = strict
+        self.spare = spare
+        self.absent = absent
+        self.target = target
+        self.max_memory = max_memory
+        self.max_pending = max_pending
+        self.threads = threads
         self._engine: Engine | None = None
 
     def learn_one(self, x: Row, y: Any) -> None:
         """Learns that `x` has the label `y`."""
-        if engine := self._engine:
-            try:
-                return engine.model.learn_one(x, engine.columns.familiar, engine.labels.given[y])
-            except _UNFAMILIAR:
-                pass
-        engine, draft = engine or self._start(check_row(x)), Draft()
-        row, code = engine.columns.row(x, draft, learning=True), engine.labels.code(y, draft)
-        if code is None:
+        engine = self._engine or self._start(x)
+        try:
+            code: int | None = engine.labels.codes.get(y)
+        except TypeError:  # the draft says what is wrong with it
+            code = None
+        if code is not None:
+            return engine.model.learn_one(x, code, None)
+        draft = engine.draft()
+        if (code := draft.code(y)) is None:
             raise ValueError(f"the label is {y}, so there is nothing to learn")
-        engine.model.learn_one(row, None, code)
-        engine.commit(draft)
-        self._engine = engine
+        with self._teaching(engine, draft):
+            engine.model.learn_one(x, code, next(iter(draft.new), None))
 
     def predict_one(self, x: Row) -> Any:
         """The likeliest label, or None while the model has no opinion."""
         if not (engine := self._engine):
-            check_row(x)
+            as_dict(x)
             return None
-        try:
-            code = engine.model.predict_one(x, engine.columns.familiar)
-        except _UNFAMILIAR:
-            code = -1
-        if code == -1:
-            code = engine.model.predict_one(engine.columns.row(x, Draft(), learning=False), None)
+        code = engine.model.predict_one(x)
         return None if code is None else engine.labels.all[code]
 
     def predict_proba_one(self, x: Row) -> dict[Any, float]:
         """Each label's probability; empty while the model has no opinion."""
         if not (engine := self._engine):
-            check_row(x)
+            as_dict(x)
             return {}
-        try:
-            shares = engine.model.predict_proba_one(x, engine.columns.familiar)
-        except _UNFAMILIAR:
-            shares = None
-        if shares is None:
-            shares = engine.model.predict_proba_one(
-                engine.columns.row(x, Draft(), learning=False), None
-            )
-        return dict(zip(engine.labels.all, shares, strict=False))
+        return dict(zip(engine.labels.all, engine.model.predict_proba_one(x), strict=False))
 
     def process_one(self, x: Row, y: Any = None, *, id: Any = None) -> dict[Any, float]:
         """Gives each label's probability, and then scores and learns the row if it has a label.
@@ -137,22 +165,16 @@ class Classifier(Estimator):
 
     def _process(self, x: Row, y: Any, id: Any) -> tuple[dict[Any, float], str]:
         """Also says whether a label was `matched`, `unknown` or `repeated`."""
-        name, shares, label = "" if is_missing(id) else spellings(id)[0], None, ""
-        if len(name.encode()) > _core.MAX_NAME_BYTES:
-            raise ValueError(f"the id is longer than {_core.MAX_NAME_BYTES} bytes")
-        if engine := self._engine:
-            try:
-                keys, code = engine.columns.familiar, None if y is None else engine.labels.given[y]
-                shares, label = engine.model.process_one(x, keys, code, name, self.max_pending)
-            except _UNFAMILIAR:
-                pass
-        if engine is None or shares is None:
-            engine, draft = engine or self._start(check_row(x)), Draft()
-            row, code = engine.columns.row(x, draft, learning=True), engine.labels.code(y, draft)
-            shares, label = engine.model.process_one(row, None, code, name, self.max_pending)
-            if label not in ("unknown", "repeated"):
-                engine.commit(draft)
-            self._engine = engine
+        name = "" if is_missing(id) else spelled(id)
+        engine = self._engine or self._start(x)
+        draft = engine.draft()
+        code = draft.code(y)
+        if self._engine and not draft.given:
+            shares, label = engine.model.process_one(x, code, None, name, self.max_pending)
+        else:
+            new = next(iter(draft.new), None)
+            with self._teaching(engine, draft):
+                shares, label = engine.model.process_one(x, code, new, name, self.max_pending)
         return dict(zip(engine.labels.all, shares, strict=False)), label
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> "Classifier":
@@ -160,14 +182,18 @@ class Classifier(Estimator):
 
         `classes` may name labels before they occur, but need not.
         """
-        engine, given = self._admit(self._engine, table(X), y, classes)
-        engine.model.learn(given)
+        engine, table, draft = self._prepare(self._engine, grid(X), y)
+        if classes is not None:
+            draft.codes(classes, None, "classes")
+        with self._teaching(engine, draft):
+            _core.learn(engine.model, table, list(draft.new))
         return self
 
     def fit(self, X: Any, y: Any) -> "Classifier":
         """Forgets all, and learns the labelled rows once, in order."""
-        engine, given = self._admit(None, table(X), y)
-        engine.model.learn(given)
+        engine, table, draft = self._prepare(None, grid(X), y)
+        with self._teaching(engine, draft):
+            _core.learn(engine.model, table, list(draft.new))
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -182,7 +208,7 @@ class Classifier(Estimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that are predicted right. Nothing is learned."""
         answers = self._probabilities(X).argmax(axis=1)
-        codes = self._fitted().labels.codes(y, Draft(), len(answers))
+        codes = self._fitted().draft().codes(y, len(answers))
         weights = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
         return float(np.average((answers == codes)[codes >= 0], weights=weights[codes >= 0]))
 
@@ -195,7 +221,7 @@ class Classifier(Estimator):
     @property
     def feature_names_in_(self) -> NDArray[Any]:
         """The columns so far, in the order in which an array must have them."""
-        return np.array(self._fitted().columns.keys.names, object)
+        return np.array(self._fitted().model.names(), object)
 
     @property
     def n_features_in_(self) -> int:
@@ -203,44 +229,46 @@ class Classifier(Estimator):
 
     def explain(self, x: Row | None = None) -> Explanation:
         """The model's rules or largest weights, or those that bear on one row."""
-        engine = self._fitted()
-        row = None if x is None else engine.columns.row(x, Draft(), learning=False)
-        if (found := engine.named().explain(row)) is None:
+        if (found := self._fitted().model.explain(x)) is None:
             raise ValueError(
                 f"{self.spec!r} has no rules or weights; try 'thrfuzzy', a tree or a linear model"
             )
         return Explanation(found[0], json.loads(found[1]))
 
     def summary(self) -> dict[str, Any]:
-        """Size, gauges, and the scores from `evaluate`, `process_one` and the command so far."""
-        return dict(json.loads(self._fitted().named().summary()))
+        """Columns, size, gauges, and the scores from `evaluate`, `process_one` and the command."""
+        return dict(json.loads(self._fitted().model.summary()))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a checkpoint, whole or not at all, which `load` and the command go on from."""
-        self._fitted().named().save(path)
+        self._fitted().noted().save(path)
 
     def to_bytes(self) -> bytes:
         """The checkpoint that `save` would write."""
-        return self._fitted().named().to_bytes()
+        return self._fitted().noted().to_bytes()
 
     def __getstate__(self) -> dict[str, Any]:
         # scikit-learn and subclasses keep attributes of their own here.
         state = {"attributes": {k: v for k, v in vars(self).items() if k != "_engine"}}
         if not (engine := self._engine):
             return state
-        return {**state, "checkpoint": self.to_bytes(), "labels": engine.labels.names.values}
+        return {**state, "checkpoint": self.to_bytes(), "labels": engine.labels.given}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(Classifier()) | state["attributes"])
         if "checkpoint" in state:
             self._engine = Engine(_core.Model.from_bytes(state["checkpoint"]))
-            self._engine.labels.restore(state["labels"])
-            self._engine.model.set_threads(self.threads)
+            self._engine.labels = Labels(self._engine.labels.names, state["labels"])
+            self._engine.model.configure(_settings.usage(vars(self)))
 
     def _take(self, fresh: Self) -> None:
-        vars(self).update(vars(fresh), _engine=self._engine)
-        if self._engine:
-            self._engine.model.set_threads(self.threads)
+        if engine := self._engine:
+            engine.model.configure(_settings.usage(vars(fresh)))
+            before = _checks.names("ignore", self.ignore)
+            further = [key for key in _checks.names("ignore", fresh.ignore) if key not in before]
+            if further:
+                engine.model.ignore([column_name(key) for key in further])
+        vars(self).update(vars(fresh), _engine=engine)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._engine is not None
@@ -267,72 +295,70 @@ class Classifier(Estimator):
             raise not_fitted("the model has seen no rows; teach it some first")
         return self._engine
 
-    def _start(self, first: Row | Table, y: Any = None) -> Engine:
-        declared = _checks.ordered_names("features", self.features)
-        nominal = _checks.names("nominal", self.nominal)
-        features, spare = first_features(first, declared, nominal, self.spare)
-        target = self.target or getattr(y, "name", None)
-        target = target if isinstance(target, str) else "class"
-        schema = json.dumps({"features": features, "target": target, "classes": []})
-        model = _core.Model(
-            self.spec, schema, spare, self.seed, _budget(self.max_memory), self.max_pending
-        )
-        model.set_threads(self.threads)
-        rules = {"zeros": self.absent == "zero", "selects": bool(declared) and not spare}
-        return Engine(model, rules)
+    def _start(self, first: Row | Grid, y: Any = None) -> Engine:
+        model = _core.Model(_settings.settings(vars(self), first, getattr(y, "name", None)))
+        model.configure(_settings.usage(vars(self)))
+        return Engine(model)
 
-    def _admit(
-        self, engine: Engine | None, rows: Table, y: Any, classes: Any = None
-    ) -> tuple[Engine, tuple[NDArray[np.float64], NDArray[np.int64]]]:
-        """Checks and numbers rows that are about to be learned."""
-        if engine is None and rows.rows == 0:
-            raise ValueError("X has no rows, and a new model takes its columns from them")
-        engine, draft = engine or self._start(rows, y), Draft()
-        x = engine.columns.matrix(rows, draft, learning=True)
-        codes = engine.labels.codes(y, draft, rows.rows)
-        if classes is not None:
-            engine.labels.codes(classes, draft, None, "classes")
-        engine.admit(draft)
+    def _prepare(self, engine: Engine | None, X: Grid, y: Any) -> tuple[Engine, Table, Draft]:
+        """Labelled rows for an engine, which is a new one if none is given. Nothing changes."""
+        engine = engine or self._start(X, y)
+        table = engine.table(X)
+        draft = engine.draft()
+        table.classes = draft.codes(y, X.rows)
+        return engine, table, draft
+
+    @contextmanager
+    def _teaching(self, engine: Engine, draft: Draft) -> Iterator[None]:
+        """A new engine takes over unless its rows are refused. After Ctrl-C it stays."""
+        before = self._engine
         self._engine = engine
-        return engine, (x, codes)
+        try:
+            yield
+        except Exception:
+            self._engine = before
+            raise
+        finally:
+            engine.adopt(draft)
 
     def _probabilities(self, X: Any) -> NDArray[np.float64]:
         engine = self._fitted()
         if not (classes := len(engine.labels.all)):
             raise not_fitted("the model has seen no labels; teach it some first")
-        x = engine.columns.matrix(table(X), Draft(), learning=False)
-        shares = engine.model.predict_proba(x, classes)
+        shares = _core.predict_proba(engine.model, engine.table(grid(X)), classes)
         shares[~shares.any(axis=1)] = 1 / classes
         return shares
 
 
-def load(checkpoint: str | PathLike[str] | bytes | bytearray, *, threads: int = 1) -> Classifier:
-    """The model in a checkpoint's file or bytes, whether Python or the command wrote it."""
+def load(
+    checkpoint: str | PathLike[str] | bytes | bytearray,
+    *,
+    dates: Dates | None = None,
+    decimal: Decimal | None = None,
+    strict: bool = False,
+    threads: int = 1,
+) -> Classifier:
+    """The model in a checkpoint's file or bytes, whether Python or the command wrote it.
+
+    The other arguments are those of `Classifier` that a checkpoint does not keep.
+    """
     if isinstance(checkpoint, bytes | bytearray):
-        engine = Engine(_core.Model.from_bytes(bytes(checkpoint)))
+        stored = _core.Model.from_bytes(bytes(checkpoint))
     else:
-        engine = Engine(_core.Model.load(checkpoint))
-    stored = {name: engine.facts[name] for name in ("seed", "max_memory", "max_pending")}
+        stored = _core.Model.load(checkpoint)
+    read = dict.fromkeys(stored.names())
     model = Classifier(
-        engine.facts["spec"],
-        features=list(engine.columns.keys.names) if engine.rules["selects"] else None,
-        nominal=engine.columns.coded_by_numbers() or None,
-        absent="zero" if engine.rules["zeros"] else "missing",
-        target=engine.schema()["target"],
+        **json.loads(stored.arguments()),
+        features=list(read) if stored.is_closed() else None,
+        ignore=[name for name in stored.all_names() if name not in read] or None,
+        dates=dates,
+        decimal=decimal,
+        strict=strict,
         threads=threads,
-        **stored,
     )
-    engine.model.set_threads(threads)
-    model._engine = engine
+    stored.configure(_settings.usage(vars(model)))
+    model._engine = Engine(stored)
     return model
-
-
-def _budget(size: int | str | None) -> int | None:
-    if isinstance(size, str):
-        if (parsed := _core.parse_bytes(size)) is None:
-            raise ValueError(f"max_memory must be a size such as '500kB' or '2GiB', got {size!r}")
-        return parsed
-    return None if size is None else _checks.whole("max_memory", size)
 
 
 join_river(Classifier, "Classifier")

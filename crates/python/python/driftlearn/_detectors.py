@@ -1,16 +1,15 @@
 """Change detectors."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from . import _checks, _core
-from ._columns import Columns, first_features
+from ._cells import is_missing
 from ._estimator import Estimator
-from ._labels import Labels
-from ._names import Draft
-from ._tables import table
-from ._values import quantity
+from ._labels import Draft, Labels
+from ._tables import grid
 
 
 class Detector(Estimator):
@@ -29,7 +28,7 @@ class Detector(Estimator):
 
     def update(self, x: float) -> None:
         """Takes the next value."""
-        self.signal = self._detector.update(x if type(x) is float else quantity(x))
+        self.signal = self._detector.update(math.nan if is_missing(x) else float(x))
 
     @property
     def drift_detected(self) -> bool:
@@ -51,18 +50,22 @@ class Detector(Estimator):
         vars(self).update(state, _detector=_core.Detector.from_bytes(state["_detector"]))
 
 
-def detect(X: Any, spec: str | None = None, *, y: Any = None, seed: int = 1) -> list[int]:
+def detect(
+    X: Any, spec: str | None = None, *, y: Any = None, seed: int = 1, strict: bool = False
+) -> list[int]:
     """The rows, counted from 0, at which one or several numeric columns change.
 
     Args:
         spec: The detector; by default `adwin` for one column, and `detect-a` for several.
         y: Labels, with which `detect-a` watches each class apart.
+        strict: Raise `ValueError` at a cell that is no number, which is otherwise missing.
     """
-    given = table(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X)
-    columns = Columns(*first_features(given, [], [], None))
-    columns.refuse_categories()
-    x = columns.matrix(given, Draft(), learning=False)
-    codes = np.zeros(len(x), np.int64) if y is None else Labels([]).codes(y, Draft(), len(x))
-    return _core.detect(
-        (x, codes), None if spec is None else _checks.spec(spec), _checks.seed(seed)
-    )
+    given = grid(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X)
+    names = given.own_names()
+    x = _core.NumericColumns(names, bool(strict)).matrix(given.table(names, names))
+    if y is None:
+        classes = np.zeros(len(x), np.int64)
+    else:
+        classes = Draft(Labels([], {}), lambda name: None).codes(y, len(x))
+    spec = None if spec is None else _checks.spec(spec)
+    return _core.detect(x, classes, spec, _checks.seed(seed))

@@ -1,44 +1,40 @@
-"""A compiled model, with the names behind its numbers."""
+"""A compiled model, with the labels that stand for its classes."""
 
 import json
-from typing import Any
 
-from ._columns import Columns
 from ._core import Model
-from ._labels import Labels
-from ._names import Draft
+from ._labels import Draft, Labels
+from ._tables import Grid, Table
 
 
 class Engine:
-    """`rules` are the arguments of `Columns` that a checkpoint keeps in its note."""
-
-    def __init__(self, model: Model, rules: dict[str, bool] | None = None) -> None:
+    def __init__(self, model: Model) -> None:
         self.model = model
-        self.facts = json.loads(model.describe())
-        schema, spare = self.facts["schema"], self.facts["spare"]
-        note = json.loads(self.facts["note"] or "{}")
-        self.rules = rules or {name: note.get(name, False) for name in ("zeros", "selects")}
-        unused = [*self.facts["unused"], self.facts["id"]]
-        # A label that nobody named must not keep a feature of that name out.
-        unused += [] if spare and schema["target"] == "class" else [schema["target"]]
-        self.columns = Columns(schema["features"], spare, filter(None, unused), **self.rules)
-        self.labels = Labels(schema["classes"], note.get("labels"))
+        literals = json.loads(model.note() or "{}").get("labels") or []
+        self.labels = Labels.from_literals(model.classes(), literals)
 
-    def commit(self, draft: Draft) -> None:
-        self.columns.commit(draft)
-        self.labels.refresh()
+    def draft(self) -> Draft:
+        return Draft(self.labels, self.model.find_class)
 
-    def admit(self, draft: Draft) -> None:
-        """Commits before work that may be interrupted, if the model has room for the classes."""
-        self.model.check_classes(len(draft.all(self.labels.names)))
-        self.commit(draft)
+    def adopt(self, draft: Draft) -> None:
+        """Takes a draft's labels for those of its classes that the model has by now."""
+        names = self.model.classes()
+        given = {code: label for code, label in draft.given.items() if code < len(names)}
+        if given:
+            self.labels = Labels(names, self.labels.given | given)
 
-    def schema(self) -> dict[str, Any]:
-        names = {"features": self.columns.features(), "classes": self.labels.names.names}
-        return {**self.facts["schema"], **names}
+    def table(self, X: Grid) -> Table:
+        """The columns of `X` that the model reads."""
+        read = self.model.names()
+        known = self.model.all_names()
+        # An array may have the ignored columns, or not.
+        names = X.names_beside(known if len(X.columns) == len(known) else read)
+        if self.model.is_closed():
+            return X.table(names, read)
+        ignored = set(known) - set(read)
+        return X.table(names, [name for name in names if name not in ignored])
 
-    def named(self) -> Model:
-        """The model, once it has been told the names so far."""
-        note = json.dumps({**self.rules, "labels": self.labels.literals()})
-        self.model.set_names(json.dumps(self.schema()), self.columns.spare, note)
+    def noted(self) -> Model:
+        """The model, once it has been told the labels, which its checkpoint is to keep."""
+        self.model.set_note(json.dumps({"labels": self.labels.literals()}))
         return self.model

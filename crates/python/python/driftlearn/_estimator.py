@@ -37,7 +37,10 @@ class Estimator:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        """Changes arguments. A `Classifier` keeps its model until the next `fit`; others forget."""
+        """Changes arguments. A `Classifier` keeps its model until the next `fit`; others forget.
+
+        Its `threads`, `strict`, `dates` and `decimal` count at once, as do more names in `ignore`.
+        """
         if unknown := params.keys() - self.get_params().keys():
             raise ValueError(
                 f"no parameter {min(unknown)!r}; choose from {list(self.get_params())}"

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from . import _checks, _core
 from ._classifier import Classifier
 from ._labels import Labels
-from ._names import Draft
-from ._tables import placed, table
+from ._tables import grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +69,11 @@ def evaluate(
             raise TypeError(f"holdout must be (train, test), got {_checks.shown(holdout)}")
         train, test = (_checks.whole("holdout", rows, 1, 2**60) for rows in holdout)
         protocol["holdout"] = {"train": train, "test": test}
-    engine, given = model._admit(model._engine, table(X), y)
-    kept = len(engine.labels.all) if probabilities else 0
-    outcome = _core.evaluate(engine.named(), given, json.dumps(protocol), kept)
+    engine, table, draft = model._prepare(model._engine, grid(X), y)
+    new = list(draft.new)
+    kept = len(engine.labels.all) + len(new) if probabilities else 0
+    with model._teaching(engine, draft):
+        outcome = _core.evaluate(engine.model, table, new, json.dumps(protocol), kept)
     return _evaluation(engine.labels, *outcome, probabilities)
 
 
@@ -99,23 +100,26 @@ def adapt(
     batch, pairs = _checks.whole("batch", batch, least=1), list(sources)
     if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise TypeError("sources must be a list of one or more (X, y)")
-    engine = _checked(model)._engine or model._start(table(pairs[0][0]), pairs[0][1])
-    draft, labelled = Draft(), []
+    engine = _checked(model)._engine or model._start(grid(pairs[0][0]), pairs[0][1])
+    draft = engine.draft()
+    tables = []
     for number, (rows, labels) in enumerate(pairs):
         try:
-            x = engine.columns.matrix(table(rows), draft, learning=True)
-            labelled.append((x, engine.labels.codes(labels, draft, len(x))))
+            source = engine.table(grid(rows))
+            source.classes = draft.codes(labels, len(source.numbers))
         except (TypeError, ValueError) as error:
-            raise placed(error, f"source {number}") from None
-    x = engine.columns.matrix(table(X), draft, learning=True)
-    # The target's labels are numbered apart, so that the model cannot tell what they are.
-    apart, taught = Draft(), Labels(draft.all(engine.labels.names))
-    codes = np.full(len(x), -1, np.int64) if y is None else taught.codes(y, apart, len(x))
-    engine.admit(draft)
-    model._engine = engine
-    schema = json.dumps(engine.schema() | {"classes": apart.all(taught.names)})
-    kept = len(engine.labels.all) if probabilities else 0
-    outcome = _core.adapt(engine.named(), labelled, (x, codes), schema, batch, kept)
+            raise _checks.placed(error, f"source {number}") from None
+        source.title = f"source {number}"
+        tables.append(source)
+    # The model gets only the sources' classes, so that it cannot tell what the target's are.
+    new = list(draft.new)
+    target = engine.table(grid(X))
+    if y is not None:
+        target.classes = draft.codes(y, len(target.numbers))
+    unheard = list(draft.new)[len(new) :]
+    kept = len(engine.labels.all) + len(new) if probabilities else 0
+    with model._teaching(engine, draft):
+        outcome = _core.adapt(engine.model, [*tables, target], new, unheard, batch, kept)
     return _evaluation(engine.labels, *outcome, probabilities)
 
 

@@ -1,4 +1,4 @@
-"""Python's labels for a model's classes."""
+"""Python's labels for a model's classes, of which a checkpoint keeps the names."""
 
 import ast
 import math
@@ -9,77 +9,55 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._checks import shown
+from ._cells import is_missing
+from ._checks import placed, shown
 from ._core import MAX_CLASSES
-from ._names import Draft, Names, is_missing, spellings
-from ._tables import one_column, translated
+from ._tables import one_column
 
-#: A label with more different fractions than this is a quantity.
-_MOST_FRACTIONS = 20
+
+def spelled(value: Any) -> str:
+    """The name of a label or an id. `1`, `1.0` and `"1"` have one."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
 
 
 class Labels:
-    def __init__(self, names: list[str], literals: list[str] | None = None) -> None:
-        self.names = Names(names, MAX_CLASSES)
-        for code, literal in enumerate((literals or [])[: len(names)]):
-            with suppress(ValueError, SyntaxError, TypeError):
-                self.names.adopt(ast.literal_eval(literal), code)
-        self.refresh()
+    """`given` has, for each class that a label has stood for, the first that did."""
 
-    def refresh(self) -> None:
-        """Follows the names. One that no label has stood for is read as pandas would read it."""
-        given, names = self.names.values, self.names.names
-        guesses = names if any(isinstance(v, str) for v in given.values()) else _guessed(names)
+    def __init__(self, names: list[str], given: dict[int, Any]) -> None:
+        self.names = names
+        self.given = given
+        # A class that only the command has met is read as pandas would read it.
+        has_texts = any(isinstance(label, str) for label in given.values())
+        guesses = names if has_texts else _guessed(names)
         #: The label of each class.
         self.all: list[Any] = [given.get(code, guess) for code, guess in enumerate(guesses)]
         #: The class of each label that has been given.
-        self.given: dict[Any, int] = {label: code for code, label in given.items()}
+        self.codes: dict[Any, int] = {label: code for code, label in given.items()}
+        self.codes_by_name = {spelled(label): code for code, label in given.items()}
+        self.codes_by_name |= {name: code for code, name in enumerate(names)}
 
-    def literals(self) -> list[str] | None:
-        """What a checkpoint keeps of the labels that their names do not tell."""
-        plain = [label.item() if isinstance(label, np.generic) else label for label in self.all]
-        literals = list(map(repr, plain))
-        if literals == list(map(repr, _guessed(self.names.names))):
-            return None
+    @classmethod
+    def from_literals(cls, names: list[str], literals: list[str | None]) -> "Labels":
+        given = {}
+        for code, literal in enumerate(literals[: len(names)]):
+            with suppress(ValueError, SyntaxError, TypeError):
+                given[code] = ast.literal_eval(literal or "")
+        return cls(names, given)
+
+    def literals(self) -> list[str | None]:
+        """What a checkpoint keeps of the labels."""
+        literals: list[str | None] = [None] * len(self.names)
+        for code, label in self.given.items():
+            literals[code] = repr(label.item() if isinstance(label, np.generic) else label)
         return literals
-
-    def code(self, label: Any, draft: Draft) -> int | None:
-        """None for a missing label."""
-        if self.names.find(label) is None:
-            if is_missing(label) or (isinstance(label, str) and not label):
-                return None
-            if isinstance(label, float) and math.isinf(label):
-                raise ValueError(f"the label {label} is no class")
-            fractional = _is_fraction(spellings(label)[0])
-            if fractional and sum(map(_is_fraction, draft.all(self.names))) >= _MOST_FRACTIONS:
-                raise ValueError(f"the labels look continuous, as {shown(label)} does")
-        if (code := draft.code(self.names, label)) is None:
-            raise ValueError(f"there are more classes than the limit of {MAX_CLASSES}")
-        return code
-
-    def codes(self, y: Any, draft: Draft, rows: int | None, name: str = "y") -> NDArray[np.int64]:
-        """-1 for a missing label."""
-
-        def code(label: Any) -> int:
-            return -1 if (found := self.code(label, draft)) is None else found
-
-        if rows and _are_close_integers(y, rows):
-            with suppress(ValueError):  # the slow way names the row
-                return _looked_up(np.asarray(y), code)
-        return translated(one_column(name, y, rows), code, np.int64, name)
-
-    def restore(self, labels: dict[int, Any]) -> None:
-        """Takes the labels themselves, which a pickle keeps beside the checkpoint."""
-        self.names.values.clear()
-        for code, label in labels.items():
-            self.names.adopt(label, code)
-        self.refresh()
 
     def order(self) -> list[int]:
         """The classes by their sorted labels, as scikit-learn expects them."""
         with suppress(TypeError):
             return sorted(range(len(self.all)), key=self.all.__getitem__)
-        return sorted(range(len(self.all)), key=self.names.names.__getitem__)
+        return sorted(range(len(self.all)), key=self.names.__getitem__)
 
     def array(self) -> NDArray[Any]:
         kind, *others = set(map(type, self.all)) or {object}
@@ -89,28 +67,92 @@ class Labels:
         return np.fromiter(self.all, object, len(self.all))
 
 
+class Draft:
+    """The classes of one call's labels. It changes no model, so refused rows leave no trace.
+
+    `find_class` gives the class that the command would take a name for.
+    """
+
+    def __init__(self, labels: Labels, find_class: Callable[[str], int | None]) -> None:
+        self._labels = labels
+        self._find_class = find_class
+        self._codes: dict[Any, int] = {}
+        #: The names of the classes that are to be added, with their codes.
+        self.new: dict[str, int] = {}
+        #: The first label of each class that has had none.
+        self.given: dict[int, Any] = {}
+
+    def code(self, label: Any) -> int | None:
+        """None for a missing label."""
+        try:
+            code = self._labels.codes.get(label, self._codes.get(label))
+        except TypeError:
+            raise TypeError(f"{shown(label)} cannot be hashed, so it is no label") from None
+        if code is not None:
+            return code
+        if is_missing(label) or (isinstance(label, str) and not label):
+            return None
+        if isinstance(label, float) and math.isinf(label):
+            raise ValueError(f"the label {label} is no class")
+        code = self._code_of_name(spelled(label))
+        self._codes[label] = code
+        if code not in self._labels.given:
+            self.given.setdefault(code, label)
+        return code
+
+    def _code_of_name(self, name: str) -> int:
+        code = self._labels.codes_by_name.get(name, self.new.get(name))
+        if code is not None:
+            return code
+        # `True` may stand for a file's `1`. But labels that a program tells apart stay apart.
+        code = self._find_class(name)
+        if code is not None and code not in self._labels.given and code not in self.given:
+            return code
+        code = len(self._labels.names) + len(self.new)
+        if code == MAX_CLASSES:
+            raise ValueError(
+                f"there are more classes than the limit of {MAX_CLASSES}; are they continuous?"
+            )
+        self.new[name] = code
+        return code
+
+    def codes(self, y: Any, rows: int | None, name: str = "y") -> NDArray[np.int64]:
+        """-1 for a missing label. Classes are added in the order in which they appear."""
+        if rows and _are_close_integers(y, rows):
+            with suppress(ValueError):  # the slow way names the row
+                return self._codes_of_integers(np.asarray(y))
+        labels = one_column(name, y, rows)
+        try:
+            codes = dict.fromkeys(labels, -1)
+        except TypeError as error:
+            raise TypeError(f"{name}: each label must be a number or a name ({error})") from None
+        for label in codes:
+            try:
+                codes[label] = self._numbered(label)
+            except ValueError as error:
+                row = next(row for row, other in enumerate(labels) if other is label)
+                raise placed(error, f"{name}, row {row}") from None
+        return np.fromiter(map(codes.__getitem__, labels), np.int64, len(labels))
+
+    def _numbered(self, label: Any) -> int:
+        code = self.code(label)
+        return -1 if code is None else code
+
+    def _codes_of_integers(self, labels: NDArray[Any]) -> NDArray[np.int64]:
+        """Without a Python object for each row."""
+        offsets = labels.astype(np.int64, copy=False) - int(labels.min())
+        first = np.full(offsets.max() + 1, len(labels))
+        np.minimum.at(first, offsets, np.arange(len(labels)))
+        codes = np.zeros(len(first), np.int64)
+        for row in np.sort(first[first < len(labels)]):
+            codes[offsets[row]] = self._numbered(labels[row].item())
+        return codes.take(offsets)
+
+
 def _are_close_integers(y: Any, rows: int) -> bool:
     dtype = getattr(y, "dtype", None)
     plain = isinstance(dtype, np.dtype) and dtype.kind in "bi" and not np.ma.isMaskedArray(y)
     return plain and y.shape == (rows,) and int(y.max()) - int(y.min()) <= 2 * MAX_CLASSES
-
-
-def _looked_up(labels: NDArray[Any], code: Callable[[Any], int]) -> NDArray[np.int64]:
-    """As `translated`, without a Python object for each row."""
-    offsets = labels.astype(np.int64, copy=False) - int(labels.min())
-    first = np.full(offsets.max() + 1, len(labels))
-    np.minimum.at(first, offsets, np.arange(len(labels)))
-    codes = np.zeros(len(first), np.int64)
-    for row in np.sort(first[first < len(labels)]):
-        codes[offsets[row]] = code(labels[row].item())
-    return codes.take(offsets)
-
-
-def _is_fraction(name: str) -> bool:
-    try:
-        return float(name) % 1 > 0
-    except ValueError:
-        return False
 
 
 def _guessed(names: list[str]) -> list[Any]:

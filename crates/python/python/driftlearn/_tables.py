@@ -1,30 +1,87 @@
-"""Arrays, lists of rows and frames, seen alike as columns of values."""
+"""Arrays, lists of rows and frames, in the one form that the compiled half reads."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._cells import column_name
+from ._checks import shown
+
+#: How the categorical types of pandas, polars and Arrow start their names.
+_CATEGORICAL = ("category", "Categorical", "Enum", "dictionary")
+#: Beyond this, a float no longer tells whole numbers apart.
+_EXACT_WHOLE = 2**53
+
 
 @dataclass
 class Table:
+    """Named columns for the compiled half."""
+
+    names: list[str]
+    #: The columns that a frame itself calls categorical.
+    categorical: list[str]
+    #: A column for each name.
+    numbers: NDArray[np.float64]
+    #: For each name, its values if they are not in `numbers`.
+    objects: list[list[Any] | None]
+    #: Each row's class, or -1 for none.
+    classes: NDArray[np.int64] | None = None
+    #: What stands for it in messages.
+    title: str = "X"
+
+
+@dataclass
+class Grid:
+    """The columns of an `X`, of which no value has been looked at."""
+
     rows: int
-    columns: list[NDArray[Any]]
-    #: The columns' names. Without them, or with 0, 1, 2, ..., they are matched by position.
-    keys: list[Any] | None = None
-    #: The positions of the columns that a frame itself calls categorical.
-    categorical: frozenset[int] = frozenset()
+    columns: list[Any]
+    #: Without names, or with 0, 1, 2, ..., the columns are matched by position.
+    names: list[str] | None = None
+    categorical: list[int] = field(default_factory=list)
     #: All the values, if they are numbers in one array.
     numbers: NDArray[Any] | None = None
 
+    def own_names(self) -> list[str]:
+        return self.names or [column_name(position) for position in range(len(self.columns))]
 
-def table(X: Any) -> Table:
+    def names_beside(self, known: list[str]) -> list[str]:
+        """The names of the columns, for a model that has the `known` ones."""
+        if self.names or not known:
+            return self.own_names()
+        if len(self.columns) != len(known):
+            raise ValueError(f"X has {len(self.columns)} features, but the model has {len(known)}")
+        return known
+
+    def table(self, names: list[str], wanted: list[str]) -> Table:
+        """The `wanted` columns in that order, where `names` names all."""
+        if self.numbers is not None and wanted == names:
+            numbers = np.ascontiguousarray(self.numbers, np.float64)
+            return Table(names, [], numbers, [None] * len(names))
+        positions = {name: position for position, name in enumerate(names)}
+        if lacking := [name for name in wanted if name not in positions]:
+            raise ValueError(f"X lacks the columns {shown(lacking)}; it has {shown(names)}")
+        numbers = np.zeros((self.rows, len(wanted)))
+        objects: list[list[Any] | None] = []
+        for place, name in enumerate(wanted):
+            values = _array(self.columns[positions[name]])
+            if self.numbers is not None or _are_exact_as_floats(values):
+                numbers[:, place] = values
+                objects.append(None)
+            else:
+                objects.append(_objects(values))
+        return Table(wanted, [names[position] for position in self.categorical], numbers, objects)
+
+
+def grid(X: Any) -> Grid:
     if hasattr(X, "columns"):
         return _of_frame(X)
     if hasattr(X, "toarray"):
-        return table(X.toarray())
+        return grid(X.toarray())
     if isinstance(X, Mapping):
         raise TypeError("X is a dict; for one row, use a method that ends in _one")
     array = _array(X)
@@ -33,20 +90,23 @@ def table(X: Any) -> Table:
             f"X must have rows and columns, all rows equally long, got the shape {array.shape};"
             " one row is [x], and one column is x.reshape(-1, 1)"
         )
-    return Table(len(array), list(array.T), numbers=array if array.dtype.kind in "biuf" else None)
+    is_numeric = array.dtype.kind == "b" or _are_exact_as_floats(array)
+    return Grid(len(array), list(array.T), numbers=array if is_numeric else None)
 
 
-def _of_frame(frame: Any) -> Table:
-    keys = list(frame.columns)
-    if len(set(keys)) < len(keys):
-        twice = next(key for key in keys if keys.count(key) > 1)
-        raise ValueError(f"X has several columns called {twice!r}")
-    series = [frame[key] for key in keys]
-    return Table(
+def _of_frame(frame: Any) -> Grid:
+    is_arrow = hasattr(type(frame), "column_names")
+    keys = list(frame.column_names if is_arrow else frame.columns)
+    names = [column_name(key) for key in keys]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"X has several columns called {repeated[0]!r}")
+    columns = [frame[key] for key in keys]
+    types = [str(column.type if is_arrow else column.dtype) for column in columns]
+    return Grid(
         len(frame),
-        [_array(one) if str(one.dtype) == "category" else np.asarray(one) for one in series],
-        None if keys == list(range(len(keys))) else keys,
-        frozenset(i for i, column in enumerate(series) if str(column.dtype) == "category"),
+        columns,
+        None if keys == list(range(len(keys))) else names,
+        [position for position, kind in enumerate(types) if kind.startswith(_CATEGORICAL)],
     )
 
 
@@ -60,6 +120,22 @@ def _array(values: Any) -> NDArray[Any]:
     return np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
 
 
+def _are_exact_as_floats(values: NDArray[Any]) -> bool:
+    if values.dtype.kind in "iu":
+        return bool(-_EXACT_WHOLE < values.min(initial=0) and values.max(initial=0) < _EXACT_WHOLE)
+    return values.dtype.kind == "f"
+
+
+def _objects(values: NDArray[Any]) -> list[Any]:
+    # `tolist` would give nanoseconds as whole numbers.
+    if values.dtype.kind == "M":
+        values = np.where(np.isnat(values), "", np.datetime_as_string(values))
+    elif values.dtype.kind == "m":
+        values = values / np.timedelta64(1, "s")
+    objects: list[Any] = values.tolist()
+    return objects
+
+
 def one_column(name: str, values: Any, rows: int | None = None) -> list[Any]:
     if isinstance(values, list | tuple | set | range):
         listed = list(values)
@@ -71,24 +147,3 @@ def one_column(name: str, values: Any, rows: int | None = None) -> list[Any]:
     if rows is not None and len(listed) != rows:
         raise ValueError(f"X has {rows} rows, but {name} has {len(listed)}")
     return listed
-
-
-def translated(
-    values: list[Any], translate: Callable[[Any], Any], dtype: type, what: str
-) -> NDArray[Any]:
-    """Translates each different value once, in the order in which they appear."""
-    try:
-        known = dict.fromkeys(values)
-    except TypeError as error:
-        raise TypeError(f"{what}: each value must be a number or a name ({error})") from None
-    for value in known:
-        try:
-            known[value] = translate(value)
-        except (TypeError, ValueError) as error:
-            row = next(row for row, other in enumerate(values) if other is value)
-            raise placed(error, f"{what}, row {row}") from None
-    return np.fromiter(map(known.__getitem__, values), dtype, len(values))
-
-
-def placed(error: Exception, place: str) -> Exception:
-    return (TypeError if isinstance(error, TypeError) else ValueError)(f"{place}: {error}")

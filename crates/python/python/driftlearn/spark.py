@@ -12,7 +12,7 @@ from pyspark.sql import types as T
 from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
 
 from . import _checks
-from ._classifier import Classifier, load
+from ._classifier import Classifier, Dates, Decimal, load
 
 __all__ = ["predict_per_key"]
 
@@ -21,9 +21,9 @@ _LOST = {
     "unknown": "no row with this id waits for a label",
     "repeated": "this id has had its label",
 }
-_QUANTITY = (T.NumericType, T.BooleanType)
-_NAME = (T.StringType, T.NumericType, T.BooleanType, T.DateType)
-_ORDERED = (*_NAME, T.TimestampType, T.TimestampNTZType)
+_FRACTIONS = (T.FloatType, T.DoubleType)
+_LABELS = (T.StringType, T.NumericType, T.BooleanType, T.DateType)
+_CELLS = (*_LABELS, T.TimestampType, T.TimestampNTZType)
 
 
 def predict_per_key(
@@ -36,6 +36,12 @@ def predict_per_key(
     spec: str = "auto",
     id: str | None = None,
     nominal: Sequence[str] = (),
+    text: Sequence[str] = (),
+    time: str | None = None,
+    dates: Dates | None = None,
+    decimal: Decimal | None = None,
+    missing: Sequence[Any] = (),
+    strict: bool = False,
     idle: timedelta | None = None,
     seed: int = 1,
     max_memory: int | str | None = None,
@@ -50,11 +56,13 @@ def predict_per_key(
         key: The column or columns whose values each get a model.
         order: The column by which a key's rows are sorted within a micro-batch.
         target: The label. A row in which it is null is only predicted.
-        features: Numeric, boolean and text columns. Null is missing, and text is a category.
+        features: Columns of numbers, booleans, texts, dates or timestamps. Null is missing.
         id: Holds a row without a label until a later row with its key and id brings one.
-        nominal: Features whose numbers are categories.
+        strict: Gives a row with a cell that cannot be read an `error`. Otherwise the cell is
+            missing, with a warning in the executor's log.
         idle: Drops the model of a key that has had no rows for so long, by the clock.
-        spec, seed, max_memory, max_pending: As in `Classifier`, for each key.
+        spec, nominal, text, time, dates, decimal, missing, seed, max_memory, max_pending: As in
+            `Classifier`, for each key.
 
     Returns:
         A row for each of `rows`, with its key, order, id and target, and `prediction`,
@@ -63,10 +71,9 @@ def predict_per_key(
         row's answer. A row with an `error` was neither predicted nor learned.
     """
     keys = [key] if isinstance(key, str) else _checks.names("key", key)
-    features, nominal = (
-        _checks.ordered_names("features", features),
-        _checks.names("nominal", nominal),
-    )
+    features = _checks.ordered_names("features", features)
+    nominal = _checks.names("nominal", nominal)
+    text = _checks.names("text", text)
     kept = [*keys, order, *([] if id is None else [id]), target]
     if not keys or not features:
         raise ValueError("key and features must each name a column")
@@ -74,24 +81,34 @@ def predict_per_key(
         raise ValueError(f"the target {target!r} cannot also be a feature, key, order or id")
     if clash := [name for name in kept if name.lower() in _ANSWER]:
         raise ValueError(f"the output has its own column {clash[0]!r}; rename yours")
-    if not set(nominal) <= set(features):
-        raise ValueError(f"nominal lists {sorted(set(nominal) - set(features))}, not in features")
+    for argument, names in {
+        "nominal": nominal,
+        "text": text,
+        "time": [time] if time else [],
+    }.items():
+        if unknown := sorted(set(names) - set(features)):
+            raise ValueError(f"{argument} lists {unknown}, not in features")
     if idle is not None and not (isinstance(idle, timedelta) and idle >= timedelta(milliseconds=1)):
         raise ValueError(f"idle must be a timedelta of a millisecond or more, got {idle!r}")
-    kinds = {name: _kind(rows, name, _NAME) for name in [target, *features]}
-    kinds |= {name: _kind(rows, name, _ORDERED) for name in kept[:-1]}
-    nominal = [one for one in features if one in nominal or not isinstance(kinds[one], _QUANTITY)]
+    kinds = {name: _kind(rows, name, _CELLS) for name in [*features, *kept[:-1]]}
+    kinds[target] = _kind(rows, target, _LABELS)
     fresh = Classifier(
         spec,
         seed=seed,
         features=features,
         nominal=nominal,
+        text=text,
+        time=time,
+        dates=dates,
+        decimal=decimal,
+        missing=missing,
+        strict=strict,
         target=target,
         max_memory=max_memory,
         max_pending=max_pending,
     )
     # A model that cannot be built would otherwise fail on every row.
-    fresh.clone().process_one({})
+    fresh.clone().process_one(dict.fromkeys(features, 0))
 
     # pandas turns whole numbers beside a null into floats, so what must stay exact goes as text.
     texts = {f"key{i}": name for i, name in enumerate(keys)} | {"target": target, "shown": order}
@@ -100,9 +117,7 @@ def predict_per_key(
         *(_as_text(name, kinds[name]).alias(alias) for alias, name in texts.items()),
         _sortable(order, kinds[order]).alias("order"),
         *(
-            (
-                _as_text(name, kinds[name]) if name in nominal else _column(name).cast("double")
-            ).alias(f"x{i}")
+            _cell(name, kinds[name], name in nominal).alias(f"x{i}")
             for i, name in enumerate(features)
         ),
     )
@@ -140,13 +155,22 @@ def _column(name: str) -> Column:
 
 def _exact(name: str, kind: T.DataType) -> Column:
     """A time without its zone, in which an hour can come twice, and NaN as null."""
-    if isinstance(kind, T.FloatType | T.DoubleType):
+    if isinstance(kind, _FRACTIONS):
         return F.when(~F.isnan(_column(name)), _column(name))
     return F.unix_micros(_column(name)) if isinstance(kind, T.TimestampType) else _column(name)
 
 
 def _as_text(name: str, kind: T.DataType) -> Column:
     return F.make_valid_utf8(_exact(name, kind).cast("string"))
+
+
+def _cell(name: str, kind: T.DataType, is_nominal: bool) -> Column:
+    """A feature as a file would have it. A timestamp is on the clock of Spark's time zone."""
+    if isinstance(kind, (*_FRACTIONS, T.DecimalType)) and not is_nominal:
+        return _column(name).cast("double")
+    if isinstance(kind, T.TimestampType):
+        return _column(name).cast("string")
+    return _as_text(name, kind)
 
 
 def _from_text(alias: str, kind: T.DataType) -> Column:
@@ -183,7 +207,13 @@ class _Task:
         if state.hasTimedOut:
             state.remove()
             return
-        model = load(state.get[0]) if state.exists else self.fresh.clone()
+        fresh = self.fresh
+        if state.exists:
+            model = load(
+                state.get[0], dates=fresh.dates, decimal=fresh.decimal, strict=fresh.strict
+            )
+        else:
+            model = fresh.clone()
         if model.features != self.features:
             raise ValueError(
                 f"the stored models have the features {model.features}, and not {self.features};"

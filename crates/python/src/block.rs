@@ -1,0 +1,156 @@
+//! The rows of an array or a frame as records.
+
+use std::ops::Range;
+
+use driftlearn::columns::{Cell, Declared, Field, Header, Key, ROWS_AHEAD, Record};
+use driftlearn::session::Records;
+use driftlearn::stream::MAX_MAGNITUDE;
+use numpy::PyReadonlyArray1;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use crate::arrays::Matrix;
+use crate::cells::Cells;
+use crate::failure::Result;
+
+/// As in a file, a column's spelling is judged on so many rows, and on more while it is in doubt.
+const SURVEYED_ROWS: usize = 1000;
+const MOST_SURVEYED_ROWS: usize = 100_000;
+
+/// Python's `Table`.
+#[derive(FromPyObject)]
+pub struct Table<'py> {
+    /// What stands for it in messages.
+    title: String,
+    names: Vec<String>,
+    categorical: Vec<String>,
+    numbers: Matrix<'py>,
+    /// For each column, its values if they are not in `numbers`.
+    objects: Vec<Option<Bound<'py, PyList>>>,
+    /// Each row's class, of which a negative one is none.
+    classes: Option<PyReadonlyArray1<'py, i64>>,
+}
+
+/// The header of a table with these columns, of which some are of a categorical type.
+pub fn header(title: &str, names: &[String], categorical: &[String]) -> Header {
+    let field = |name: &String| {
+        let mut field = Field::new(name);
+        if categorical.contains(name) {
+            field.declared = Declared::Nominal;
+        }
+        field
+    };
+    let mut header = Header::new(title, names.iter().map(field).collect());
+    header.labels_come_apart = true;
+    header
+}
+
+/// A table that can be read without the GIL. Its numbers are not copied.
+pub struct Block<'a> {
+    pub header: Header,
+    rows: usize,
+    numbers: &'a [f64],
+    objects: Vec<Option<Cells>>,
+    classes: &'a [i64],
+}
+
+impl<'a> Block<'a> {
+    /// Fails on a value that can be no cell.
+    pub fn new(table: &'a Table<'_>) -> Result<Self> {
+        let mut objects = Vec::new();
+        for (name, values) in table.names.iter().zip(&table.objects) {
+            objects.push(values.as_ref().map(|values| cells_of(name, values)).transpose()?);
+        }
+        let (rows, width) = table.numbers.as_array().dim();
+        let is_whole = |cells: &Cells| cells.len() == rows;
+        if objects.len() != width || !objects.iter().flatten().all(is_whole) {
+            return Err(PyValueError::new_err("the columns of X are not equally long").into());
+        }
+        let mut block = Self {
+            header: header(&table.title, &table.names, &table.categorical),
+            rows,
+            numbers: table.numbers.as_slice()?,
+            objects,
+            classes: table.classes.as_ref().map_or(Ok(&[][..]), |classes| classes.as_slice())?,
+        };
+        block.survey();
+        Ok(block)
+    }
+
+    fn survey(&mut self) {
+        for (field, cells) in self.header.fields.iter_mut().zip(&self.objects) {
+            let Some(cells) = cells else { continue };
+            for row in 0..self.rows.min(MOST_SURVEYED_ROWS) {
+                if row > 0 && row % SURVEYED_ROWS == 0 && !field.survey.wants_more() {
+                    break;
+                }
+                field.survey.add(row as u64, cells.get(row));
+            }
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows
+    }
+
+    /// Whether every cell is a gap, or a number that any numeric column can read.
+    pub fn has_only_numbers(&self) -> bool {
+        self.objects.iter().all(Option::is_none)
+            && !self.numbers.iter().any(|number| number.abs() > MAX_MAGNITUDE)
+    }
+
+    /// Hands `take` as much of the range as there is.
+    pub fn with_records<T>(
+        &self,
+        range: Range<usize>,
+        take: impl FnOnce(Records<'_, BlockRow<'_>>) -> T,
+    ) -> T {
+        take(Records::first(range.len(), &self.rows_from(range)))
+    }
+
+    /// The rows of a range, and then those that a layout may look ahead to.
+    pub fn rows_from(&self, range: Range<usize>) -> Vec<BlockRow<'_>> {
+        let end = self.rows.min(range.end.saturating_add(ROWS_AHEAD));
+        (range.start..end).map(|number| BlockRow { block: self, number }).collect()
+    }
+}
+
+fn cells_of(name: &str, values: &Bound<'_, PyList>) -> PyResult<Cells> {
+    let py = values.py();
+    let mut cells = Cells::with_capacity(values.len());
+    for (row, value) in values.iter().enumerate() {
+        match cells.push(&value) {
+            Err(error) if error.is_instance_of::<PyTypeError>(py) => {
+                let cause = format!("row {row}, column `{name}`: {}", error.value(py));
+                return Err(PyTypeError::new_err(cause));
+            }
+            pushed => pushed?,
+        }
+    }
+    Ok(cells)
+}
+
+/// One row of a block.
+pub struct BlockRow<'a> {
+    block: &'a Block<'a>,
+    number: usize,
+}
+
+impl Record for BlockRow<'_> {
+    fn line(&self) -> u64 {
+        self.number as u64
+    }
+
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
+        let Block { numbers, objects, classes, .. } = self.block;
+        let columns = numbers[self.number * objects.len()..].iter().zip(objects);
+        let features = columns.enumerate().map(|(position, (&number, cells))| {
+            let cell = cells.as_ref().map_or(Cell::Number(number), |cells| cells.get(self.number));
+            (Key::Position(position), cell)
+        });
+        let class = classes.get(self.number).and_then(|&class| usize::try_from(class).ok());
+        features.chain(class.map(|class| (Key::Label, Cell::Class(class))))
+    }
+}

@@ -1,0 +1,105 @@
+//! A dict as a record.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use driftlearn::columns::{Cell, Header, Key, Record};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyDict, PyString};
+
+use crate::cells::Cells;
+use crate::failure::Result;
+
+/// Room for the usual key, so that a row's names seldom have to be moved.
+const NAME_BYTES: usize = 16;
+
+/// A copy of a dict, with its label and its id.
+pub struct DictRow<'a> {
+    /// The place of each cell's name in `text`.
+    names: Vec<Range<usize>>,
+    text: String,
+    cells: Cells,
+    pub class: Option<usize>,
+    pub id: &'a str,
+    /// Its number in warnings.
+    pub number: u64,
+}
+
+/// The header of any dicts.
+pub fn header() -> Header {
+    let mut header = Header::keyed("");
+    header.labels_come_apart = true;
+    header
+}
+
+impl DictRow<'_> {
+    /// Fails on a value that can be no cell, unless `is_read` says that its key is passed over.
+    pub fn read(x: &Bound<'_, PyAny>, is_read: impl Fn(&str) -> Result<bool>) -> Result<Self> {
+        let dict = as_dict(x)?;
+        let mut row = Self {
+            names: Vec::with_capacity(dict.len()),
+            text: String::with_capacity(NAME_BYTES * dict.len()),
+            cells: Cells::with_capacity(dict.len()),
+            class: None,
+            id: "",
+            number: 0,
+        };
+        for (key, value) in dict.iter() {
+            let name = name_of(&key)?;
+            match row.cells.push(&value) {
+                Ok(()) => row.push_name(&name),
+                Err(error) if !error.is_instance_of::<PyTypeError>(x.py()) => {
+                    return Err(error.into());
+                }
+                Err(error) if is_read(&name)? => {
+                    let cause = format!("column `{name}`: {}", error.value(x.py()));
+                    return Err(PyTypeError::new_err(cause).into());
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(row)
+    }
+
+    fn push_name(&mut self, name: &str) {
+        let start = self.text.len();
+        self.text.push_str(name);
+        self.names.push(start..self.text.len());
+    }
+}
+
+fn as_dict<'py>(x: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+    static AS_DICT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    if let Ok(dict) = x.cast::<PyDict>() {
+        return Ok(dict.clone());
+    }
+    let as_dict = AS_DICT.import(x.py(), "driftlearn._cells", "as_dict")?;
+    Ok(as_dict.call1((x,))?.cast_into()?)
+}
+
+fn name_of<'a>(key: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, str>> {
+    static COLUMN_NAME: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    if let Ok(text) = key.cast_exact::<PyString>() {
+        return Ok(text.to_string_lossy());
+    }
+    let column_name = COLUMN_NAME.import(key.py(), "driftlearn._cells", "column_name")?;
+    Ok(Cow::Owned(column_name.call1((key,))?.extract()?))
+}
+
+impl Record for DictRow<'_> {
+    fn line(&self) -> u64 {
+        self.number
+    }
+
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
+        let feature = |(index, name): (usize, &Range<usize>)| {
+            (Key::Name(&self.text[name.clone()]), self.cells.get(index))
+        };
+        let label = self.class.map(|class| (Key::Label, Cell::Class(class)));
+        let id = (!self.id.is_empty()).then_some((Key::Id, self.id.into()));
+        self.names.iter().enumerate().map(feature).chain(label).chain(id)
+    }
+}

@@ -1,0 +1,76 @@
+//! What is kept of a session's replies.
+
+use driftlearn::columns::Notice;
+use driftlearn::eval::Arrival;
+use driftlearn::metrics::Scorer;
+use driftlearn::session::{Reply, Sink};
+use driftlearn::stream::likeliest;
+
+use crate::arrays::Filling;
+
+/// The reply to one row.
+#[derive(Default)]
+pub struct OneReply {
+    pub answer: Vec<f64>,
+    pub arrival: Option<Arrival>,
+    pub warnings: Vec<Notice>,
+}
+
+impl Sink for OneReply {
+    fn reply(&mut self, reply: Reply<'_>) {
+        self.answer = reply.answer.to_vec();
+        self.arrival = reply.arrival;
+    }
+
+    fn warn(&mut self, warning: Notice) {
+        self.warnings.push(warning);
+    }
+}
+
+/// The replies to a block of rows.
+pub struct Replies {
+    /// Each row's likeliest class, or -1 for no opinion.
+    pub classes: Vec<i64>,
+    pub probabilities: Filling,
+    pub warnings: Vec<Notice>,
+    /// Scores these rows apart from the session's earlier ones, if it is given.
+    pub scorer: Option<Scorer>,
+    /// How that went.
+    pub scored: driftlearn::Result<()>,
+}
+
+impl Replies {
+    /// Keeps the probabilities of the first `kept` classes.
+    pub fn new(kept: usize) -> Self {
+        Self {
+            classes: Vec::new(),
+            probabilities: Filling::new(kept),
+            warnings: Vec::new(),
+            scorer: None,
+            scored: Ok(()),
+        }
+    }
+
+    #[inline]
+    pub fn keep(&mut self, answer: &[f64]) {
+        self.classes.push(likeliest(answer).map_or(-1, |class| class as i64));
+        self.probabilities.push(answer);
+    }
+}
+
+impl Sink for Replies {
+    #[inline]
+    fn reply(&mut self, reply: Reply<'_>) {
+        self.keep(reply.answer);
+        if let Some(scorer) = &mut self.scorer
+            && let Some(outcome) = reply.outcome
+            && self.scored.is_ok()
+        {
+            self.scored = scorer.record(outcome);
+        }
+    }
+
+    fn warn(&mut self, warning: Notice) {
+        self.warnings.push(warning);
+    }
+}

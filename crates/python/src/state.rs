@@ -1,0 +1,142 @@
+//! A session, and the way of single rows through it.
+
+use driftlearn::Session;
+use driftlearn::columns::ColumnOptions;
+use driftlearn::eval::{Arrival, Protocol};
+use driftlearn::session::{self, Intake};
+use driftlearn::stream::Explanation;
+
+use crate::dict_row::{self, DictRow};
+use crate::failure::{Failure, Result};
+use crate::replies::OneReply;
+use crate::settings::Usage;
+
+pub struct State {
+    pub session: Session,
+    /// How cells are read.
+    pub options: ColumnOptions,
+    /// All dicts are one input, so that a column is warned of only a few times.
+    dicts: Intake,
+    dicts_taken: u64,
+    /// Whether it still stands where the command left it, perhaps in the middle of an input.
+    untouched: bool,
+}
+
+impl State {
+    pub fn new(session: Session) -> Result<Self> {
+        let options = ColumnOptions::default();
+        let dicts = session.bind(&dict_row::header(), &options)?;
+        Ok(Self { session, options, dicts, dicts_taken: 0, untouched: true })
+    }
+
+    pub fn configure(&mut self, usage: &Usage) -> Result<()> {
+        self.session.set_threads(usage.threads);
+        self.options = usage.options();
+        self.dicts = self.session.bind(&dict_row::header(), &self.options)?;
+        Ok(())
+    }
+
+    /// Leaves these columns out from now on.
+    pub fn ignore(&mut self, names: Vec<String>) -> Result<()> {
+        let mut options = ColumnOptions::default();
+        options.ignore = names;
+        self.session.open(&dict_row::header(), &options)?;
+        Ok(())
+    }
+
+    /// Whether a cell with this key would be read.
+    pub fn reads(&self, key: &str) -> bool {
+        let layout = self.session.layout();
+        if layout.all_names().any(|name| name == key) {
+            return layout.names().any(|name| name == key);
+        }
+        !layout.is_closed()
+    }
+
+    pub fn begin(&mut self, protocol: &Protocol) -> Result<()> {
+        self.session.begin_input(protocol)?;
+        self.untouched = false;
+        Ok(())
+    }
+
+    /// Leaves the command's input, before anything is learned.
+    pub fn touch(&mut self) -> Result<()> {
+        if self.untouched {
+            self.begin(&self.session.protocol().clone())?;
+        }
+        Ok(())
+    }
+
+    /// Does `work` with further classes, which are forgotten again if it fails.
+    pub fn with_classes<T>(
+        &mut self,
+        new: &[String],
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if new.is_empty() {
+            return work(self);
+        }
+        let known = self.session.schema().classes.len();
+        self.session.add_classes(new)?;
+        work(self).inspect_err(|_| self.session.truncate_classes(known))
+    }
+
+    pub fn predict(&mut self, mut row: DictRow<'_>) -> Result<OneReply> {
+        row.number = self.dicts_taken;
+        let mut reply = OneReply::default();
+        self.session.predict(&mut self.dicts, [row][..].into(), &mut reply).map_err(of_one_row)?;
+        Ok(reply)
+    }
+
+    pub fn explain(&mut self, row: &DictRow<'_>) -> Result<Option<Explanation>> {
+        self.session.explain_record(&mut self.dicts, row).map_err(of_one_row)
+    }
+
+    /// Learns a row, whose class may be among the `new` ones.
+    pub fn learn(&mut self, row: DictRow<'_>, new: &[String]) -> Result<OneReply> {
+        self.dicts.only_teaches = true;
+        self.with_classes(new, |state| {
+            state.touch()?;
+            state.take(row)
+        })
+    }
+
+    /// Predicts, scores and learns a row, or holds it for its label.
+    pub fn process(
+        &mut self,
+        row: DictRow<'_>,
+        new: &[String],
+        protocol: &Protocol,
+    ) -> Result<OneReply> {
+        self.dicts.only_teaches = false;
+        self.dicts.binding.expect_ids(true);
+        let known = self.session.schema().classes.len();
+        let reply = self.with_classes(new, |state| {
+            if state.untouched || state.session.protocol() != protocol {
+                state.begin(protocol)?;
+            }
+            state.take(row)
+        })?;
+        // A label that is only counted makes no class.
+        if !new.is_empty() && matches!(reply.arrival, Some(Arrival::Unknown | Arrival::Repeated)) {
+            self.session.truncate_classes(known);
+        }
+        Ok(reply)
+    }
+
+    fn take(&mut self, mut row: DictRow<'_>) -> Result<OneReply> {
+        row.number = self.dicts_taken;
+        let mut reply = OneReply::default();
+        self.session.process(&mut self.dicts, [row][..].into(), &mut reply).map_err(of_one_row)?;
+        self.dicts_taken += 1;
+        Ok(reply)
+    }
+}
+
+/// The call that raises tells which row it was.
+pub fn of_one_row(mut error: session::Error) -> Failure {
+    if let session::Error::Read(fault) = &mut error {
+        fault.notice.line = None;
+    }
+    error.into()
+}
