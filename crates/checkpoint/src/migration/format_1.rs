@@ -141,7 +141,11 @@ fn upgrade_session(session: &mut Value) -> Option<()> {
         field(field(session, "notes")?, "python").and_then(Value::as_text).unwrap_or_default();
     let absent_is_zero = note.starts_with("{\"zeros\": true");
     let selects = note.split(", ").nth(1) == Some("\"selects\": true");
+    let is_from_python = !note.is_empty();
     let mut layout = take(session, "layout")?;
+    if is_from_python {
+        rewrite_each(&mut layout, &["origin", "kind"], keep_categories_literal)?;
+    }
     let mut rules = take(&mut layout, "rules")?;
     put(&mut rules, "absent_is_zero", absent_is_zero.into())?;
     put(&mut rules, "takes_new_columns", (!selects).into())?;
@@ -176,6 +180,16 @@ fn upgrade_session(session: &mut Value) -> Option<()> {
     let mut evaluator = take(session, "evaluator")?;
     rewrite_each(&mut evaluator, &["memo", "answer"], add_generation)?;
     put(session, "evaluator", evaluator)
+}
+
+/// Python took any text in a nominal column for a category, even `N/A`.
+fn keep_categories_literal(column: &mut Value) -> Option<()> {
+    let has = |name, value| field(column, name).and_then(Value::as_text) == Some(value);
+    if has("kind", "nominal") && has("origin", "inferred") {
+        take(column, "origin")?;
+        put(column, "origin", "given".into())?;
+    }
+    Some(())
 }
 
 /// A session's memo now ends in the generation of the model that wrote it.
