@@ -67,8 +67,8 @@ def predict_per_key(
     Returns:
         A row for each of `rows`, with its key, order, id and target, and `prediction`,
         `confidence`, `probabilities`, `late_label` and `error`. The first three are null while
-        the model has no opinion. A `late_label` row brought the label of a held row, and repeats that
-        row's answer. A row with an `error` was neither predicted nor learned.
+        the model has no opinion. A `late_label` row brought the label of a held row, and
+        repeats its answer. A row with an `error` was neither predicted nor learned.
     """
     keys = [key] if isinstance(key, str) else _checks.names("key", key)
     features = _checks.ordered_names("features", features)
