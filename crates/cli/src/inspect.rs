@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use driftlearn::{Session, checkpoint};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
@@ -23,7 +22,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn execute(self) -> Result<()> {
-        let session: Session = checkpoint::load(&self.file)?;
+        let session = loader::load(&self.file)?;
         let (result, protocol, size) =
             (session.summary(), session.protocol(), self.file.metadata()?.len());
         let mut report = Report::of_session(&session, &result);

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use driftlearn::session::{PredictionColumns, PredictionsWriter, Run};
-use driftlearn::{Session, checkpoint};
 
 use crate::bad_rows::BadRows;
 use crate::input::{self, Reading, is_pipe, is_standard};
@@ -43,7 +42,7 @@ pub struct Predict {
 impl Predict {
     pub fn execute(mut self) -> Result<()> {
         outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
-        let mut session: Session = checkpoint::load(&self.checkpoint)?;
+        let mut session = loader::load(&self.checkpoint)?;
         let mut options = self.reading.options();
         options.id = self.id;
         options.skip_bad_rows = self.bad_rows.are_skipped();

@@ -98,7 +98,7 @@ impl Run {
         outputs::check_paths(&outputs, &[&self.data])?;
         self.reports.check()?;
         let writer = checkpoint.map(Writer::new).transpose()?;
-        let stored: Option<Session> = writer.as_ref().map_or(Ok(None), Writer::load)?;
+        let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
         let protocol = self.protocol(stored.as_ref());
         if let Some((stored, path)) = stored.as_ref().zip(checkpoint) {
             self.check_against(stored, path, &protocol)?;

@@ -10,6 +10,8 @@ const SETTLING_VALUES: u64 = 1000;
 const PLAIN_VALUES: u64 = 64;
 /// A column with more different values than this is also an id.
 pub(crate) const MANY_VALUES: u64 = 64;
+/// With more than this it is only an id. As a category, it would take that many counts in every leaf.
+const VERY_MANY_VALUES: u64 = 256;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,7 +131,7 @@ impl Evidence {
             Kind::Text
         } else if self.repeats == 0 && self.values >= 20 {
             Kind::Unused
-        } else if self.nearly_all_differ() {
+        } else if self.nearly_all_differ() || self.are_very_many() {
             Kind::Id
         } else {
             Kind::Nominal
@@ -141,6 +143,10 @@ impl Evidence {
         let least_words = if self.values < 20 { 4.0 } else { 1.9 };
         let differ = self.share(self.distinct()) > 0.5 || self.distinct() > MANY_VALUES;
         differ && self.share(self.words) >= least_words
+    }
+
+    pub(crate) fn are_very_many(&self) -> bool {
+        self.distinct() > VERY_MANY_VALUES
     }
 
     pub(crate) fn nearly_all_differ(&self) -> bool {

@@ -88,7 +88,8 @@ impl Layout {
                 kind == Kind::Numeric && !(self.rules.gives_tokens && is_rare)
             }
             Part::Category if column.origin == Origin::Inferred => {
-                kind.takes_any_text() && !column.evidence.nearly_all_differ()
+                let tokens_will_do = self.rules.gives_tokens && column.evidence.are_very_many();
+                kind.takes_any_text() && !column.evidence.nearly_all_differ() && !tokens_will_do
             }
             Part::Category => kind == Kind::Nominal,
             Part::Length => kind == Kind::Text,

@@ -67,7 +67,10 @@ impl<'a> Entry<'a> {
 
 impl Layout {
     pub(crate) fn value(&self, column: &Column, entry: Entry<'_>, given: Given) -> Value {
-        let code = column.slot(Part::Category).and_then(|_| column.dictionary.find(entry.text));
+        let find = |text| column.dictionary.find(text);
+        let code = column
+            .slot(Part::Category)
+            .and_then(|_| find(entry.text).or_else(|| find(respelled_truth(entry.text)?)));
         let mut value = Value {
             reading: self.reading(column, entry, code.is_some(), given),
             kind: column.kind,
@@ -170,5 +173,14 @@ impl Layout {
         let sighting = self.sightings.get(id);
         value.recurrence.same = value.recurrence.same.max(sighting.count());
         value.sighting = Some((id, sighting));
+    }
+}
+
+/// The other way in which programs write a truth value.
+fn respelled_truth(text: &str) -> Option<&'static str> {
+    match hash::without_zero_fraction(text) {
+        "0" => Some("false"),
+        "1" => Some("true"),
+        _ => truth_of(text).map(|truth| if truth == 1.0 { "1" } else { "0" }),
     }
 }

@@ -1,7 +1,7 @@
 //! Adds the checkpoint fixtures that the current format lacks, with the predictions that they go on to.
 //! It never replaces one: a released fixture is the proof that users' files still open.
 
-#[path = "../tests/stored/mod.rs"]
+#[path = "../tests/all/stored.rs"]
 mod stored;
 
 use std::collections::BTreeMap;

@@ -2,8 +2,11 @@
 
 use std::alloc::System;
 
+use driftlearn::eval::Protocol;
+use driftlearn::session::Run;
+use driftlearn::sources::{Input, ReadOptions};
 use driftlearn::stream::{Batch, Error, Predictions};
-use driftlearn::{Build, Classifier, Context, ModelSpec, Source, StreamSpec};
+use driftlearn::{Build, Classifier, Context, ModelSpec, Session, Source, StreamSpec};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -63,6 +66,28 @@ fn no_model_allocates_per_row() {
     }
 }
 
+fn a_raw_table_is_read_without_allocating_per_row() {
+    let line = |row: usize| {
+        let (day, user, label) = (1 + row % 28, row % 500, row % 2);
+        format!(
+            "2024-03-{day:02} 10:00,u{user},parcel {} of the kind {label},${row}.50,{label}\n",
+            row % 301
+        )
+    };
+    let allocations = |rows: usize| {
+        let text = format!("time,user,note,amount,y\n{}", String::from_iter((0..rows).map(line)));
+        let region = Region::new(ALLOCATOR);
+        let mut input = Input::new(text.as_bytes(), "in", &ReadOptions::default(), None).unwrap();
+        let (spec, layout) = ("auto".parse().unwrap(), input.new_layout().unwrap());
+        let protocol = Protocol::default().delay(50);
+        let mut session = Session::new(spec, &Context::numeric(0), layout, &protocol).unwrap();
+        Run::default().feed(&mut session, &mut input, |_| {}).unwrap();
+        region.change().allocations + region.change().reallocations
+    };
+    let further = allocations(15_000) - allocations(5000);
+    assert!(further < 10_000 / 5, "10,000 further rows allocated {further} times");
+}
+
 fn reported_sizes_are_close_to_the_heap() {
     let (context, batch) = rows("rbf:features=60,classes=4,noise=0.3", 40 * BLOCK);
     for spec in every_model() {
@@ -114,6 +139,7 @@ fn wide_rows_are_learned_in_a_megabyte() {
 #[test]
 fn allocation() {
     no_model_allocates_per_row();
+    a_raw_table_is_read_without_allocating_per_row();
     reported_sizes_are_close_to_the_heap();
     the_heap_stays_within_a_budget();
     wide_rows_are_learned_in_a_megabyte();

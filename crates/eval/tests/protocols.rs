@@ -3,8 +3,11 @@
 use std::sync::Mutex;
 
 use baseline::{MajoritySettings, NoChangeSettings};
-use eval::{Evaluator, Holdout, Protocol, evaluate};
-use stream::{Batch, Build, Classifier, Context, Prediction, Result, Rows, Schema, Table};
+use eval::{Evaluator, Holdout, Protocol, ScoredTask, evaluate};
+use stream::{
+    Batch, Build, Classifier, Context, Example, Features, Learner, Prediction, Result, Rows,
+    Schema, Table, Task,
+};
 
 /// Writes down each call. A row's one feature is its number, and so is its memo.
 #[derive(Default)]
@@ -146,5 +149,88 @@ fn empty_batches_and_phases_are_refused() {
     let empty_test = Protocol::default().holdout(Some(Holdout::new(5, 0)));
     for protocol in [Protocol::default().batch(Some(0)), empty_test] {
         assert!(Evaluator::new(&protocol, &Spy::default(), 1).is_err());
+    }
+}
+
+/// A number to predict, scored by its absolute error.
+#[derive(Clone, Copy, Debug, Default)]
+struct Quantity;
+
+impl Task for Quantity {
+    type Target = f64;
+
+    fn target(number: f64) -> f64 {
+        number
+    }
+
+    fn loss(answer: &[f64], target: f64) -> f64 {
+        (answer[0] - target).abs()
+    }
+}
+
+impl ScoredTask for Quantity {
+    type Baselines = ();
+    type Guesses = ();
+    type Outcome = f64;
+    type Scorer = Vec<f64>;
+    type Scores = Vec<f64>;
+
+    fn guess((): &()) {}
+
+    fn teach_baselines((): &mut (), _: f64) -> Result<()> {
+        Ok(())
+    }
+
+    fn judge(answer: &[f64], (): (), target: f64) -> f64 {
+        Self::loss(answer, target)
+    }
+
+    fn record(errors: &mut Vec<f64>, error: f64) -> Result<()> {
+        errors.push(error);
+        Ok(())
+    }
+
+    fn scores(errors: &Vec<f64>) -> Vec<f64> {
+        errors.clone()
+    }
+
+    fn hits(_: &f64) -> [f64; 3] {
+        [0.0; 3]
+    }
+}
+
+/// Expects the number that it learned last.
+struct Last(f64);
+
+impl Learner<Quantity> for Last {
+    fn answer(&self, _: Features<'_>, out: &mut Prediction) -> Result<()> {
+        out.begin(1)[0] = self.0;
+        Ok(())
+    }
+
+    fn teach(&mut self, example: Example<'_, Quantity>) -> Result<()> {
+        self.0 = example.target;
+        Ok(())
+    }
+
+    fn check_example(&self, _: &[f64], _: f64) -> Result<()> {
+        Ok(())
+    }
+
+    fn size_in_bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+#[test]
+fn another_task_needs_only_its_scores() {
+    for (delay, errors) in [(0, [1.5, 2.5, 5.0, 7.0]), (1, [1.5, 4.0, 7.5, 12.0])] {
+        let mut model = Last(0.0);
+        let protocol = Protocol::default().delay(delay);
+        let mut evaluator = Evaluator::<Quantity>::for_task(&protocol, &model, 1).unwrap();
+        for target in [1.5, 4.0, 9.0, 16.0] {
+            evaluator.add([0.0][..].into(), Some(target)).unwrap();
+        }
+        assert_eq!(evaluator.finish(&mut model, |_| {}).unwrap().scores, errors);
     }
 }

@@ -54,12 +54,12 @@ impl Model {
 
     #[staticmethod]
     fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        guarded(|| Self::of(checkpoint::from_bytes(bytes)?))
+        guarded(|| Self::of(loader::from_bytes(bytes)?))
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> Result<Self> {
-        guarded(|| Self::of(checkpoint::load(path)?))
+        guarded(|| Self::of(loader::load(&path)?))
     }
 
     #[pyo3(name = "to_bytes")]

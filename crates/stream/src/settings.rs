@@ -47,8 +47,7 @@ pub trait Settings: Clone + Default + Serialize + DeserializeOwned {
 /// `check` names a function for rules that span fields, `paper` gives [`Settings::paper`], and
 /// `preset` gives [`Settings::preset`]. The calling crate must depend on `serde`.
 ///
-/// Stored settings that lack a field load with its default. So a field that is added later must
-/// default, in every preset, to what the model did before.
+/// Stored settings that lack a field load with its default.
 ///
 /// ```
 /// use stream::Settings;

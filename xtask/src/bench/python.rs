@@ -27,7 +27,7 @@ pub struct Python {}
 impl Python {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let venv = environment()?;
-        install_wheel(&venv, "release")?;
+        install_wheel(&venv, "dist")?;
         let mut cases = Vec::new();
         for name in STREAMS {
             let found = bench.path(name).zip(bench.load(name, usize::MAX)?);

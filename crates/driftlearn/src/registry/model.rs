@@ -36,7 +36,8 @@ macro_rules! models {
         }
 
         impl Model {
-            #[inline]
+            // Inlined, these two would make each program compile every model again.
+            #[inline(never)]
             pub(super) fn inner(&self) -> &dyn stream::Classifier {
                 match &self.0 {
                     $(Kind::$learner(model) => &**model,)+
@@ -44,7 +45,7 @@ macro_rules! models {
                 }
             }
 
-            #[inline]
+            #[inline(never)]
             pub(super) fn inner_mut(&mut self) -> &mut dyn stream::Classifier {
                 match &mut self.0 {
                     $(Kind::$learner(model) => &mut **model,)+
@@ -77,7 +78,6 @@ impl Classifier for Model {
 const MOST_REPEATS: f64 = 1000.0;
 
 impl Model {
-    #[inline]
     fn weighted(&mut self) -> Option<&mut dyn WeightedClassifier> {
         match &mut self.0 {
             Kind::HoeffdingTree(model) => Some(&mut **model),

@@ -1,6 +1,6 @@
 //! From a spec's keys to a settings struct and back, by way of the struct's serde form.
 
-use serde_json::{Number, Value};
+use serde_json::{Map, Number, Value};
 use stream::Settings;
 
 use super::{Part, SpecError};
@@ -23,13 +23,30 @@ impl std::fmt::Display for Key {
     }
 }
 
-fn fields(settings: &impl Settings) -> Value {
-    serde_json::to_value(settings).expect("settings are plain data")
+// The functions that are generic are compiled for each kind of settings, so they do as little as they can.
+
+type Fields = Map<String, Value>;
+type KeyList = &'static [(&'static str, &'static str)];
+
+fn to_fields(settings: &impl Settings) -> Fields {
+    match serde_json::to_value(settings) {
+        Ok(Value::Object(fields)) => fields,
+        _ => unreachable!("settings are a struct of plain data"),
+    }
+}
+
+#[inline(never)]
+fn from_fields<S: Settings>(fields: &Fields) -> serde_json::Result<S> {
+    S::deserialize(fields)
 }
 
 pub(crate) fn describe<S: Settings>(settings: &S) -> Vec<Key> {
-    let fields = fields(settings);
-    S::KEYS.iter().map(|&(name, about)| Key { name, value: spell(&fields[name]), about }).collect()
+    keys_of(&to_fields(settings), S::KEYS)
+}
+
+#[inline(never)]
+fn keys_of(fields: &Fields, keys: KeyList) -> Vec<Key> {
+    keys.iter().map(|&(name, about)| Key { name, value: spell(&fields[name]), about }).collect()
 }
 
 fn spell(value: &Value) -> String {
@@ -43,29 +60,45 @@ fn spell(value: &Value) -> String {
 
 /// The preset that the part's `preset` key or else its name stands for, or the defaults, with those of
 /// its keys that `S` has.
+#[inline(never)]
 pub(crate) fn settings<S: Settings>(part: &Part) -> Result<S, SpecError> {
     let preset = part.keys.iter().find(|(key, _)| key == "preset").map_or(&part.name, |key| &key.1);
     let mut settings =
         if preset == "paper" { S::paper() } else { S::preset(preset).unwrap_or_default() };
-    for (key, text) in
-        part.keys.iter().filter(|(key, _)| S::KEYS.iter().any(|(name, _)| name == key))
-    {
-        let refuse = |cause: String| SpecError(format!("`{key}` of `{}`: {cause}", part.name));
-        let mut fields = fields(&settings);
-        if text == "none" {
-            let mut unset = fields.clone();
-            unset[key] = Value::Null;
-            if let Ok(optional) = serde_json::from_value(unset) {
-                settings = optional;
-                continue;
-            }
-        }
-        fields[key] = read(text, &fields[key])
-            .map_err(|expected| refuse(format!("expected {expected}, found `{text}`")))?;
-        settings = serde_json::from_value(fields).map_err(|error| refuse(error.to_string()))?;
+    // An ensemble comes here for each new member.
+    if !part.keys.is_empty() {
+        let check = |fields: &Fields| from_fields::<S>(fields).map(drop);
+        let fields = with_keys(to_fields(&settings), S::KEYS, part, check)?;
+        settings = from_fields(&fields).map_err(|error| refusal(part, &error))?;
     }
-    settings.validate().map_err(|error| SpecError(format!("`{}`: {error}", part.name)))?;
+    settings.validate().map_err(|error| refusal(part, &error))?;
     Ok(settings)
+}
+
+#[inline(never)]
+fn refusal(part: &Part, cause: &dyn std::fmt::Display) -> SpecError {
+    SpecError(format!("`{}`: {cause}", part.name))
+}
+
+/// Sets those of a part's keys that are listed. `check` says whether the fields still make settings.
+#[inline(never)]
+fn with_keys(
+    mut fields: Fields,
+    listed: KeyList,
+    part: &Part,
+    check: fn(&Fields) -> serde_json::Result<()>,
+) -> Result<Fields, SpecError> {
+    for (key, text) in part.keys.iter().filter(|(key, _)| listed.iter().any(|own| own.0 == key)) {
+        let refuse = |cause: String| SpecError(format!("`{key}` of `{}`: {cause}", part.name));
+        let usual = fields.insert(key.clone(), Value::Null).unwrap_or_default();
+        if text == "none" && check(&fields).is_ok() {
+            continue;
+        }
+        fields[key] = read(text, &usual)
+            .map_err(|expected| refuse(format!("expected {expected}, found `{text}`")))?;
+        check(&fields).map_err(|error| refuse(error.to_string()))?;
+    }
+    Ok(fields)
 }
 
 /// Reads `text` as a value of the same type as `like`, or says what was expected.

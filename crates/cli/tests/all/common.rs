@@ -1,0 +1,127 @@
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder to run the binary in. Its file `in.csv` is also standard input.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn with(data: &str) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("in.csv", data);
+        folder
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_driftlearn"));
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command.stdin(fs::File::open(self.0.path().join("in.csv")).unwrap());
+        command
+    }
+
+    /// The exit code, standard output and standard error.
+    pub fn run(&self, arguments: &str) -> (i32, String, String) {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        let (code, out, errors) = self.run(&format!("{arguments} --json"));
+        assert_eq!((code, errors.as_str()), (0, ""));
+        serde_json::from_str(&out).unwrap()
+    }
+
+    /// The message of a command that must fail with this code.
+    pub fn refusal(&self, arguments: &str, code: i32) -> String {
+        let (found, _, errors) = self.run(arguments);
+        assert_eq!((found, errors.matches("error:").count()), (code, 1), "{arguments}: {errors}");
+        errors
+    }
+
+    /// The standard output of a command that must succeed.
+    pub fn out(&self, arguments: &str) -> String {
+        let (code, out, errors) = self.run(arguments);
+        assert_eq!(code, 0, "{arguments}: {errors}");
+        out
+    }
+
+    /// Starts a command whose standard input is a pipe that stays open.
+    pub fn start(&self, arguments: &str) -> Live {
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (input, output, (sender, lines)) =
+            (child.stdin.take().unwrap(), child.stdout.take().unwrap(), channel());
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().try_for_each(|line| sender.send(line.unwrap()))
+        });
+        Live { child, input, lines }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, data: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), data).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+pub struct Live {
+    pub child: Child,
+    input: ChildStdin,
+    lines: Receiver<String>,
+}
+
+impl Live {
+    pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
+        self.input.write_all(bytes.as_ref()).unwrap();
+    }
+
+    /// The time allowed only keeps a failure from hanging.
+    pub fn line(&self) -> String {
+        self.lines.recv_timeout(Duration::from_secs(60)).expect("no line came")
+    }
+
+    /// Closes the input of a command that must succeed, and gives its further lines and standard error.
+    pub fn finish_with_lines(self) -> (Vec<String>, String) {
+        drop(self.input);
+        let output = self.child.wait_with_output().unwrap();
+        let errors = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{errors}");
+        (self.lines.iter().collect(), errors)
+    }
+
+    /// Closes the input, and gives the exit code and standard error.
+    pub fn finish(self) -> (Option<i32>, String) {
+        drop(self.input);
+        let output = self.child.wait_with_output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    }
+}
+
+/// A drifting stream with numbers and categories.
+pub fn stream(rows: usize) -> String {
+    Folder::with("").out(&format!(
+        "generate agrawal:noise=0.05,to=(agrawal:function=3),at=700,every=700 --rows {rows}"
+    ))
+}

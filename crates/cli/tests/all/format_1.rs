@@ -1,0 +1,106 @@
+//! Checkpoints that the first release wrote, beside what it said of them. They are never made again.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::common::Folder;
+
+const FROM_THE_COMMAND: [&str; 8] = [
+    "held-by-id",
+    "open-batch",
+    "interrupted",
+    "budget",
+    "tree-budget",
+    "auto",
+    "reset-auto",
+    "forest-of-softmax",
+];
+const FROM_PYTHON: [&str; 2] = ["absent-zero", "spare-columns"];
+
+fn fixtures() -> Folder {
+    let folder = Folder::with("");
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
+    for file in fs::read_dir(frozen).unwrap() {
+        let file = file.unwrap();
+        folder.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+    }
+    folder
+}
+
+fn record(folder: &Folder, name: &str) -> Value {
+    serde_json::from_str(&folder.read(&format!("{name}.json"))).unwrap()
+}
+
+#[test]
+fn each_has_its_scores_columns_held_rows_and_position() {
+    let folder = fixtures();
+    for name in FROM_THE_COMMAND.into_iter().chain(FROM_PYTHON) {
+        let before = &record(&folder, name)["summary"];
+        let now = folder.json(&format!("inspect {name}.ckpt"));
+        for (key, value) in before.as_object().unwrap() {
+            let may_differ = ["memory_bytes", "simd", "columns", "settings", "gauges"];
+            if !may_differ.contains(&key.as_str()) {
+                assert_eq!(&now[key], value, "{name}: {key}");
+            }
+        }
+        for kind in ["numeric", "nominal", "unused"] {
+            let names = before["columns"][kind].as_array().unwrap().iter();
+            let real = names.filter(|name| !name.as_str().unwrap().starts_with("(spare"));
+            assert_eq!(now["columns"][kind], Value::from_iter(real.cloned()), "{name}: {kind}");
+        }
+        assert_eq!(now["columns"]["target"], before["columns"]["target"], "{name}");
+        assert_eq!(now["columns"]["row_id"], before["columns"]["id"], "{name}");
+        for (gauge, value) in before["gauges"].as_object().unwrap() {
+            assert_eq!(&now["gauges"][gauge], value, "{name}: {gauge}");
+        }
+    }
+}
+
+#[test]
+fn each_answers_as_it_did() {
+    let folder = fixtures();
+    for name in FROM_THE_COMMAND {
+        let answers = folder
+            .out(&format!("predict next.csv --checkpoint {name}.ckpt --probabilities --limit 30"));
+        assert_eq!(Value::from_iter(answers.lines()), record(&folder, name)["answers"], "{name}");
+    }
+}
+
+#[test]
+fn each_goes_on_learning_and_is_saved_again() {
+    let folder = fixtures();
+    for name in FROM_THE_COMMAND {
+        let record = record(&folder, name);
+        let next = record["goes_on_with"].as_str().unwrap();
+        folder.out(&format!("run {next} --checkpoint {name}.ckpt"));
+        let now = folder.json(&format!("inspect {name}.ckpt"));
+        let then = &record["then"];
+        assert_eq!([&now["rows"], &now["scored"]], [&then["rows"], &then["scored"]], "{name}");
+        let accuracy = |summary: &Value| summary["accuracy"].as_f64().unwrap();
+        // It need not be the same: a gap among categories now becomes one of them.
+        assert!(accuracy(&now) >= accuracy(then) - 0.03, "{name}: {}", accuracy(&now));
+        assert!(now["memory_bytes"].as_u64() <= now["max_memory_bytes"].as_u64(), "{name}");
+    }
+}
+
+#[test]
+fn one_from_python_gives_the_command_the_same_answers() {
+    let folder = fixtures();
+    for name in FROM_PYTHON {
+        let record = record(&folder, name);
+        let asked = record["asked"].as_array().unwrap();
+        let rows = asked.iter().map(|question| format!("{}\n", question["row"]));
+        folder.write("asked.jsonl", String::from_iter(rows));
+        let out =
+            folder.out(&format!("predict asked.jsonl --checkpoint {name}.ckpt --probabilities"));
+        assert_eq!(out.lines().count(), asked.len() + 1);
+        for (line, question) in out.lines().skip(1).zip(asked) {
+            let shares = line.split(',').skip(3).map(|share| share.parse::<f64>().unwrap());
+            for (share, before) in shares.zip(question["shares"].as_array().unwrap()) {
+                assert!((share - before.as_f64().unwrap()).abs() < 1e-12, "{question}: {line}");
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The detectors, through their public interface.
+
+mod contract;
+mod detect_a;
+mod peers;

@@ -1,0 +1,8 @@
+//! Every model of the registry.
+
+mod checkpoints;
+mod comparisons;
+mod conformance;
+mod scikit_learn;
+mod specs;
+mod stored;

@@ -1,0 +1,4 @@
+//! The nearest-neighbour learners.
+
+mod knn;
+mod sam;

@@ -1,0 +1,4 @@
+//! Scores, and tests of significance.
+
+mod scores;
+mod significance;

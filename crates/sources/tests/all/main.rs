@@ -1,0 +1,6 @@
+//! Each format, as people save it.
+
+mod arff;
+mod common;
+mod csv;
+mod json;

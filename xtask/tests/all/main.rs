@@ -1,0 +1,5 @@
+//! The repository and its pages.
+
+mod imports;
+mod readme;
+mod repository;
