@@ -84,8 +84,9 @@ fn a_raw_table_is_read_without_allocating_per_row() {
         Run::default().feed(&mut session, &mut input, |_| {}).unwrap();
         region.change().allocations + region.change().reallocations
     };
-    let further = allocations(15_000) - allocations(5000);
-    assert!(further < 10_000 / 5, "10,000 further rows allocated {further} times");
+    // The first rows fill the buffers.
+    let further = allocations(30_000) - allocations(20_000);
+    assert!(further < 500, "10,000 further rows allocated {further} times");
 }
 
 fn reported_sizes_are_close_to_the_heap() {

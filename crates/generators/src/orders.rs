@@ -14,7 +14,7 @@ const REGULAR_CUSTOMERS: f64 = 3000.0;
 const MERCHANTS: f64 = 300.0;
 const COUNTRIES: [&str; 10] = ["DE", "FR", "GB", "US", "ES", "IT", "NL", "PL", "SE", "BR"];
 /// The odds of fraud where no cause is present.
-const LEAST_ODDS: f64 = 0.0011;
+const LEAST_ODDS: f64 = 0.0008;
 
 const OPENINGS: [&str; 8] =
     ["please", "kindly", "if possible", "hello,", "note:", "as usual", "this time", "thanks,"];
@@ -48,7 +48,7 @@ const TIMES: [&str; 8] = [
     "on a weekday",
     "next week",
 ];
-/// One order in ten has one of these, and fraudsters favour two at a time.
+/// One order in 25 has one of these, and fraudsters favour two at a time.
 const REQUESTS: [&str; 8] = [
     "urgent",
     "no signature",
@@ -153,18 +153,18 @@ impl Concept for Orders {
         let spread: f64 = (0..4).map(|_| 0.3 + 1.4 * rng.random::<f64>()).product();
         let amount = (6000.0 * spread).round() / 100.0;
         let country = popular(COUNTRIES.len() as f64, rng);
-        let request = rng.random_bool(0.1).then(|| rng.random_range(0..8));
+        let request = rng.random_bool(0.04).then(|| rng.random_range(0..8));
         let note = rng.random_range(0..1 << 12) + request.map_or(0, |request| (8 + request) << 12);
 
         let quarter = (4.0 * time_of_day) as u64;
         let causes = [
             (is_new, 4.0),
-            (!is_new && scramble(customer, self.season(row, 0)).is_multiple_of(50), 200.0),
-            (scramble(merchant, self.season(row, 1)).is_multiple_of(25), 80.0),
+            (!is_new && scramble(customer, self.season(row, 0)).is_multiple_of(120), 800.0),
+            (scramble(merchant, self.season(row, 1)).is_multiple_of(60), 400.0),
             (quarter == [0, 3][self.season(row, 2) as usize % 2], 3.0),
             (amount > [150.0, 110.0][self.season(row, 3) as usize % 2], 5.0),
             (country == 3 + self.season(row, 4) % 4, 5.0),
-            (request.is_some_and(|request| request / 2 == self.season(row, 5) % 4), 150.0),
+            (request.is_some_and(|request| request / 2 == self.season(row, 5) % 4), 800.0),
         ];
         let present = causes.into_iter().filter(|&(is_present, _)| is_present);
         let odds = present.fold(LEAST_ODDS, |odds, (_, factor)| odds * factor);

@@ -81,7 +81,7 @@ fn mistakes_are_named() {
     }
     assert!(
         folder
-            .out("compare in.csv --model gnb --on-error skip")
+            .out("compare in.csv --model gnb --strict --on-error skip")
             .contains("bad rows skipped      1")
     );
 }

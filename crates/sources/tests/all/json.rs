@@ -22,8 +22,8 @@ fn a_live_input_may_lack_its_label_at_first() {
 
 #[test]
 fn an_array_of_objects_and_pythons_nan_are_read() {
-    let text = "[\n  {\"x\": 1,\n   \"y\": \"a]\"},\n  {\"x\": NaN, \"y\": \"NaN b\"}\n]\n";
-    assert_eq!(read(text).unwrap(), ["x|y", "1|a]", "?|NaN b"]);
+    let text = "[\n  {\"x\": 1.5,\n   \"y\": \"a]\"},\n  {\"x\": NaN, \"y\": \"NaN b\"}\n]\n";
+    assert_eq!(read(text).unwrap(), ["x|y", "1.5|a]", "?|NaN b"]);
 }
 
 #[test]
