@@ -32,8 +32,17 @@ impl Dictionary {
 
     #[inline]
     pub(crate) fn find(&self, text: &str) -> Option<usize> {
-        let code = self.codes.get(&hash::exact(text));
-        code.or_else(|| self.codes.get(&hash::folded(text))).map(|&code| code as usize)
+        self.find_exactly(text).or_else(|| self.code_of(hash::folded(text)))
+    }
+
+    #[inline]
+    pub(crate) fn find_exactly(&self, text: &str) -> Option<usize> {
+        self.code_of(hash::exact(text))
+    }
+
+    #[inline]
+    fn code_of(&self, hash: u64) -> Option<usize> {
+        self.codes.get(&hash).map(|&code| code as usize)
     }
 
     /// Gives a new name the next code.

@@ -8,7 +8,7 @@ use crate::dictionary::{Dictionary, MAX_NAME_BYTES};
 use crate::evidence::Kind;
 use crate::feature::{Part, Slot};
 use crate::label::Label;
-use crate::layout::Layout;
+use crate::layout::{Layout, Shortcut};
 use crate::notice::{Fault, Notice, ReadError, quoted, utf8};
 use crate::reading::{Flaw, Form};
 use crate::record::{Cell, Key, Record};
@@ -94,8 +94,7 @@ impl Layout {
                 Place::Label | Place::PassedOver => continue,
             };
             if let Some(index) = index
-                && let Some(position) = self.caches.shortcuts[index]
-                && let Some(value) = plain_number(cell, reads_points)
+                && let Some((position, value)) = self.read_by_shortcut(index, cell, reads_points)
             {
                 row.x[position] = value;
                 row.is_filled[index] = true;
@@ -109,6 +108,26 @@ impl Layout {
             self.write_intervals(row);
         }
         Ok(())
+    }
+
+    /// The position and the value of a cell's only feature, if it is a usual cell of its column.
+    #[inline]
+    fn read_by_shortcut(
+        &self,
+        index: usize,
+        cell: Cell<'_>,
+        reads_points: bool,
+    ) -> Option<(usize, f64)> {
+        match self.caches.shortcuts[index]? {
+            Shortcut::PlainNumber(position) => Some((position, plain_number(cell, reads_points)?)),
+            Shortcut::KnownCategory(position) => {
+                let Cell::Text(bytes) = cell else { return None };
+                let text = str::from_utf8(bytes).ok()?;
+                let code = self.columns[index].dictionary.find_exactly(text)?;
+                let is_gap = gap::is_sure_gap(text) || gap::is_doubtful_gap(text);
+                (!is_gap).then_some((position, code as f64))
+            }
+        }
     }
 
     #[inline]

@@ -52,6 +52,13 @@ impl Default for Rules {
     }
 }
 
+/// The feature to which a column's usual cell can go at once, because there is nothing to learn from it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shortcut {
+    PlainNumber(usize),
+    KnownCategory(usize),
+}
+
 /// What follows from the columns, kept so that a row need not work it out.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Caches {
@@ -59,8 +66,7 @@ pub(crate) struct Caches {
     pub(crate) classes: Dictionary,
     /// The row that has no cells.
     pub(crate) blank_row: Vec<f64>,
-    /// For each column, the feature to which a plain number can go with no further ado.
-    pub(crate) shortcuts: Vec<Option<usize>>,
+    pub(crate) shortcuts: Vec<Option<Shortcut>>,
     pub(crate) active_columns: usize,
     pub(crate) category_bytes: usize,
     /// The marks of a gap that are numbers.
@@ -343,16 +349,26 @@ impl Layout {
             let before = std::mem::replace(&mut self.caches.blank_row[slot.position], blank);
             has_changed |= slot.part == Part::Number && before.is_nan() != blank.is_nan();
         }
+        self.caches.shortcuts[index] = self.shortcut(column);
+        has_changed
+    }
+
+    fn shortcut(&self, column: &Column) -> Option<Shortcut> {
         let gives_tokens = column.is_also_id || column.is_late || column.is_sparse;
+        if !column.is_settled
+            || column.recent_flaws.count() > 0
+            || (self.rules.gives_tokens && gives_tokens)
+        {
+            return None;
+        }
+        if column.is(Kind::Nominal) && self.rules.missing.is_empty() {
+            return Some(Shortcut::KnownCategory(column.slot(Part::Category)?.position));
+        }
         let is_plain = column.is(Kind::Numeric)
-            && column.is_settled
-            && column.recent_flaws.count() == 0
-            && !(self.rules.gives_tokens && gives_tokens)
             && self.caches.missing_numbers.is_empty()
             && !self.habits_of(column).lean_to_commas();
-        let number = column.slot(Part::Number).filter(|_| is_plain);
-        self.caches.shortcuts[index] = number.map(|slot| slot.position);
-        has_changed
+        let number = column.slot(Part::Number).filter(|_| is_plain)?;
+        Some(Shortcut::PlainNumber(number.position))
     }
 
     /// A column's own habits, or where it has none, the stream's.

@@ -226,8 +226,10 @@ impl Layout {
         let names = &mut self.schema.features[slot.position].categories;
         column.dictionary.add(name, names);
         self.caches.category_bytes += Dictionary::bytes_for(name);
-        column.is_also_id |= column.is(Kind::Nominal) && names.len() as u64 > MANY_VALUES;
-        Some(names.len() - 1)
+        let count = names.len();
+        column.is_also_id |= column.is(Kind::Nominal) && count as u64 > MANY_VALUES;
+        self.cache_column(index);
+        Some(count - 1)
     }
 
     fn report_left_out(&self, binding: &mut Binding, index: usize, line: u64, key: Key<'_>) {

@@ -13,6 +13,9 @@ use crate::intake::{Intake, Records, Reply, Sink};
 use crate::predictions::PredictionsWriter;
 use crate::state::Session;
 
+/// More records at a time would no longer be in the processor's cache when their turn comes.
+const MOST_RECORDS: usize = 512;
+
 /// Says of each label whether its row is to be taken.
 pub type LabelFilter = Box<dyn FnMut(&str) -> bool>;
 
@@ -67,7 +70,7 @@ pub enum Next<'a> {
     Ended(Ending),
 }
 
-/// The next records of an input: as many as are `wanted`, or one if it is live, and no more than are
+/// The next records of an input: up to as many as are `wanted`, or one if it is live, and no more than are
 /// `left`. Fails where the input does.
 pub fn next_records<'a>(
     input: &'a mut Input<'_>,
@@ -77,7 +80,8 @@ pub fn next_records<'a>(
     if left == 0 {
         return Ok(Next::Ended(Ending::Limit));
     }
-    let count = if input.options().live { 1 } else { left.min(wanted as u64) as usize };
+    let count =
+        if input.options().live { 1 } else { left.min(wanted.min(MOST_RECORDS) as u64) as usize };
     match input.peek(count) {
         Ok([]) => Ok(Next::Ended(Ending::Complete)),
         Ok(records) => Ok(Next::Records(Records::first(count, records))),

@@ -19,8 +19,8 @@ use crate::{arff, delimited, json};
 /// A file is read no further ahead than this to find how its dates or numbers are meant.
 const MOST_SURVEYED_ROWS: usize = 100_000;
 const MOST_SURVEYED_BYTES: usize = 32 << 20;
-/// A file is read this much further than is asked for, so that records are seldom moved.
-const EXTRA_ROWS: usize = 256;
+/// A file is read at least this many rows at a time, so that records are seldom moved.
+const FEWEST_ROWS: usize = 64;
 
 /// A CSV, ARFF or JSON Lines input, as records. It knows nothing of what their cells mean.
 pub struct Input<'a> {
@@ -203,11 +203,14 @@ impl<'a> Input<'a> {
     pub fn peek(&mut self, wanted: usize) -> Result<&[TextRecord], ReadError> {
         let ahead = if self.options.prompt { ROWS_AHEAD } else { 0 };
         if self.end - self.next < wanted + ahead && self.ending.is_none() {
-            self.records[..self.end].rotate_left(self.next);
+            for index in self.next..self.end {
+                self.records.swap(index - self.next, index);
+            }
             self.end -= std::mem::take(&mut self.next);
-            let extra = if self.options.prompt { EXTRA_ROWS } else { 0 };
-            self.records.truncate(wanted + ahead + extra);
-            self.read_until(wanted + ahead + extra);
+            let fewest = if self.options.prompt { FEWEST_ROWS } else { 0 };
+            let count = wanted.max(fewest) + ahead;
+            self.records.truncate(count);
+            self.read_until(count);
         }
         match &self.ending {
             Some(Err(failure)) if self.next == self.end => Err(failure.clone()),

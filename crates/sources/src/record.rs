@@ -86,15 +86,7 @@ impl Record for TextRecord {
 
     #[inline]
     fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
-        self.cells.iter().enumerate().map(|(position, range)| {
-            let text = Cell::Text(&self.bytes[range.clone()]);
-            match self.members.get(position) {
-                None => (Key::Position(position), text),
-                Some(Member { name, value }) => {
-                    (Key::Name(&self.names[name.clone()]), value.unwrap_or(text))
-                }
-            }
-        })
+        Cells { record: self, position: 0 }
     }
 
     #[inline]
@@ -109,6 +101,35 @@ impl Record for TextRecord {
                 self.cells().find(|(key, _)| *key == wanted).map_or(Cell::Missing, |found| found.1)
             }
         }
+    }
+}
+
+/// A record's cells with their keys. Unlike a closure, it can be made to inline, which every cell feels.
+struct Cells<'a> {
+    record: &'a TextRecord,
+    position: usize,
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = (Key<'a>, Cell<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Self { record, position } = *self;
+        let text = Cell::Text(&record.bytes[record.cells.get(position)?.clone()]);
+        self.position += 1;
+        Some(match record.members.get(position) {
+            None => (Key::Position(position), text),
+            Some(Member { name, value }) => {
+                (Key::Name(&record.names[name.clone()]), value.unwrap_or(text))
+            }
+        })
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        self.position += skipped;
+        self.next()
     }
 }
 
