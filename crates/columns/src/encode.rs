@@ -14,7 +14,7 @@ use crate::reading::{Flaw, Form};
 use crate::record::{Cell, Key, Record};
 use crate::row::{Row, Visit};
 use crate::text::spelling::Convention;
-use crate::text::{gap, hash, number};
+use crate::text::{gap, hash, number, words};
 use crate::tokens;
 use crate::value::{Entry, Value};
 
@@ -258,7 +258,7 @@ impl Layout {
                 (_, Form::Gap | Form::Mark) => continue,
                 (_, Form::Broken(_)) => None,
                 (Part::Category, _) => Some(self.code_of(slot, entry.text, value) as f64),
-                (Part::Length, _) => Some(entry.text.chars().count() as f64),
+                (Part::Length, _) => Some(words::length(entry.text) as f64),
                 (Part::Hour, _) => moment.map(|moment| moment.hour()),
                 (Part::Weekday, _) => calendar(0),
                 (Part::Day, _) => calendar(1),

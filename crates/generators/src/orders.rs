@@ -14,7 +14,7 @@ const REGULAR_CUSTOMERS: f64 = 3000.0;
 const MERCHANTS: f64 = 300.0;
 const COUNTRIES: [&str; 10] = ["DE", "FR", "GB", "US", "ES", "IT", "NL", "PL", "SE", "BR"];
 /// The odds of fraud where no cause is present.
-const LEAST_ODDS: f64 = 0.0008;
+const LEAST_ODDS: f64 = 0.0012;
 
 const OPENINGS: [&str; 8] =
     ["please", "kindly", "if possible", "hello,", "note:", "as usual", "this time", "thanks,"];

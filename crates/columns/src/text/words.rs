@@ -32,6 +32,11 @@ pub(crate) fn for_each(text: &str, mut visit: impl FnMut(u64)) {
     }
 }
 
+/// The number of characters, whatever the Unicode form.
+pub(crate) fn length(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.nfc().count() }
+}
+
 /// The number of words by which a column is told to be text. An address such as a URL has several, and
 /// a code such as `AB-12-x9` has one.
 pub(crate) fn count(text: &str) -> usize {
@@ -55,4 +60,9 @@ fn words_are_split_and_folded() {
     );
     assert_eq!(hashes("Cafe\u{301}, 你好"), ["café", "你", "好"].map(super::hash::exact));
     assert_eq!(["http://example.org/a1", "AB-12-x9", "two words"].map(count), [3, 1, 2]);
+}
+
+#[test]
+fn a_letter_with_an_accent_is_one_character_in_any_form() {
+    assert_eq!([length("café"), length("cafe\u{301}"), length("cafe")], [4; 3]);
 }
