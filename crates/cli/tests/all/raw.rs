@@ -68,7 +68,8 @@ fn the_kinds_of_the_orders_are_found_and_their_ids_and_words_count() {
     assert_eq!((&columns["time"], &columns["text"]), (&json!(["time"]), &json!(["note"])));
     assert_eq!(columns["id"], json!(["customer", "merchant"]));
     assert_eq!(columns["unused"], json!(["order"]));
-    let fraud = all["classes"][1]["rows"].as_f64().unwrap() / 19_000.0;
+    let fraud = all["classes"].as_array().unwrap().iter().find(|class| class["label"] == "1");
+    let fraud = fraud.unwrap()["rows"].as_f64().unwrap() / 19_000.0;
     assert!((0.015..0.03).contains(&fraud), "{fraud}");
     for ignored in ["note", "customer,merchant"] {
         let (without, _) =
