@@ -11,7 +11,9 @@
 //! [`load`] reads a file at any time. A [`Writer`] saves it, and keeps other writers out.
 
 mod error;
+mod files;
 mod format;
+mod lock;
 mod migration;
 mod writer;
 

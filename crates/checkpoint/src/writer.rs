@@ -1,58 +1,37 @@
 //! The one process that may replace a checkpoint.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-use same_file::Handle;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::files::Files;
+use crate::lock::Lock;
 use crate::{Error, FileError, load, to_bytes};
 
 /// The right to write one checkpoint, for as long as it lives.
 ///
-/// It is a lock on a file beside the checkpoint, with `.lock` added to the name. The system lets go of
-/// it when the process dies, so a lock file that is left behind stops nobody.
+/// It is a lock on a file beside the checkpoint, with `.lock` added to the name.
 #[derive(Debug)]
 pub struct Writer {
     path: PathBuf,
-    /// The path with links followed, so that a link stays one and all names share the lock.
-    real: PathBuf,
-    _lock: Handle,
-}
-
-fn lock_path(real: &Path) -> PathBuf {
-    real.with_added_extension("lock")
-}
-
-fn lock(path: &Path) -> Result<Handle, Error> {
-    loop {
-        let file =
-            File::options().create(true).append(true).open(path).map_err(Error::Unwritable)?;
-        file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::Locked,
-            TryLockError::Error(error) => Error::Unwritable(error),
-        })?;
-        // The last writer may have removed the file between our opening and our locking it.
-        let locked = Handle::from_file(file).map_err(Error::Unwritable)?;
-        if Handle::from_path(path).is_ok_and(|current| current == locked) {
-            return Ok(locked);
-        }
-    }
+    files: Files,
+    _lock: Lock,
 }
 
 impl Writer {
-    /// Fails at once if another writer has the checkpoint, or its folder cannot be written.
+    /// Clears away what a killed writer has left. Fails at once if another writer has the checkpoint, or
+    /// its folder cannot be written.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if real.exists() && !real.is_file() {
-            return Err(Error::Unwritable(io::Error::other("it is not a regular file")).at(path));
-        }
-        let lock = lock(&lock_path(&real)).map_err(|error| error.at(path))?;
-        Ok(Self { path: path.to_owned(), real, _lock: lock })
+        let open = || {
+            let files = Files::at(path).map_err(Error::Unwritable)?;
+            let lock = Lock::take(files.beside("lock"))?;
+            files.tidy().map_err(Error::Unwritable)?;
+            Ok(Self { path: path.to_owned(), files, _lock: lock })
+        };
+        open().map_err(|error: Error| error.at(path))
     }
 
     /// What the checkpoint holds; `None` if there is no file yet.
@@ -71,30 +50,56 @@ impl Writer {
 
     /// Replaces the checkpoint, once the new one is on the disk. If that fails, the old one stays.
     pub fn save(&self, value: &impl Serialize) -> Result<(), FileError> {
-        let replace = |bytes: Vec<u8>| {
-            let mut file = AtomicWriteFile::open(&self.real)?;
-            file.write_all(&bytes)?;
-            file.commit()
-        };
-        to_bytes(value)
-            .and_then(|bytes| replace(bytes).map_err(Error::Unwritable))
-            .map_err(|error| error.at(&self.path))
+        self.replace(to_bytes(value), false)
     }
-}
 
-impl Drop for Writer {
-    fn drop(&mut self) {
-        let path = lock_path(&self.real);
-        // A file with content is somebody else's. Ours does no harm if it cannot be removed.
-        if path.metadata().is_ok_and(|file| file.len() == 0) {
-            let _ = fs::remove_file(path);
-        }
+    /// The same, and the old one is kept as the [undo point](Self::undo_point).
+    pub fn save_with_undo_point(&self, value: &impl Serialize) -> Result<(), FileError> {
+        self.replace(to_bytes(value), true)
+    }
+
+    fn replace(&self, bytes: Result<Vec<u8>, Error>, keeps_old: bool) -> Result<(), FileError> {
+        let bytes = bytes.map_err(|error| error.at(&self.path))?;
+        self.files.replace(&bytes, keeps_old).map_err(|error| self.unwritable(error))
+    }
+
+    /// Where the undo point is kept: beside the checkpoint, with `.undo` added to the name.
+    pub fn undo_point(&self) -> PathBuf {
+        self.files.beside("undo")
+    }
+
+    /// Where a checkpoint that was taken back is kept, until the next one is.
+    pub fn undone(&self) -> PathBuf {
+        self.files.beside("undone")
+    }
+
+    /// Takes the checkpoint back to its undo point. Fails if there is none.
+    pub fn undo(&self) -> Result<(), FileError> {
+        self.files.go_back(false).map_err(|error| self.unwritable(error))
+    }
+
+    /// Takes the checkpoint back to before it was made.
+    pub fn undo_all(&self) -> Result<(), FileError> {
+        self.files.go_back(true).map_err(|error| self.unwritable(error))
+    }
+
+    fn unwritable(&self, error: io::Error) -> FileError {
+        Error::Unwritable(error).at(&self.path)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+
+    fn names(folder: &Path) -> Vec<String> {
+        let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name());
+        let mut names = Vec::from_iter(files.map(|name| name.into_string().unwrap()));
+        names.sort();
+        names
+    }
 
     #[test]
     fn a_second_writer_is_refused_until_the_first_is_gone() {
@@ -107,6 +112,54 @@ mod tests {
         assert_eq!(load::<u8>(&path).unwrap(), 1);
         drop(first);
         assert_eq!(Writer::new(&path).unwrap().load::<u8>().unwrap(), Some(1));
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        assert_eq!(names(folder.path()), ["state"]);
+    }
+
+    #[test]
+    fn undoing_goes_back_to_the_undo_point_and_keeps_what_it_takes_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let writer = Writer::new(folder.path().join("f")).unwrap();
+        writer.save_with_undo_point(&1).unwrap();
+        writer.save_with_undo_point(&2).unwrap();
+        writer.save(&3).unwrap();
+        writer.undo().unwrap();
+        assert_eq!(writer.load::<u8>().unwrap(), Some(1));
+        assert_eq!(load::<u8>(writer.undone()).unwrap(), 3);
+        assert!(writer.undo().is_err());
+    }
+
+    #[test]
+    fn a_save_that_died_at_any_step_leaves_a_checkpoint_and_its_own_undo_point() {
+        let steps: [(&[(&str, u8)], [u8; 2]); 3] = [
+            (&[("f", 2), ("f.undo", 1), ("f.saving", 3)], [2, 1]),
+            (&[("f", 2), ("f.undo", 1), ("f.saving", 3), ("f.keeping", 2)], [2, 1]),
+            (&[("f", 3), ("f.undo", 1), ("f.keeping", 2)], [3, 2]),
+        ];
+        for (left, expected) in steps {
+            let folder = tempfile::tempdir().unwrap();
+            for (name, value) in left {
+                fs::write(folder.path().join(name), to_bytes(value).unwrap()).unwrap();
+            }
+            drop(Writer::new(folder.path().join("f")).unwrap());
+            assert_eq!(names(folder.path()), ["f", "f.undo"]);
+            let values = ["f", "f.undo"].map(|name| load::<u8>(folder.path().join(name)).unwrap());
+            assert_eq!(values, expected);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_even_to_a_file_not_yet_made_and_the_mode_is_kept() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [link, real] = ["link", "real"].map(|name| folder.path().join(name));
+        symlink("real", &link).unwrap();
+        let writer = Writer::new(&link).unwrap();
+        writer.save(&1).unwrap();
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o111, 0);
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+        writer.save(&2).unwrap();
+        assert!(link.is_symlink() && load::<u8>(&real).unwrap() == 2);
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser as Ranged;
 use driftlearn::eval::{MultiStreamEvaluator, gaussian_split};
 use driftlearn::report::Block;
-use driftlearn::session::{PredictionColumns, PredictionsWriter};
+use driftlearn::session::PredictionsWriter;
 use driftlearn::sources::{Layout, Reader, SideBySide, StreamBatches};
 use driftlearn::stream::{Batch, MultiSourceClassifier};
 use driftlearn::{Build, Classifier, Context, Model, ModelSpec, Schema, Source};
@@ -16,6 +16,7 @@ use serde_json::json;
 
 use crate::exit::{Usage, tell, warn};
 use crate::input::{self, Reading, is_standard};
+use crate::predictions::Formatting;
 use crate::reports::Reports;
 use crate::{outputs, summary};
 
@@ -49,9 +50,11 @@ pub struct Adapt {
     /// The seed of the model's random choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Write each unlabelled row's prediction and confidence as CSV; `-` is standard output
+    /// Write each unlabelled row's prediction and confidence; `-` is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
+    #[command(flatten)]
+    formatting: Formatting,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -105,10 +108,12 @@ impl Adapt {
         let outputs = Vec::from_iter(self.reports.paths().chain(self.predictions.as_deref()));
         outputs::check_paths(&outputs, &self.inputs())?;
         self.reports.check()?;
-        let output = self.predictions.as_deref().map(outputs::output).transpose()?;
-        let file = output
-            .map(|output| PredictionsWriter::new(output, PredictionColumns::default()))
-            .transpose()?;
+        let file = match &self.predictions {
+            Some(path) => {
+                Some(PredictionsWriter::new(outputs::output(path)?, self.formatting.columns(path))?)
+            }
+            None => None,
+        };
         let mut evaluator = MultiStreamEvaluator::default();
         if self.reports.are_wanted() {
             evaluator.keep_chronicle();

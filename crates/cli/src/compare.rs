@@ -83,7 +83,7 @@ impl Compare {
         outputs.into_iter().try_for_each(reports::check_writable)?;
         let mut options = self.reading.options();
         options.skip_bad_rows = self.bad_rows.are_skipped();
-        let (mut input, bar) = input::open_until_signal(&self.data, options, None)?;
+        let (mut input, bar) = input::open_until_signal(&self.data, options, None, false)?;
         let mut trials = self.start(&specs, &input)?;
         let fed = self.feed(&mut trials, &mut input, &bar);
         bar.finish_and_clear();
@@ -162,6 +162,7 @@ impl Compare {
             let left = self.scoring.limit.unwrap_or(u64::MAX) - done;
             let records = match next_records(input, wanted.unwrap_or(1), left)? {
                 Next::Records(records) => records,
+                Next::Paused => continue,
                 Next::Ended(ending) => break ending,
             };
             workers.try_for_each(trials, |Trial { session, intake, heard, result }| {

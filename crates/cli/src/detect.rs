@@ -62,7 +62,7 @@ impl Detect {
         options.only.clone_from(&self.column);
         (options.live, options.skip_bad_rows) =
             (!self.json && is_pipe(&self.data), self.bad_rows.are_skipped());
-        let (input, bar) = input::open_until_signal(&self.data, options, None)?;
+        let (input, bar) = input::open_until_signal(&self.data, options, None, false)?;
         let mut reader = Reader::try_from(input)?;
         let columns =
             Vec::from_iter(reader.schema().features.iter().map(|feature| feature.name.clone()));

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use driftlearn::columns::printable;
 use driftlearn::sources::{Fault, Notice, ReadError};
 use driftlearn::{Error, session};
 
@@ -11,6 +12,8 @@ use crate::signals;
 
 const BAD_DATA: u8 = 1;
 const BAD_USAGE: u8 = 2;
+/// As a shell reports SIGPIPE.
+const CLOSED_PIPE: u8 = 141;
 
 /// A mistake in the command line that shows only once it is acted on.
 #[derive(Debug)]
@@ -23,6 +26,18 @@ impl std::fmt::Display for Usage {
 }
 
 impl std::error::Error for Usage {}
+
+/// Standard output has closed while there was still something to learn.
+#[derive(Debug)]
+pub struct Unfinished(pub String);
+
+impl std::fmt::Display for Unfinished {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Unfinished {}
 
 pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
     let quiet = ExitCode::from(signals::exit_code().unwrap_or(0));
@@ -45,6 +60,9 @@ pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
         Some(read) => tell("error", &message.replace(&read.to_string(), &with_flags(&read.notice))),
         None => tell("error", &message),
     }
+    if error.is::<Unfinished>() {
+        return ExitCode::from(CLOSED_PIPE);
+    }
     let misused = error.is::<Usage>()
         || fault == Some(Fault::Options)
         || matches!(model, Some(Error::InvalidSetting { .. } | Error::OverBudget { .. }));
@@ -52,7 +70,7 @@ pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
 }
 
 /// Only standard output may close quietly.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = match error.downcast_ref() {
         Some(session::Error::Write { name, cause, .. }) if name == STANDARD_OUTPUT => Some(cause),
         _ => error.downcast_ref::<io::Error>(),
@@ -71,5 +89,5 @@ pub fn warn(notice: &Notice) {
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub fn tell(kind: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{kind}: {message}");
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
 }

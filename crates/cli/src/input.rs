@@ -1,17 +1,21 @@
 //! The flags that say how to read a file, and opening it behind a progress bar.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use driftlearn::session;
 use driftlearn::sources::{DateOrder, Decimal, Input, Interruptible, Layout, ReadOptions};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
 use crate::exit::warn;
 use crate::signals;
+
+const STANDARD_INPUT: &str = "standard input";
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
@@ -120,19 +124,49 @@ pub fn is_pipe(path: &Path) -> bool {
     !file.is_ok_and(|file| file.is_file())
 }
 
-/// Opens an input that SIGINT or SIGTERM ends: a stream's first, or with its `layout` a further one.
+/// Gives `read` a reading of its own of an input that is no pipe, and leaves the input as it was.
+pub fn read_beforehand<T>(
+    path: &Path,
+    options: &ReadOptions,
+    layout: Option<&Layout>,
+    read: impl FnOnce(Input<'_>) -> session::Result<T>,
+) -> Result<T> {
+    if !is_standard(path) {
+        return Ok(read(Input::open(path, options, layout)?)?);
+    }
+    let handle = Handle::stdin()?;
+    let mut file = handle.as_file();
+    let start = file.stream_position()?;
+    let mut options = options.clone();
+    options.prompt = true;
+    let input = Input::new(file, STANDARD_INPUT, &options, layout);
+    let result = input.map_err(session::Error::from).and_then(read);
+    file.seek(io::SeekFrom::Start(start))?;
+    Ok(result?)
+}
+
+/// Opens an input that a signal ends: a stream's first, or with its `layout` a further one. A pipe
+/// `pauses` every second, for a run that must save even while it is silent.
 pub fn open_until_signal(
     path: &Path,
     mut options: ReadOptions,
     layout: Option<&Layout>,
+    pauses: bool,
 ) -> Result<(Input<'static>, ProgressBar)> {
     let ((bytes, name), bar) = open_with_progress(path)?;
     if options.live {
         bar.set_draw_target(ProgressDrawTarget::hidden());
     }
     options.prompt = !is_pipe(path);
-    let watch = if options.prompt { Interruptible::prompt } else { Interruptible::new };
-    let mut input = Input::new(watch(bytes, signals::catch()?), &name, &options, layout)?;
+    let stop = signals::catch()?;
+    let bytes = if options.prompt {
+        Interruptible::prompt(bytes, stop)
+    } else if pauses {
+        Interruptible::pausing(bytes, stop, Duration::from_secs(1))
+    } else {
+        Interruptible::new(bytes, stop)
+    };
+    let mut input = Input::new(bytes, &name, &options, layout)?;
     // These may explain an error in the columns.
     bar.suspend(|| input.take_warnings().for_each(|warning| warn(&warning)));
     Ok((input, bar))
@@ -143,7 +177,7 @@ pub type Named = (Box<dyn Read + Send>, String);
 
 pub fn open(path: &Path) -> Result<Named> {
     if is_standard(path) {
-        return Ok((Box::new(io::stdin()), "standard input".into()));
+        return Ok((Box::new(io::stdin()), STANDARD_INPUT.into()));
     }
     let name = path.display().to_string();
     Ok((Box::new(File::open(path).with_context(|| format!("{name}: cannot be opened"))?), name))

@@ -7,9 +7,10 @@ use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
+use crate::learned_inputs;
 use crate::summary::{self, Report};
 
-/// Show what a checkpoint holds: settings, columns, scores, size, structure and rules
+/// Show what a checkpoint holds: settings, columns, scores, size, inputs and rules
 #[derive(Args)]
 #[command(after_help = "Example:\n  driftlearn inspect model.ckpt")]
 pub struct Inspect {
@@ -53,6 +54,10 @@ impl Inspect {
         ] {
             report.json[key] = value;
             report.add_line(name, &text);
+        }
+        report.json["inputs"] = session.inputs().iter().map(learned_inputs::json).collect();
+        if !session.inputs().is_empty() {
+            report.add_section(&learned_inputs::table(session.inputs()));
         }
         report.add_explanation(session.explain())?;
         summary::print(&report.render(self.json), None)

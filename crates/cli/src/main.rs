@@ -2,6 +2,7 @@
 
 mod adapt;
 mod bad_rows;
+mod checkpointing;
 mod compare;
 mod completions;
 mod detect;
@@ -9,9 +10,11 @@ mod exit;
 mod generate;
 mod input;
 mod inspect;
+mod learned_inputs;
 mod models;
 mod outputs;
 mod predict;
+mod predictions;
 mod ranking;
 mod reports;
 mod run;
@@ -20,6 +23,7 @@ mod signals;
 mod size;
 mod summary;
 mod undersample;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -37,6 +41,7 @@ enum Command {
     Compare(Box<compare::Compare>),
     Predict(Box<predict::Predict>),
     Inspect(inspect::Inspect),
+    Undo(undo::Undo),
     Adapt(Box<adapt::Adapt>),
     Detect(Box<detect::Detect>),
     Generate(generate::Generate),
@@ -50,6 +55,7 @@ fn main() -> ExitCode {
         Command::Compare(command) => command.execute(),
         Command::Predict(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
+        Command::Undo(command) => command.execute(),
         Command::Detect(command) => command.execute(),
         Command::Adapt(command) => command.execute(),
         Command::Generate(command) => command.execute(),

@@ -13,11 +13,7 @@ use crate::input::is_standard;
 pub const STANDARD_OUTPUT: &str = "standard output";
 
 pub fn output(path: &Path) -> Result<Output> {
-    Ok(if is_standard(path) {
-        Output::stream(io::stdout().lock(), STANDARD_OUTPUT)
-    } else {
-        Output::file(path)?
-    })
+    Ok(if is_standard(path) { Output::standard(STANDARD_OUTPUT) } else { Output::file(path)? })
 }
 
 /// Refuses outputs that are one of the inputs, or one another.

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use driftlearn::session::{PredictionColumns, PredictionsWriter, Run};
+use driftlearn::session::{PredictionsWriter, Run};
 
 use crate::bad_rows::BadRows;
 use crate::input::{self, Reading, is_pipe, is_standard};
 use crate::outputs;
+use crate::predictions::Formatting;
 
 /// Predict rows with a saved model, which learns nothing
 #[derive(Args)]
@@ -21,9 +22,11 @@ pub struct Predict {
     /// The saved model, from `driftlearn run --checkpoint`
     #[arg(long, value_name = "FILE")]
     checkpoint: PathBuf,
-    /// Where the predictions go, as CSV; `-` is standard output
+    /// Where the predictions go; `-` is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     predictions: PathBuf,
+    #[command(flatten)]
+    formatting: Formatting,
     /// Add every class's probability
     #[arg(long)]
     probabilities: bool,
@@ -49,11 +52,12 @@ impl Predict {
         options.live = is_standard(&self.predictions) && is_pipe(&self.data);
         options.keep_empty_rows = true;
         let (mut input, bar) =
-            input::open_until_signal(&self.data, options, Some(session.layout()))?;
+            input::open_until_signal(&self.data, options, Some(session.layout()), false)?;
         let intake = session.open_input(&input)?;
 
-        let mut columns = PredictionColumns::default();
+        let mut columns = self.formatting.columns(&self.predictions);
         columns.id = intake.binding.has_id();
+        columns.error = columns.id && intake.skips_bad_rows;
         if self.probabilities {
             columns.classes.clone_from(&session.schema().classes);
         }

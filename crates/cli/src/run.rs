@@ -1,25 +1,31 @@
 //! `driftlearn run`
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
 use driftlearn::checkpoint::Writer;
-use driftlearn::columns::Binding;
+use driftlearn::columns::{Binding, listed};
 use driftlearn::eval::Protocol;
-use driftlearn::session::{self, Ending, PredictionColumns, PredictionsWriter};
+use driftlearn::session::{
+    self, Admission, Ending, Event, Intake, LearnedInput, PredictionFormat, PredictionsWriter,
+    Start,
+};
 use driftlearn::sources::{Input, ReadOptions};
 use driftlearn::{Context, ModelSpec, Session};
+use indicatif::ProgressBar;
 
 use crate::bad_rows::BadRows;
-use crate::exit::{Usage, tell};
+use crate::checkpointing::Checkpointing;
+use crate::exit::{Unfinished, Usage, is_closed_pipe, tell, warn};
 use crate::input::{self, Reading, is_pipe, is_standard};
+use crate::predictions::Formatting;
 use crate::reports::Reports;
 use crate::scoring::Scoring;
 use crate::summary::Report;
 use crate::undersample::{self, Undersample};
-use crate::{outputs, summary};
+use crate::{learned_inputs, outputs, summary};
 
 /// Score a model on a stream: each row is predicted, and then learned
 #[derive(Args)]
@@ -40,9 +46,11 @@ pub struct Run {
     /// The most threads that the model may use; results do not depend on it
     #[arg(long, value_name = "N", default_value = "1")]
     threads: NonZeroUsize,
-    /// Write each row's prediction and confidence as CSV; `-` is standard output
+    /// Write each row's prediction and confidence; `-` is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
+    #[command(flatten)]
+    formatting: Formatting,
     /// Add every class's probability to the predictions
     #[arg(long, requires = "predictions")]
     probabilities: bool,
@@ -57,38 +65,63 @@ pub struct Run {
     #[command(flatten)]
     reports: Reports,
     #[command(flatten)]
-    lasting: Lasting,
+    checkpointing: Checkpointing,
     #[command(flatten)]
     scoring: Scoring,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     bad_rows: BadRows,
+    /// The rows of the input that this run has put into the checkpoint, once it has saved.
+    #[arg(skip)]
+    saved_rows: Option<u64>,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Running for long")]
-struct Lasting {
-    /// Go on from FILE if it exists, with DATA as new rows; save at the end, and on SIGINT or SIGTERM
-    #[arg(long, value_name = "FILE")]
-    checkpoint: Option<PathBuf>,
-    /// Also save after every N rows
-    #[arg(long, value_name = "N", requires = "checkpoint")]
-    checkpoint_every: Option<NonZeroU64>,
-    /// DATA is the input that was interrupted: go on where the checkpoint left it
-    #[arg(long, requires = "checkpoint")]
-    resume: bool,
-    /// Hold a row without a label until a later row with the same value in COL brings one
-    #[arg(long, value_name = "COL")]
-    id: Option<String>,
-    /// The most rows held for their labels; beyond it the oldest expires [default: 100000]
-    #[arg(long, value_name = "N")]
-    max_pending: Option<usize>,
-}
+/// A session, and an input at its first new row.
+type Opened = (Session, Input<'static>, ProgressBar, Admission);
 
 impl Run {
     pub fn execute(mut self) -> Result<()> {
-        let checkpoint = self.lasting.checkpoint.as_deref();
+        self.learn_and_report().map_err(|error| self.checkpointing.explain(error, self.saved_rows))
+    }
+
+    fn learn_and_report(&mut self) -> Result<()> {
+        self.check_outputs()?;
+        let writer = self.checkpointing.checkpoint.as_deref().map(Writer::new).transpose()?;
+        let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
+        let (mut session, mut input, bar, admission) = match stored {
+            Some(stored) => self.go_on(stored)?,
+            None => self.start_afresh()?,
+        };
+        self.prepare(&mut session)?;
+        if let Start::Learned(index) = admission.start {
+            bar.finish_and_clear();
+            return self.report_repeat(&session, index, input.name());
+        }
+        let rows_before = session.rows_of_input();
+        let classes = self.rehearse(&session, input.options())?;
+        let intake = session.open_input(&input)?;
+        self.check_columns(&session, &intake.binding)?;
+
+        let mut run = session::Run::default();
+        run.predictions = self.predictions(&session, &intake, classes, admission.start)?;
+        run.filter =
+            self.undersample.as_ref().map(|flag| flag.filter(session.seed())).transpose()?;
+        run.intake = Some(intake);
+        run.admission = Some(admission);
+        run.checkpoint = writer;
+        run.limit = self.scoring.limit;
+        self.checkpointing.schedule_saves(&mut run);
+        self.feed(run, &mut session, &mut input, &bar)?;
+        if let Some(flag) = &self.undersample {
+            flag.warn_unless_among(&session.schema().classes);
+        }
+        let new_rows = session.rows_of_input() - rows_before;
+        self.report(&session, input.name(), session.current_input(), new_rows)
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        let checkpoint = self.checkpointing.checkpoint.as_deref();
         if checkpoint.is_some_and(is_standard) {
             bail!(Usage("--checkpoint needs a file".into()));
         }
@@ -96,58 +129,88 @@ impl Run {
             checkpoint.into_iter().chain(self.predictions.as_deref()).chain(self.reports.paths()),
         );
         outputs::check_paths(&outputs, &[&self.data])?;
-        self.reports.check()?;
-        let writer = checkpoint.map(Writer::new).transpose()?;
-        let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
-        let protocol = self.protocol(stored.as_ref());
-        if let Some((stored, path)) = stored.as_ref().zip(checkpoint) {
-            self.check_against(stored, path, &protocol)?;
-        }
-        let known = stored.as_ref().map(Session::layout);
-        let (mut input, bar) = input::open_until_signal(&self.data, self.read_options(), known)?;
-        let is_new = stored.is_none();
-        let mut session = self.start(stored, &mut input, &protocol)?;
-        let classes = self.rehearse(&session, input.options(), is_new)?;
-        let intake = session.open_input(&input)?;
-        self.check_columns(&session, &intake.binding)?;
+        self.reports.check()
+    }
 
-        let mut run = session::Run::default();
-        run.predictions = self.predictions(&session, &intake.binding, classes)?;
-        run.filter =
-            self.undersample.as_ref().map(|flag| flag.filter(session.seed())).transpose()?;
-        run.intake = Some(intake);
-        run.checkpoint = writer;
-        run.checkpoint_every = self.lasting.checkpoint_every;
-        run.limit = self.scoring.limit;
-        let ending = run.feed(&mut session, &mut input, |event| self.bad_rows.hear(event, &bar));
+    fn start_afresh(&self) -> Result<Opened> {
+        let has_checkpoint = self.checkpointing.checkpoint.is_some();
+        let (input, bar) =
+            input::open_until_signal(&self.data, self.read_options(), None, has_checkpoint)?;
+        let spec = self.model.clone().map_or_else(|| "auto".parse(), Ok)?;
+        let context = Context::numeric(0)
+            .with_seed(self.seed.unwrap_or(1))
+            .with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
+        let name = spec.to_string();
+        let session = Session::new(spec, &context, input.new_layout()?, &self.protocol(None))?;
+        Ok((session.named(name), input, bar, Admission::default()))
+    }
+
+    fn go_on(&self, mut session: Session) -> Result<Opened> {
+        let protocol = self.protocol(Some(&session));
+        self.check_against(&session, &protocol)?;
+        let (options, terms) = (self.read_options(), self.checkpointing.terms());
+        let layout = Some(session.layout());
+        let examine = |input: Input<'_>| session.examine(input, terms);
+        let finding = (!terms.resume && !is_pipe(&self.data))
+            .then(|| input::read_beforehand(&self.data, &options, layout, examine));
+        // Its warnings come first, because they may explain a refusal.
+        let (mut input, bar) = input::open_until_signal(&self.data, options, layout, true)?;
+        let admission = session.admit(&mut input, finding.transpose()?, terms, &protocol)?;
+        if let Some(warning) = &admission.warning {
+            bar.suspend(|| warn(warning));
+        }
+        Ok((session, input, bar, admission))
+    }
+
+    fn feed(
+        &mut self,
+        run: session::Run,
+        session: &mut Session,
+        input: &mut Input<'_>,
+        bar: &ProgressBar,
+    ) -> Result<()> {
+        let ending = run.feed(session, input, |event| match event {
+            Event::Saved(rows) => self.saved_rows = Some(rows),
+            _ => self.bad_rows.hear(event, bar),
+        });
         bar.finish_and_clear();
         self.bad_rows.conclude();
-        if ending? == Ending::Interrupted {
-            let saved = if self.lasting.checkpoint.is_some() { ", which are saved" } else { "" };
-            tell("warning", &format!("interrupted after {} rows{saved}", session.rows_of_input()));
+        let rows = session.rows_of_input();
+        let saved = if self.saved_rows == Some(rows) { ", which are saved" } else { "" };
+        match ending.map_err(anyhow::Error::from) {
+            Ok(Ending::Interrupted) => {
+                tell("warning", &format!("interrupted after {rows} rows{saved}"))
+            }
+            Ok(_) => {}
+            Err(error) if self.checkpointing.checkpoint.is_some() && is_closed_pipe(&error) => {
+                let place = format!("after {rows} rows of {}{saved}", input.name());
+                bail!(Unfinished(format!(
+                    "standard output closed {place}; the same command goes on from there"
+                )));
+            }
+            Err(error) => return Err(error),
         }
-        if let Some(flag) = &self.undersample {
-            flag.warn_unless_among(&session.schema().classes);
-        }
-        self.report(&session, input.name())
+        Ok(())
     }
 
     fn protocol(&self, stored: Option<&Session>) -> Protocol {
         let usual = stored.map_or_else(Protocol::default, |stored| stored.protocol().clone());
         self.scoring
             .protocol(&usual)
-            .max_pending(self.lasting.max_pending.unwrap_or(usual.max_pending))
+            .max_pending(self.checkpointing.max_pending.unwrap_or(usual.max_pending))
     }
 
     fn read_options(&self) -> ReadOptions {
         let mut options = self.reading.options();
-        options.id.clone_from(&self.lasting.id);
+        options.id.clone_from(&self.checkpointing.id);
+        options.labels_come_later = options.id.is_some() && self.checkpointing.checkpoint.is_some();
         options.live = self.predictions.as_deref().is_some_and(is_standard) && is_pipe(&self.data);
         options.skip_bad_rows = self.bad_rows.are_skipped();
         options
     }
 
-    fn check_against(&self, stored: &Session, path: &Path, protocol: &Protocol) -> Result<()> {
+    fn check_against(&self, stored: &Session, protocol: &Protocol) -> Result<()> {
+        let path = self.checkpointing.checkpoint.clone().unwrap_or_default();
         let refuse = |flag: &str, own: String| {
             bail!(Usage(format!(
                 "{} was made with {flag} {own}, which cannot change; leave {flag} out, or start another checkpoint",
@@ -166,7 +229,7 @@ impl Run {
         if self.max_memory.is_some_and(|bytes| bytes != stored.budget()) {
             return refuse("--max-memory", stored.budget().to_string());
         }
-        if self.lasting.resume && protocol != stored.protocol() {
+        if self.checkpointing.resume && protocol != stored.protocol() {
             bail!(Usage("--resume needs the interrupted run's --warmup, --batch, --holdout, --delay and --max-pending; leave them out".into()));
         }
         let (options, target) = (self.reading.options(), &stored.schema().target);
@@ -179,40 +242,17 @@ impl Run {
     }
 
     /// Reads a file once beforehand, if a flag needs its classes or its size before the first row.
-    fn rehearse(
-        &self,
-        session: &Session,
-        options: &ReadOptions,
-        is_new: bool,
-    ) -> Result<Option<Vec<String>>> {
+    fn rehearse(&self, session: &Session, options: &ReadOptions) -> Result<Option<Vec<String>>> {
         let is_needed = self.probabilities || self.max_memory.is_some();
         if !is_needed || is_standard(&self.data) || is_pipe(&self.data) {
             return Ok(None);
         }
-        let known = (!is_new).then(|| session.layout());
-        Ok(Some(session.rehearse(Input::open(&self.data, options, known)?)?))
+        let known = Some(session.layout()).filter(|layout| layout.all_names().next().is_some());
+        let may_grow = self.checkpointing.checkpoint.is_some();
+        Ok(Some(session.rehearse(Input::open(&self.data, options, known)?, may_grow)?))
     }
 
-    fn start(
-        &self,
-        stored: Option<Session>,
-        input: &mut Input<'_>,
-        protocol: &Protocol,
-    ) -> Result<Session> {
-        let mut session = match stored {
-            Some(session) if self.lasting.resume => {
-                session.resume_input(input).map(|()| session)?
-            }
-            Some(mut session) => session.begin_input(protocol).map(|()| session)?,
-            None => {
-                let spec = self.model.clone().map_or_else(|| "auto".parse(), Ok)?;
-                let context = Context::numeric(0)
-                    .with_seed(self.seed.unwrap_or(1))
-                    .with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
-                let name = spec.to_string();
-                Session::new(spec, &context, input.new_layout()?, protocol)?.named(name)
-            }
-        };
+    fn prepare(&self, session: &mut Session) -> Result<()> {
         session.set_threads(self.threads.get());
         if self.reports.are_wanted() {
             session.keep_chronicle();
@@ -223,17 +263,23 @@ impl Run {
                 session.name()
             )));
         }
-        Ok(session)
+        Ok(())
     }
 
     fn check_columns(&self, session: &Session, binding: &Binding) -> Result<()> {
         if binding.has_id() && session.protocol().holds_labels_back() {
             bail!(Usage("rows with an id cannot be scored with --holdout, or other than with --batch 1 and --delay 0".into()));
         }
-        if !binding.has_label() {
+        // With ids it is usual for the labels to come in another input.
+        if !binding.has_label() && !(binding.has_id() && session.late_labels().matched > 0) {
             let lacks =
                 format!("{} lacks the label column `{}`", binding.input(), session.schema().target);
-            tell("warning", &format!("{lacks}, so nothing is learned"));
+            let outcome = if binding.has_id() {
+                "its rows wait for their labels"
+            } else {
+                "nothing is learned"
+            };
+            tell("warning", &format!("{lacks}, so {outcome}"));
         }
         Ok(())
     }
@@ -241,42 +287,100 @@ impl Run {
     fn predictions(
         &self,
         session: &Session,
-        binding: &Binding,
+        intake: &Intake,
         classes: Option<Vec<String>>,
+        start: Start,
     ) -> Result<Option<PredictionsWriter>> {
         let Some(path) = &self.predictions else { return Ok(None) };
-        let mut columns = PredictionColumns::default();
-        columns.id = binding.has_id();
-        if self.probabilities {
+        let mut columns = self.formatting.columns(path);
+        columns.id = intake.binding.has_id();
+        columns.error = columns.id && intake.skips_bad_rows;
+        if self.probabilities && columns.format == PredictionFormat::Csv {
             columns.further_classes = classes.is_none();
             columns.classes = classes.unwrap_or_else(|| session.schema().classes.clone());
+        } else {
+            columns.further_classes = self.probabilities;
         }
-        if session.rows_of_input() > 0 && !session.has_predictions_file() && !is_standard(path) {
+        let writer = match session.predictions(outputs::output(path)?, columns.clone()) {
+            Err(session::Error::OtherPredictions { .. }) if !self.checkpointing.resume => {
+                PredictionsWriter::new(outputs::output(path)?, columns.clone())?
+            }
+            writer => writer?,
+        };
+        let name = path.display();
+        if start == Start::Interrupted && !writer.is_resumed() && !is_standard(path) {
+            let first = session.rows_of_input();
             tell(
                 "warning",
-                "the interrupted run wrote no predictions file, so this one has only the later rows",
+                &format!(
+                    "{name} lacked the interrupted run's predictions, so it starts at row {first}"
+                ),
             );
         }
-        Ok(Some(session.predictions(outputs::output(path)?, columns)?))
+        let own = writer.columns();
+        let lacking = listed(columns.classes.iter().filter(|class| !own.classes.contains(class)));
+        if !lacking.is_empty() && !own.further_classes {
+            tell(
+                "warning",
+                &format!(
+                    "{name} has no column for the probability of {lacking}, a class that came later"
+                ),
+            );
+        }
+        Ok(Some(writer))
     }
 
-    fn report(&self, session: &Session, input: &str) -> Result<()> {
+    /// Its predictions are not made again, because the model has now seen their labels.
+    fn report_repeat(&self, session: &Session, index: usize, name: &str) -> Result<()> {
+        let learned = &session.inputs()[index];
+        if !self.checkpointing.resume {
+            let time = learned_inputs::time(learned);
+            let alias = if learned.name() == name {
+                String::new()
+            } else {
+                format!(", as {}", learned.name())
+            };
+            let outcome =
+                if self.predictions.is_some() { " and no predictions are written" } else { "" };
+            tell(
+                "note",
+                &format!(
+                    "{name} was already learned at {time}{alias}, so nothing changes{outcome}; to learn it twice, add --again"
+                ),
+            );
+        }
+        self.report(session, name, Some(learned), 0)
+    }
+
+    fn report(
+        &self,
+        session: &Session,
+        name: &str,
+        learned: Option<&LearnedInput>,
+        new_rows: u64,
+    ) -> Result<()> {
         let result = &session.summary();
-        if result.scored == 0 {
+        if result.scored == 0 && result.late_labels.pending == 0 {
             tell("warning", summary::NOTHING_SCORED);
         }
         let mut report = Report::of_session(session, result);
+        match learned {
+            Some(learned) => report.add_input(learned, new_rows),
+            None if self.checkpointing.checkpoint.is_none() => {
+                report.add_only_input(name, new_rows, result)
+            }
+            None => {}
+        }
         if self.explain {
             report.add_explanation(session.explain())?;
         }
         let blocks = || {
             [report.blocks(session.schema(), result), summary::rules(session.explain())].concat()
         };
-        let title = format!("{} on {input}", session.name());
-        let had_rows =
-            result.chronicle.as_ref().is_some_and(|kept| kept.timeline().periods().len() > 0);
-        // Resuming a finished run must not replace its charts with empty ones.
-        if had_rows || !self.lasting.resume || !self.reports.paths().all(Path::exists) {
+        let title = format!("{} on {name}", session.name());
+        // A run with nothing new must not replace its input's charts with empty ones.
+        let is_repeat = new_rows == 0 && learned.is_some_and(|learned| learned.rows() > 0);
+        if !is_repeat || !self.reports.paths().all(Path::exists) {
             self.reports.write((title, session.seed()), blocks, || summary::curve(result))?;
         }
         summary::print(&report.render(self.json), self.predictions.as_deref())

@@ -3,14 +3,17 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use driftlearn::columns::{Kind, Layout};
-use driftlearn::eval::Summary;
+use driftlearn::columns::{Kind, Layout, printable};
+use driftlearn::eval::{ScoredTask, Summary};
 use driftlearn::kernels::simd_level;
 use driftlearn::report::{Block, Table, views};
-use driftlearn::stream::Explanation;
+use driftlearn::session::LearnedInput;
+use driftlearn::stream::{Classification, Explanation, Gauge};
 use driftlearn::{Schema, Session};
 use indicatif::{HumanBytes, HumanCount};
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::learned_inputs;
 
 /// Longer lists of names are cut short in the text; the JSON has them all.
 const NAMES_SHOWN: usize = 12;
@@ -18,9 +21,35 @@ const NAMES_SHOWN: usize = 12;
 const RULES_SHOWN: usize = 200;
 pub const NOTHING_SCORED: &str =
     "no row was scored: check --warmup, --holdout and --limit, and that the label column is filled";
+/// How a score is written.
+type Spelling = fn(f64) -> String;
+/// Each score's line, and its name in JSON.
+const SCORES: [(&str, &str, Spelling); 11] = [
+    ("accuracy", "accuracy", percent),
+    ("  no-change baseline", "baselines.no_change", percent),
+    ("  majority baseline", "baselines.majority", percent),
+    ("kappa", "kappa", decimal),
+    ("  against no-change", "kappa_t", decimal),
+    ("  against majority", "kappa_m", decimal),
+    ("balanced accuracy", "balanced_accuracy", percent),
+    ("G-mean", "g_mean", percent),
+    ("macro F1", "macro_f1", decimal),
+    ("log loss", "log_loss", decimal),
+    ("calibration error", "calibration_error", decimal),
+];
+const UNDEFINED: &str = "undefined";
+
+pub fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
+pub fn decimal(score: f64) -> String {
+    format!("{score:.3}")
+}
 
 /// Prints a result, on standard error if the predictions have standard output.
 pub fn print(text: &str, predictions: Option<&Path>) -> anyhow::Result<()> {
+    let text = printable(text);
     let taken = predictions.is_some_and(crate::input::is_standard);
     Ok(if taken {
         io::stderr().write_all(text.as_bytes())
@@ -33,7 +62,8 @@ pub fn print(text: &str, predictions: Option<&Path>) -> anyhow::Result<()> {
 pub struct Report {
     pub json: Value,
     facts: Vec<(String, String)>,
-    explanation: String,
+    /// The text below the facts.
+    sections: String,
 }
 
 impl Report {
@@ -41,7 +71,7 @@ impl Report {
         Self {
             json: json(model, layout, summary),
             facts: facts(model, layout, summary),
-            explanation: String::new(),
+            sections: String::new(),
         }
     }
 
@@ -78,11 +108,43 @@ impl Report {
         }
     }
 
+    pub fn add_section(&mut self, text: &str) {
+        self.sections += &format!("\n{text}");
+    }
+
+    /// Sets one input's own figures beside those of all. This run has taken `new_rows` of it.
+    pub fn add_input(&mut self, input: &LearnedInput, new_rows: u64) {
+        self.json["input"] = learned_inputs::json(input);
+        self.json["input"]["new_rows"] = new_rows.into();
+        let (rows, scored) = (HumanCount(input.rows()), HumanCount(input.scored()));
+        let mut parts =
+            vec![format!("{}: {rows} rows, of which {scored} scored", list([input.name()]))];
+        parts.extend((new_rows < input.rows()).then(|| format!("{} new", HumanCount(new_rows))));
+        parts.extend(learned_inputs::remark(input).map(String::from));
+        let after_rows = self.facts.iter().position(|fact| fact.0 == "rows").map_or(0, |at| at + 1);
+        self.facts.insert(after_rows, ("this input".into(), parts.join("; ")));
+        if input.scored() == 0 {
+            return;
+        }
+        for (line, name, spell) in SCORES {
+            if let Some((_, value)) = self.facts.iter_mut().find(|fact| fact.0 == line) {
+                let own = learned_inputs::score(input, name).map_or(UNDEFINED.into(), spell);
+                *value = format!("{value:<12}this input {own}");
+            }
+        }
+    }
+
+    /// For a run without a checkpoint, whose one input has all the figures.
+    pub fn add_only_input(&mut self, name: &str, rows: u64, summary: &Summary) {
+        self.json["input"] = json!({ "name": name, "rows": rows, "scored": summary.scored });
+        views::add_scores(&mut self.json["input"], Classification::named(&summary.scores));
+    }
+
     pub fn add_explanation(&mut self, explanation: Option<Explanation>) -> serde_json::Result<()> {
         let Some(explanation) = explanation else { return Ok(()) };
         self.json["explanation"] = serde_json::to_value(&explanation)?;
         self.json["explanation"]["text"] = explanation.to_string().lines().collect();
-        self.explanation = format!("\n{explanation}");
+        self.add_section(&explanation.to_string());
         Ok(())
     }
 
@@ -96,7 +158,7 @@ impl Report {
     }
 
     pub fn render(self, as_json: bool) -> String {
-        if as_json { format!("{:#}\n", self.json) } else { lines(&self.facts) + &self.explanation }
+        if as_json { format!("{:#}\n", self.json) } else { lines(&self.facts) + &self.sections }
     }
 }
 
@@ -161,40 +223,21 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
 }
 
 fn facts(model: &str, layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
-    let (scores, confusion) = (&summary.scores, summary.scores.confusion());
-    let percent = |share: Option<f64>| {
-        share.map_or("undefined".into(), |share| format!("{:.2}%", 100.0 * share))
-    };
-    let decimal =
-        |score: Option<f64>| score.map_or("undefined".into(), |score| format!("{score:.3}"));
-    let gauges = summary
-        .gauges
-        .iter()
-        .map(|gauge| format!("{} {}", gauge.name, (gauge.value * 1e3).round() / 1e3));
-    let lines = [
-        ("accuracy", percent(scores.accuracy())),
-        ("  no-change baseline", percent(scores.no_change_accuracy())),
-        ("  majority baseline", percent(scores.majority_accuracy())),
-        ("kappa", decimal(scores.kappa())),
-        ("  against no-change", decimal(scores.kappa_t())),
-        ("  against majority", decimal(scores.kappa_m())),
-        ("balanced accuracy", percent(confusion.balanced_accuracy())),
-        ("G-mean", percent(confusion.g_mean())),
-        ("macro F1", decimal(confusion.macro_f1())),
-        ("log loss", decimal(scores.log_loss())),
-        ("calibration error", decimal(scores.calibration().error())),
-        (
-            "model time",
-            format!("{:.3} s (SIMD: {})", summary.model_time.as_secs_f64(), simd_level()),
-        ),
-        ("model size", HumanBytes(summary.memory_bytes as u64).to_string()),
-        ("gauges", list(gauges)),
-    ];
-    let filled = lines
-        .into_iter()
-        .filter(|(_, value)| !value.is_empty() && (summary.scored > 0 || value != "undefined"));
-    let opening = [("model".into(), model.into())].into_iter().chain(reading(layout, summary));
-    opening.chain(filled.map(|(name, value)| (name.into(), value))).collect()
+    let mut facts = vec![("model".into(), model.into())];
+    facts.extend(reading(layout, summary));
+    let scores = Classification::named(&summary.scores);
+    for (line, name, spell) in SCORES.into_iter().filter(|_| summary.scored > 0) {
+        let score = scores.iter().find(|score| score.0 == name).and_then(|score| score.1);
+        facts.push((line.into(), score.map_or(UNDEFINED.into(), spell)));
+    }
+    let time = format!("{:.3} s (SIMD: {})", summary.model_time.as_secs_f64(), simd_level());
+    facts.push(("model time".into(), time));
+    facts.push(("model size".into(), HumanBytes(summary.memory_bytes as u64).to_string()));
+    let gauge = |gauge: &Gauge| format!("{} {}", gauge.name, (gauge.value * 1e3).round() / 1e3);
+    if !summary.gauges.is_empty() {
+        facts.push(("gauges".into(), list(summary.gauges.iter().map(gauge))));
+    }
+    facts
 }
 
 /// Names from the input, without the control characters that a terminal would obey.

@@ -145,6 +145,14 @@ impl Binding {
         if layout.is_closed() { Place::PassedOver } else { Place::New }
     }
 
+    pub(crate) fn key_of_id<'a>(&'a self, layout: &'a Layout) -> Option<Key<'a>> {
+        if !self.is_keyed {
+            return self.places.iter().position(|&place| place == Place::Id).map(Key::Position);
+        }
+        let alias = self.aliases.iter().find(|(_, place)| **place == Place::Id);
+        alias.map(|(name, _)| name.as_str()).or(layout.id()).map(Key::Name)
+    }
+
     /// The name that a cell's column has in this input.
     pub(crate) fn name_of<'a>(&'a self, key: Key<'a>) -> Option<&'a str> {
         match key {
@@ -228,7 +236,11 @@ impl Layout {
         places.into_iter().map(|place| place.unwrap_or(other)).collect()
     }
 
-    /// Whether an input has ids and labels, and none of the features.
+    /// Whether an input is known to have ids and labels, and none of the features.
+    pub fn is_of_labels(&self, header: &Header) -> bool {
+        !header.is_open_ended() && self.has_only_labels(&self.places_in(header))
+    }
+
     pub(crate) fn has_only_labels(&self, places: &[Place]) -> bool {
         let is_feature = |place: &Place| match *place {
             Place::Column(index) => self.columns[index].is_active(),

@@ -144,6 +144,15 @@ impl Layout {
         row.dates.clear();
     }
 
+    /// Gives `row` the id of a record that could not be encoded, if that much of it can be read.
+    pub fn salvage_id(&self, binding: &Binding, record: &impl Record, row: &mut Row) {
+        let Some(key) = binding.key_of_id(self) else { return };
+        let placed = Placed { line: record.line(), key, cell: record.get(key), number: 0 };
+        if encode_id(binding, placed, row).is_err() {
+            row.id.clear();
+        }
+    }
+
     /// Whether an encoded row has a value for any column that the layout has features or tokens of.
     /// One that has not, and has an id and a label, only brings the label of an earlier row.
     pub fn has_features(&self, row: &Row) -> bool {

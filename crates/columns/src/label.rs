@@ -37,6 +37,14 @@ pub(crate) fn truth_of(text: &str) -> Option<f64> {
     position.map(|position| position as f64)
 }
 
+/// Whether a label says yes or no, if it plainly says either.
+fn answer_of(text: &str) -> Option<bool> {
+    let is_among = |words: [&str; 6]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    let is_yes = is_among(["1", "1.0", "true", "yes", "y", "t"]);
+    let is_no = is_among(["0", "0.0", "false", "no", "n", "f"]);
+    (is_yes || is_no).then_some(is_yes)
+}
+
 fn is_fraction(text: &str) -> bool {
     value_of(text).is_some_and(|value| value.fract().abs() > 0.0)
 }
@@ -69,7 +77,7 @@ impl Classes<'_> {
         }
         let respelled = value_of(text)
             .and_then(|value| self.names.iter().position(|name| is_respelling(name, text, value)));
-        if let Some(class) = respelled {
+        if let Some(class) = respelled.or_else(|| self.as_answer(text).filter(|_| !is_literal)) {
             return Ok(Label::Known(class));
         }
         if !is_literal && text == "?" {
@@ -79,6 +87,17 @@ impl Classes<'_> {
             return Ok(Label::Doubtful);
         }
         self.check_new(text).map(|()| Label::New)
+    }
+
+    /// Where the classes are just yes and no, any spelling of those is one of them.
+    fn as_answer(self, text: &str) -> Option<usize> {
+        let [first, second] = self.names else { return None };
+        let answers = [answer_of(first)?, answer_of(second)?];
+        let wanted = answer_of(text).filter(|_| answers[0] != answers[1])?;
+        let class = answers.iter().position(|&answer| answer == wanted)?;
+        // A lone letter may be a third class, unless it is short for this one.
+        let is_letter = matches!(text.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+        (!is_letter || self.names[class][..1].eq_ignore_ascii_case(text)).then_some(class)
     }
 
     /// `None` and `-` are classes among words, and gaps among numbers or answers.

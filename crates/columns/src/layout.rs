@@ -196,6 +196,11 @@ impl Layout {
         &self.schema
     }
 
+    /// Whether it has learned from any row.
+    pub fn has_had_rows(&self) -> bool {
+        self.rows > 0
+    }
+
     /// The column that ties a late label to its row.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()

@@ -22,6 +22,7 @@
 
 mod binding;
 mod column;
+mod content;
 mod dictionary;
 mod encode;
 mod evidence;
@@ -44,6 +45,7 @@ mod tokens;
 mod value;
 
 pub use binding::Binding;
+pub use content::ContentHasher;
 pub use dictionary::MAX_NAME_BYTES;
 pub use encode::ROWS_AHEAD;
 pub use evidence::Kind;
@@ -63,7 +65,7 @@ pub use text::spelling::{DateOrder, Decimal};
 pub use {
     label::doubt_label,
     layout::BUDGET_PARTS,
-    notice::{listed, quoted, utf8},
+    notice::{listed, printable, quoted, utf8},
     settle::EARLY_ROWS,
     text::{gap::is_gap, hash::without_zero_fraction, number::is_number, time::is_time},
 };

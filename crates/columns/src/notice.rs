@@ -1,5 +1,6 @@
 //! What the user should hear about an input, and where in it.
 
+use std::borrow::Cow;
 use std::fmt;
 
 /// An option that would settle a matter. A front end spells its name, as a flag or as an argument.
@@ -156,6 +157,20 @@ pub fn quoted(text: impl AsRef<[u8]>) -> String {
     let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c });
     let more = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
     format!("`{}{more}`", shown.collect::<String>())
+}
+
+/// Text in which a terminal finds nothing to obey. Control characters but the line feed are spelled as
+/// in JSON, so JSON keeps its meaning.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_obeyed = |c: char| c.is_control() && c != '\n';
+    if !text.contains(is_obeyed) {
+        return text.into();
+    }
+    let spell = |c: char| match is_obeyed(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    text.chars().map(spell).collect()
 }
 
 /// The first few of some names, quoted.

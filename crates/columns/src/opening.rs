@@ -35,7 +35,9 @@ impl Layout {
         let is_free = |position: &usize| !taken.contains(&Some(*position));
         let position = match &options.target {
             Some(name) => match header.find(name)? {
-                None if header.is_open_ended() => return Ok(Self::empty(Some(name))),
+                None if header.is_open_ended() || options.labels_come_later => {
+                    return Ok(Self::empty(Some(name)));
+                }
                 None => return Err(header.lacks(name, "target")),
                 found => found.filter(is_free),
             },

@@ -30,4 +30,6 @@ pub struct ColumnOptions {
     pub dates: Option<DateOrder>,
     /// Refuse a row with a cell that cannot be read, instead of taking the cell as missing.
     pub strict: bool,
+    /// The first input may lack the `target`, because a later one brings the labels.
+    pub labels_come_later: bool,
 }

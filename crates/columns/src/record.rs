@@ -68,7 +68,7 @@ pub trait Record {
         None
     }
 
-    /// The cell in one column.
+    /// The cell in one column, even of a record with a flaw, as far as it could be split.
     fn get(&self, wanted: Key<'_>) -> Cell<'_> {
         self.cells().find(|(key, _)| *key == wanted).map_or(Cell::Missing, |(_, cell)| cell)
     }

@@ -15,6 +15,11 @@ impl<T: ScoredTask> Evaluator<T> {
         self.queue.arrival(id, has_label, has_features)
     }
 
+    /// What was said of the row that waits under this id, if one does.
+    pub fn held_answer(&self, id: &str) -> Option<&[f64]> {
+        self.queue.held(id).map(|row| &row.answer[..])
+    }
+
     /// Takes a row with an id as its [`arrival`](Self::arrival) says, and reports one answer at once,
     /// which is empty for a label that is only counted. A row with an empty id is never held.
     ///

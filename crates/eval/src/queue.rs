@@ -10,6 +10,8 @@ use crate::scoreboard::ScoredTask;
 
 /// However many rows may wait under an id, their values take no more than 256 MiB.
 const MOST_VALUES: usize = 32 << 20;
+/// Their memos take no more than 64 MiB. A row that waits without one is learned all the same.
+const MOST_MEMO_VALUES: usize = 8 << 20;
 
 /// What became of the rows and labels that came with an id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +59,7 @@ pub(crate) struct WaitingRow<T: ScoredTask> {
 
 impl<T: ScoredTask> WaitingRow<T> {
     fn values(&self) -> usize {
-        self.x.len() + self.tokens.len() + self.memo.len() + self.answer.len()
+        self.x.len() + self.tokens.len() + self.answer.len()
     }
 
     pub(crate) fn teach(
@@ -86,8 +88,9 @@ stream::stored! {
         pub(crate) tally: LateLabels,
     }
     transient {
-        /// The values of the rows that wait under an id.
+        /// The values of the rows that wait under an id, and those of their memos.
         held_values: usize,
+        held_memo_values: usize,
         /// Spent rows and a spent id, kept for their allocations.
         spare_rows: Vec<WaitingRow<T>>,
         spare_id: String,
@@ -95,11 +98,11 @@ stream::stored! {
 }
 
 impl<T: ScoredTask> Queue<T> {
-    fn copy_of(&mut self, features: Features<'_>, answer: &Prediction) -> WaitingRow<T> {
+    fn copy_of(&mut self, features: Features<'_>, memo: &[f64]) -> WaitingRow<T> {
         let mut row = self.spare_rows.pop().unwrap_or_default();
         features.x.clone_into(&mut row.x);
         features.tokens.clone_into(&mut row.tokens);
-        answer.memo().clone_into(&mut row.memo);
+        memo.clone_into(&mut row.memo);
         row.answer.clear();
         row.guesses = T::Guesses::default();
         row
@@ -113,7 +116,7 @@ impl<T: ScoredTask> Queue<T> {
         answer: &Prediction,
         target: T::Target,
     ) {
-        let row = self.copy_of(features, answer);
+        let row = self.copy_of(features, answer.memo());
         self.rows.insert(number, row);
         self.scheduled.push_back((number, target));
     }
@@ -153,10 +156,15 @@ impl<T: ScoredTask> Queue<T> {
             self.tally.repeated += 1;
             return;
         }
-        let mut row = self.copy_of(features, answer);
+        let has_room = self.held_memo_values + answer.memo().len() <= MOST_MEMO_VALUES;
+        let mut row = self.copy_of(features, if has_room { answer.memo() } else { &[] });
+        if !has_room {
+            row.memo.shrink_to_fit();
+        }
         answer.probabilities().clone_into(&mut row.answer);
         row.guesses = guesses;
         self.held_values += row.values();
+        self.held_memo_values += row.memo.len();
         self.rows.insert(number, row);
         self.labelled_ids.remove(id);
         id.clone_into(&mut self.spare_id);
@@ -185,9 +193,14 @@ impl<T: ScoredTask> Queue<T> {
         Some((number, self.take_held(number)?))
     }
 
+    pub(crate) fn held(&self, id: &str) -> Option<&WaitingRow<T>> {
+        self.rows.get(self.ids.get(id)?)
+    }
+
     fn take_held(&mut self, number: u64) -> Option<WaitingRow<T>> {
         let row = self.rows.remove(&number)?;
         self.held_values -= row.values();
+        self.held_memo_values -= row.memo.len();
         Some(row)
     }
 
@@ -205,7 +218,8 @@ impl<T: ScoredTask> Queue<T> {
 
     fn restore(&mut self) -> Result<()> {
         let held = self.ids.values().filter_map(|number| self.rows.get(number));
-        self.held_values = held.map(WaitingRow::values).sum();
+        self.held_values = held.clone().map(WaitingRow::values).sum();
+        self.held_memo_values = held.map(|row| row.memo.len()).sum();
         let mut awaited = Vec::from_iter(self.ids.values());
         awaited.extend(self.scheduled.iter().map(|label| &label.0));
         awaited.sort_unstable();

@@ -37,6 +37,9 @@ pub trait ScoredTask: Task {
     /// The scores so far.
     fn scores(scorer: &Self::Scorer) -> Self::Scores;
 
+    /// The main ones by their names in JSON, where those of the baselines start with `baselines.`.
+    fn named(scores: &Self::Scores) -> Vec<(&'static str, Option<f64>)>;
+
     /// How well the model and the two baselines did, each from 0 to 1, for a [`Chronicle`].
     fn hits(outcome: &Self::Outcome) -> [f64; 3];
 }
@@ -70,6 +73,23 @@ impl ScoredTask for Classification {
 
     fn scores(scorer: &Scorer) -> Scores {
         scorer.scores()
+    }
+
+    fn named(scores: &Scores) -> Vec<(&'static str, Option<f64>)> {
+        let confusion = scores.confusion();
+        vec![
+            ("accuracy", scores.accuracy()),
+            ("kappa", scores.kappa()),
+            ("kappa_t", scores.kappa_t()),
+            ("kappa_m", scores.kappa_m()),
+            ("balanced_accuracy", confusion.balanced_accuracy()),
+            ("g_mean", confusion.g_mean()),
+            ("macro_f1", confusion.macro_f1()),
+            ("log_loss", scores.log_loss()),
+            ("calibration_error", scores.calibration().error()),
+            ("baselines.no_change", scores.no_change_accuracy()),
+            ("baselines.majority", scores.majority_accuracy()),
+        ]
     }
 
     #[inline]

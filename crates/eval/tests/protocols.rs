@@ -194,6 +194,10 @@ impl ScoredTask for Quantity {
         errors.clone()
     }
 
+    fn named(_: &Self::Scores) -> Vec<(&'static str, Option<f64>)> {
+        Vec::new()
+    }
+
     fn hits(_: &f64) -> [f64; 3] {
         [0.0; 3]
     }

@@ -44,15 +44,16 @@ impl<B: Build> Session<B> {
     /// Reads a whole input without taking it, and gives the classes that there would be after it.
     ///
     /// Fails if it cannot be opened, or if a session that has had no row would outgrow its budget on it.
-    /// A bad row is left for the reading that counts.
-    pub fn rehearse(&self, mut input: Input<'_>) -> Result<Vec<String>> {
+    /// A bad row is left for the reading that counts, as is one that is cut short if the input `may_grow`.
+    pub fn rehearse(&self, mut input: Input<'_>, may_grow: bool) -> Result<Vec<String>> {
         let mut layout = self.layout.clone();
         let mut binding = input.bind(&mut layout)?;
         let mut row = Row::default();
         let mut rows = 0;
         while let Ok(Some(record)) = input.peek(1).map(<[_]>::first) {
             // The features that a model has to hold show early, and the rest is read for its labels.
-            if layout.encode(&mut binding, (record, &[]), &mut row).is_ok() {
+            let is_whole = !(may_grow && record.is_cut_short());
+            if is_whole && layout.encode(&mut binding, (record, &[]), &mut row).is_ok() {
                 if rows < EARLY_ROWS {
                     layout.observe(&mut binding, record, &mut row);
                 } else {

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::refusal::Refusal;
+
 /// A result whose error is [`Error`](enum@Error).
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -15,6 +17,15 @@ pub enum Error {
     /// The model or the protocol refused.
     #[error(transparent)]
     Model(#[from] stream::Error),
+    /// The input is wrong as a whole.
+    #[error("{name}: {refusal}")]
+    #[non_exhaustive]
+    Refused {
+        /// The input.
+        name: String,
+        /// What is wrong with it.
+        refusal: Refusal,
+    },
     /// The checkpoint could not be saved.
     #[error(transparent)]
     Checkpoint(#[from] checkpoint::FileError),
@@ -35,5 +46,12 @@ pub enum Error {
         name: String,
         /// How it differs.
         reason: &'static str,
+    },
+    /// It is that file, but other columns are asked for now.
+    #[error("{name}: the predictions cannot be resumed, because they had other columns")]
+    #[non_exhaustive]
+    OtherColumns {
+        /// The file.
+        name: String,
     },
 }

@@ -4,6 +4,8 @@ use columns::{Binding, Notice, ReadError, Row};
 use eval::{Arrival, ScoredTask};
 use stream::{Classification, Prediction};
 
+use crate::screening::Screening;
+
 /// How the records of one input are taken. Keep it for as long as the input lasts.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -17,6 +19,8 @@ pub struct Intake {
     pub(crate) taken: u64,
     pub(crate) row: Row,
     pub(crate) answer: Prediction,
+    pub(crate) screening: Screening,
+    pub(crate) has_warned_of_expiry: bool,
 }
 
 impl Intake {
@@ -29,15 +33,23 @@ impl Intake {
 /// Rows are predicted, scored and learned, and a bad one ends the call.
 impl From<Binding> for Intake {
     fn from(binding: Binding) -> Self {
-        let (row, answer) = Default::default();
-        Self { binding, skips_bad_rows: false, only_teaches: false, taken: 0, row, answer }
+        Self {
+            binding,
+            skips_bad_rows: false,
+            only_teaches: false,
+            taken: 0,
+            row: Row::default(),
+            answer: Prediction::new(),
+            screening: Screening::default(),
+            has_warned_of_expiry: false,
+        }
     }
 }
 
 /// The next records of an input.
 #[derive(Debug)]
 pub struct Records<'a, R> {
-    all: &'a [R],
+    pub(crate) all: &'a [R],
     count: usize,
 }
 
@@ -90,12 +102,14 @@ pub struct Reply<'a, T: ScoredTask = Classification> {
     pub outcome: Option<T::Outcome>,
     /// What it turned out to be, if the input has ids.
     pub arrival: Option<Arrival>,
+    /// Why it was skipped; empty if it was not.
+    pub error: &'a str,
 }
 
 impl<'a, T: ScoredTask> Reply<'a, T> {
     #[inline]
     pub(crate) fn new(row: u64, answer: &'a [f64], classes: &'a [String]) -> Self {
-        Self { row, id: "", answer, classes, outcome: None, arrival: None }
+        Self { row, id: "", answer, classes, outcome: None, arrival: None, error: "" }
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A [`Session`] is all that a checkpoint holds, and [`Session::process`] is the one way by which records
 //! reach its model. A [`Run`] takes it through one file or pipe, writes the predictions and saves it, so
-//! that a run which is killed can be taken up with nothing lost or repeated.
+//! that a run which is killed can be taken up with nothing lost or repeated. [`Session::admit`] tells by
+//! an input's content whether it is new, learned, or to be taken up.
 //!
 //! ```
 //! use baseline::NoChangeSettings;
@@ -25,26 +26,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod admission;
 mod classes;
+mod cut_row;
 mod error;
+mod examination;
+mod feeding;
 mod intake;
+mod ledger;
 mod lessons;
 mod output;
 mod predictions;
 mod process;
 mod progress;
+mod recorder;
 mod refitting;
+mod refusal;
 mod run;
+mod running;
+mod screening;
 mod selection;
 mod state;
 
+pub use admission::{Admission, Start, Terms};
 #[doc(no_inline)]
 pub use columns;
 pub use error::{Error, Result};
+pub use examination::Finding;
 pub use intake::{Intake, Records, Reply, Sink};
+pub use ledger::{LearnedInput, MOST_INPUTS};
 pub use output::Output;
-pub use predictions::{PredictionColumns, PredictionsWriter};
-pub use run::{Ending, Event, LabelFilter, Next, Run, next_records};
+pub use predictions::{PredictionColumns, PredictionFormat, PredictionsWriter};
+pub use refusal::Refusal;
+pub use run::{Ending, Event, LabelFilter, Run};
+pub use running::{Next, next_records};
 pub use state::{Session, Spec};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

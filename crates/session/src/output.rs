@@ -1,7 +1,7 @@
 //! Bytes that can be taken up again where a checkpoint left them.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -35,12 +35,25 @@ pub struct Output {
     /// The same again if it is a regular file, which can be synchronised and resumed.
     file: Option<File>,
     written: Written,
+    pub(crate) is_terminal: bool,
 }
 
 impl Output {
     /// Any writer, such as standard output; `name` stands for it in messages.
     pub fn stream(sink: impl Write + 'static, name: &str) -> Self {
-        Self { name: name.into(), sink: Box::new(sink), file: None, written: Written::default() }
+        let sink = Box::new(sink);
+        Self {
+            name: name.into(),
+            sink,
+            file: None,
+            written: Written::default(),
+            is_terminal: false,
+        }
+    }
+
+    /// Standard output, under this name.
+    pub fn standard(name: &str) -> Self {
+        Self { is_terminal: io::stdout().is_terminal(), ..Self::stream(io::stdout().lock(), name) }
     }
 
     /// Opens or makes a file. What it holds stays until a [`PredictionsWriter`](crate::PredictionsWriter) takes it.
@@ -49,10 +62,15 @@ impl Output {
     pub fn file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let open = || {
+            let mut options = File::options();
+            // Windows cannot shorten a file that is open for appending.
+            options.create(true).truncate(false).write(true);
             // A named pipe that we also read from would never tell us that its reader has gone.
-            let file = File::options().create(true).append(true).read(path.is_file()).open(path)?;
+            options.read(path.is_file());
+            let file = options.open(path)?;
             let regular = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
-            Ok(Self { file: regular, ..Self::stream(file, &name) })
+            let is_terminal = file.is_terminal();
+            Ok(Self { file: regular, is_terminal, ..Self::stream(file, &name) })
         };
         open().map_err(|cause| Error::Write { name: name.clone(), cause })
     }
@@ -65,17 +83,28 @@ impl Output {
         Error::Write { name: self.name.clone(), cause }
     }
 
-    /// Cuts a file back to what was written at a checkpoint, if it starts with just that.
-    pub(crate) fn rewind(&mut self, to: Written) -> Result<()> {
+    /// Fails unless a file starts with just what was written at a checkpoint.
+    pub(crate) fn read_up_to(&mut self, mark: Written) -> Result<()> {
         let Some(file) = &self.file else { return Ok(()) };
-        io::copy(&mut file.take(to.bytes), &mut self.written)
-            .map_err(|cause| self.failed(cause))?;
-        if self.written != to {
-            let reason =
-                "this file does not start with those that were written before the checkpoint";
-            return Err(Error::OtherPredictions { name: self.name.clone(), reason });
+        let len = file.metadata().map_err(|cause| self.failed(cause))?.len();
+        if len >= mark.bytes {
+            let copied = io::copy(&mut file.take(mark.bytes), &mut self.written);
+            copied.map_err(|cause| self.failed(cause))?;
         }
-        file.set_len(to.bytes).map_err(|cause| self.failed(cause))
+        let reason = match len {
+            _ if self.written == mark => return Ok(()),
+            0 => "the file with the earlier ones is gone, or is empty",
+            _ => "this file does not start with those that were written before the checkpoint",
+        };
+        Err(Error::OtherPredictions { name: self.name.clone(), reason })
+    }
+
+    /// Drops all of a file after what has been read, and writes on from there.
+    pub(crate) fn cut_off(&mut self) -> Result<()> {
+        let Some(mut file) = self.file.as_ref() else { return Ok(()) };
+        let end = self.written.bytes;
+        let moved = file.set_len(end).and_then(|()| file.seek(io::SeekFrom::Start(end)));
+        moved.map(drop).map_err(|cause| self.failed(cause))
     }
 
     /// Waits until a file is on the disk.

@@ -1,13 +1,17 @@
 //! The one way from records to a model.
 
-use columns::{Fault, Notice, ReadError, Record};
+use columns::{Fault, Layout, Notice, ReadError, Record, Row};
 use eval::{Answer, Arrival, ScoredTask};
 use stream::{Example, Learner, Task};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::intake::{Intake, Records, Reply, Sink};
 use crate::progress::Progress;
+use crate::screening::without_input;
 use crate::state::{Session, Spec};
+
+/// A row that had to wait behind an open batch has no more to show.
+const NO_ANSWER: &str = "the row has no answer";
 
 impl<B: Spec> Session<B> {
     /// Predicts, scores and learns records as the protocol says, and holds those that wait for a label.
@@ -25,7 +29,7 @@ impl<B: Spec> Session<B> {
         for record in records.iter() {
             taken = match self.encode(intake, record) {
                 Ok(()) => self.take(intake, record.0, sink),
-                Err(fault) => self.skip(intake, fault, sink),
+                Err(fault) => self.skip(intake, record.0, fault, sink),
             };
             intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
             if taken.is_err() {
@@ -53,18 +57,20 @@ impl<B: Spec> Session<B> {
         for record in records.iter() {
             let encoded = self.layout.encode_features(&mut intake.binding, record, &mut intake.row);
             intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
-            let answer = match encoded {
+            let mut reply = Reply::new(intake.taken, &[], classes);
+            let error;
+            match encoded {
                 Ok(()) => {
                     self.model.answer(intake.row.features(), &mut intake.answer)?;
-                    intake.answer.probabilities()
+                    intake.screening.add_row(&self.layout, &intake.row, None);
+                    reply.answer = intake.answer.probabilities();
                 }
-                Err(fault) if intake.skips_bad_rows => {
-                    sink.skip(&fault);
-                    &[]
+                Err(fault) => {
+                    error = self.pass_over(intake, record.0, fault, sink)?;
+                    reply.error = &error;
                 }
-                Err(fault) => return Err(fault.into()),
-            };
-            sink.reply(Reply { id: intake.row.id(), ..Reply::new(intake.taken, answer, classes) });
+            }
+            sink.reply(Reply { id: intake.row.id(), ..reply });
             intake.taken += 1;
         }
         Ok(())
@@ -90,27 +96,61 @@ impl<B: Spec> Session<B> {
         })
     }
 
+    /// Tells of a bad row, and gives the reason for its reply. Fails unless such rows are skipped.
     #[cold]
-    fn skip(
-        &mut self,
-        intake: &Intake,
+    fn pass_over(
+        &self,
+        intake: &mut Intake,
+        record: &impl Record,
         fault: ReadError,
         sink: &mut impl Sink<B::Task>,
-    ) -> Result<()> {
+    ) -> Result<String> {
         if !intake.skips_bad_rows {
             return Err(fault.into());
         }
         sink.skip(&fault);
+        intake.screening.add_fault(&fault);
+        self.layout.salvage_id(&intake.binding, record, &mut intake.row);
+        Ok(without_input(&fault))
+    }
+
+    #[cold]
+    fn skip(
+        &mut self,
+        intake: &mut Intake,
+        record: &impl Record,
+        fault: ReadError,
+        sink: &mut impl Sink<B::Task>,
+    ) -> Result<()> {
+        let error = &self.pass_over(intake, record, fault, sink)?;
+        self.advance(sink)?;
         self.evaluator.pass_over();
         self.skipped += 1;
         self.progress.rows += 1;
-        while self.progress.is_at_skipped_row() {
-            sink.reply(Reply {
-                id: intake.row.id(),
-                ..Reply::new(self.progress.next_line(), &[], &[])
-            });
+        if self.progress.is_at_skipped_row() {
+            let reply = Reply::new(self.progress.next_line(), &[], &[]);
+            sink.reply(Reply { id: intake.row.id(), error, ..reply });
         }
         Ok(())
+    }
+
+    /// Gives their lines to the rows of an open batch that was learned, unreported, for another input's sake.
+    pub(crate) fn report_rows_without_answer(&mut self, sink: &mut impl Sink<B::Task>) {
+        pass_on_unanswered(&mut self.progress, sink);
+    }
+
+    /// Fails if the rows so far, and at least `fewest` of them, show that the input is wrong as a whole.
+    pub(crate) fn check_screening(&self, intake: &Intake, fewest: u64) -> Result<()> {
+        match intake.screening.refusal(&self.layout, self.late_labels().pending, fewest) {
+            Some(refusal) => Err(Error::Refused { name: intake.binding.input().into(), refusal }),
+            None => Ok(()),
+        }
+    }
+
+    /// What a row with an id is, which this layout has encoded.
+    #[inline]
+    pub(crate) fn arrival_of(&self, layout: &Layout, row: &Row) -> Arrival {
+        self.evaluator.arrival(row.id_key(), row.target().is_some(), layout.has_features(row))
     }
 
     #[inline]
@@ -126,6 +166,7 @@ impl<B: Spec> Session<B> {
         if intake.binding.has_id() && !intake.only_teaches {
             return self.take_identified(intake, record, sink);
         }
+        intake.screening.add_row(&self.layout, &intake.row, None);
         self.observe(intake, record, sink)?;
         let features = intake.row.features();
         let target = intake.row.target().map(B::Task::target);
@@ -146,8 +187,9 @@ impl<B: Spec> Session<B> {
         sink: &mut impl Sink<B::Task>,
     ) -> Result<()> {
         let target = intake.row.target().map(B::Task::target);
-        let has_features = self.layout.has_features(&intake.row);
-        let arrival = self.evaluator.arrival(intake.row.id_key(), target.is_some(), has_features);
+        let arrival = self.arrival_of(&self.layout, &intake.row);
+        let expired = self.late_labels().expired;
+        intake.screening.add_row(&self.layout, &intake.row, Some(arrival));
         match arrival {
             Arrival::Unlabelled | Arrival::Labelled => self.observe(intake, record, sink)?,
             Arrival::Matched => self.layout.observe_label(&intake.row),
@@ -166,12 +208,29 @@ impl<B: Spec> Session<B> {
                 ..reply
             });
         };
-        Ok(evaluator.push_identified(
+        evaluator.push_identified(
             model,
             (row.id_key(), arrival),
             (row.features(), target),
             report,
-        )?)
+        )?;
+        if self.late_labels().expired > expired && !intake.has_warned_of_expiry {
+            intake.has_warned_of_expiry = true;
+            sink.warn(self.expiry().in_input(intake.binding.input()).at_line(record.line()));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn expiry(&self) -> Notice {
+        let held = self.late_labels().pending;
+        let cause = format!(
+            "no more than {held} rows can wait for their labels, so the oldest expire from here on, and will not be learned"
+        );
+        if held < self.protocol().max_pending as u64 {
+            return Notice::new(format!("{cause}; their values take all of 256 MiB"));
+        }
+        Notice::new(cause).advising("to keep more, raise", "max-pending", "")
     }
 
     /// Lets the layout learn from the record that was just encoded, and tells the model of any change.
@@ -209,7 +268,12 @@ fn pass_on<T: ScoredTask>(
     progress.unanswered.pop_front();
     let reply = Reply::new(progress.next_line(), answer.probabilities, classes);
     sink.reply(Reply { outcome: answer.outcome, ..reply });
+    pass_on_unanswered(progress, sink);
+}
+
+#[inline]
+fn pass_on_unanswered<T: ScoredTask>(progress: &mut Progress, sink: &mut impl Sink<T>) {
     while progress.is_at_skipped_row() {
-        sink.reply(Reply::new(progress.next_line(), &[], classes));
+        sink.reply(Reply { error: NO_ANSWER, ..Reply::new(progress.next_line(), &[], &[]) });
     }
 }

@@ -18,6 +18,9 @@ pub(crate) struct Progress {
     /// Its rows that have been reported, and so have their line among the predictions.
     pub(crate) lines: u64,
     pub(crate) predictions: Option<Mark>,
+    /// Whether it is the last in the ledger, which only a run with a checkpoint keeps.
+    #[serde(default)]
+    pub(crate) is_listed: bool,
 }
 
 impl Progress {

@@ -1,20 +1,21 @@
 //! Taking a session through one input.
 
 use std::num::NonZeroU64;
+use std::time::Duration;
 
 use checkpoint::Writer;
-use columns::{Fault, Notice, ReadError};
+use columns::{Notice, ReadError};
 use serde::Serialize;
-use sources::{Input, TextRecord};
+use sources::Input;
 use stream::Build;
 
-use crate::error::{Error, Result};
-use crate::intake::{Intake, Records, Reply, Sink};
+use crate::admission::Admission;
+use crate::error::Result;
+use crate::feeding::Feeding;
+use crate::intake::Intake;
 use crate::predictions::PredictionsWriter;
+use crate::running::Running;
 use crate::state::Session;
-
-/// More records at a time would no longer be in the processor's cache when their turn comes.
-const MOST_RECORDS: usize = 512;
 
 /// Says of each label whether its row is to be taken.
 pub type LabelFilter = Box<dyn FnMut(&str) -> bool>;
@@ -23,10 +24,12 @@ pub type LabelFilter = Box<dyn FnMut(&str) -> bool>;
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Run {
-    /// Where the session is saved: at the end, at a bad row, and on an interruption.
+    /// Where the session is saved: about once a minute, and however the run ends.
     pub checkpoint: Option<Writer>,
     /// It is also saved after every so many rows of the input.
     pub checkpoint_every: Option<NonZeroU64>,
+    /// The time between saves, if not the usual. It is never less than 40 times what a save takes.
+    pub checkpoint_interval: Option<Duration>,
     /// Gets a line for every row.
     pub predictions: Option<PredictionsWriter>,
     /// Stop after this many rows of the input, counted from its top.
@@ -35,6 +38,8 @@ pub struct Run {
     pub filter: Option<LabelFilter>,
     /// How the input is read, if it has been [opened](Session::open_input) already.
     pub intake: Option<Intake>,
+    /// What the input is to the session, if it has been [admitted](Session::admit).
+    pub admission: Option<Admission>,
 }
 
 /// What a run tells on its way.
@@ -43,6 +48,8 @@ pub struct Run {
 pub enum Event<'a> {
     /// This many rows of the input have been read.
     Progress(u64),
+    /// This many are in the checkpoint.
+    Saved(u64),
     /// A bad row was passed over.
     Skipped(&'a ReadError),
     /// Something was assumed, or a cell could not be read.
@@ -61,69 +68,13 @@ pub enum Ending {
     Interrupted,
 }
 
-/// What came of asking an input for more.
-#[derive(Debug)]
-pub enum Next<'a> {
-    /// These records, which are to be [consumed](Input::consume) once they are taken.
-    Records(Records<'a, TextRecord>),
-    /// There are no more to take.
-    Ended(Ending),
-}
-
-/// The next records of an input: up to as many as are `wanted`, or one if it is live, and no more than are
-/// `left`. Fails where the input does.
-pub fn next_records<'a>(
-    input: &'a mut Input<'_>,
-    wanted: usize,
-    left: u64,
-) -> Result<Next<'a>, ReadError> {
-    if left == 0 {
-        return Ok(Next::Ended(Ending::Limit));
-    }
-    let count =
-        if input.options().live { 1 } else { left.min(wanted.min(MOST_RECORDS) as u64) as usize };
-    match input.peek(count) {
-        Ok([]) => Ok(Next::Ended(Ending::Complete)),
-        Ok(records) => Ok(Next::Records(Records::first(count, records))),
-        Err(failure) if failure.fault == Fault::Interrupted => Ok(Next::Ended(Ending::Interrupted)),
-        Err(failure) => Err(failure),
-    }
-}
-
-/// A run, with who hears of its events.
-struct Running<'a> {
-    run: Run,
-    tell: &'a mut dyn FnMut(Event<'_>),
-}
-
-impl Sink for Running<'_> {
-    #[inline]
-    fn reply(&mut self, reply: Reply<'_>) {
-        if let Some(out) = &mut self.run.predictions {
-            out.write(reply.row, reply.id, reply.answer, reply.classes);
-        }
-    }
-
-    fn warn(&mut self, warning: Notice) {
-        (self.tell)(Event::Warning(&warning));
-    }
-
-    fn skip(&mut self, fault: &ReadError) {
-        (self.tell)(Event::Skipped(fault));
-    }
-
-    #[inline]
-    fn admits(&mut self, label: &str) -> bool {
-        self.run.filter.as_mut().is_none_or(|admits| admits(label))
-    }
-}
-
 impl Run {
-    /// Predicts, scores and learns the rest of an input, or of a [`Reader`](sources::Reader)'s.
+    /// Predicts, scores and learns the rest of an input, or of a [`Reader`](sources::Reader)'s. With a
+    /// checkpoint, a last row without a line break is answered, and learned when the next input begins.
     ///
-    /// Fails on a bad row, an output that cannot be written, or an input that does not fit the columns.
-    /// After a bad row, all that came before it is learned, written and saved. After any other error,
-    /// the checkpoint is as it was last saved.
+    /// Fails on a bad row, an output that cannot be written, or a [`Refusal`](crate::Refusal). After a bad
+    /// row or a closed pipe, all that came before is learned and saved. After any other error, the
+    /// checkpoint is as it was last saved, and the session is not to be used.
     pub fn feed<'a, B>(
         mut self,
         session: &mut Session<B>,
@@ -135,39 +86,8 @@ impl Run {
         Session<B>: Serialize,
     {
         let input = input.as_mut();
-        let mut intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
-        let every = self.checkpoint_every.map_or(u64::MAX, u64::from);
-        let mut running = Running { run: self, tell: &mut tell };
-        let ending = loop {
-            let done = session.progress.rows;
-            let until_save = every - done % every;
-            let wanted = until_save.min(session.next_block_rows() as u64) as usize;
-            let taken =
-                running.take_block(input, &mut intake, (wanted, done), |intake, records, sink| {
-                    session.process(intake, records, sink)
-                });
-            (running.tell)(Event::Progress(session.progress.rows));
-            match taken {
-                Ok(None) if session.progress.rows - done == until_save => {
-                    running.save(session, input)?
-                }
-                Ok(None) => {}
-                Ok(Some(ending)) => break Ok(ending),
-                Err(Error::Read(fault)) => break Err(fault),
-                Err(other) => return Err(other),
-            }
-        };
-        // A batch that is cut short stays open in the checkpoint, so that a resumed run can fill it.
-        let is_complete = matches!(ending, Ok(Ending::Complete));
-        if !is_complete {
-            running.save(session, input)?;
-        }
-        session.finish(&mut running)?;
-        running.flush()?;
-        if is_complete {
-            running.save(session, input)?;
-        }
-        Ok(ending?)
+        let intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
+        Feeding::new(self, session, input, intake, &mut tell).run()
     }
 
     /// Writes the answer for every row of an input, whose labels are not read. The model learns nothing,
@@ -182,7 +102,7 @@ impl Run {
     ) -> Result<Ending> {
         let input = input.as_mut();
         let mut intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
-        let mut running = Running { run: self, tell: &mut tell };
+        let mut running = Running { run: self, recorder: None, tell: &mut tell };
         loop {
             let block = (session.next_block_rows(), intake.taken());
             let ending =
@@ -191,54 +111,9 @@ impl Run {
                 })?;
             (running.tell)(Event::Progress(intake.taken()));
             if let Some(ending) = ending {
-                return Ok(ending);
+                return session.check_screening(&intake, 1).map(|()| ending);
             }
         }
-    }
-}
-
-impl Running<'_> {
-    /// Hands `take` up to `wanted` records after the `done` rows so far, and says if there were none.
-    fn take_block(
-        &mut self,
-        input: &mut Input<'_>,
-        intake: &mut Intake,
-        (wanted, done): (usize, u64),
-        take: impl FnOnce(&mut Intake, Records<'_, TextRecord>, &mut Self) -> Result<()>,
-    ) -> Result<Option<Ending>> {
-        self.pass_on_warnings(input, intake);
-        let left = self.run.limit.unwrap_or(u64::MAX).saturating_sub(done);
-        let before = intake.taken();
-        let taken = match next_records(input, wanted, left) {
-            Ok(Next::Records(records)) => take(intake, records, self).map(|()| None),
-            Ok(Next::Ended(ending)) => Ok(Some(ending)),
-            Err(failure) => Err(failure.into()),
-        };
-        input.consume((intake.taken() - before) as usize);
-        self.pass_on_warnings(input, intake);
-        self.flush().and(taken)
-    }
-
-    fn pass_on_warnings(&mut self, input: &mut Input<'_>, intake: &mut Intake) {
-        for warning in input.take_warnings().chain(intake.binding.take_warnings()) {
-            self.warn(warning);
-        }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.run.predictions.as_mut().map_or(Ok(()), PredictionsWriter::flush)
-    }
-
-    /// The predictions reach the disk first, so that a checkpoint never counts on lines that were lost.
-    fn save<B: Build>(&mut self, session: &mut Session<B>, input: &Input<'_>) -> Result<()>
-    where
-        Session<B>: Serialize,
-    {
-        session.progress.position = input.position();
-        let Some(writer) = &self.run.checkpoint else { return Ok(()) };
-        session.progress.predictions =
-            self.run.predictions.as_mut().map_or(Ok(None), PredictionsWriter::mark)?;
-        Ok(writer.save(session)?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use columns::{ColumnOptions, Header, Layout, ReadError};
+use columns::{ColumnOptions, Header, Layout, Notice, ReadError};
 use eval::{Evaluator, LateLabels, Protocol, ScoredTask, Summary};
 use serde::{Deserialize, Serialize};
 use sources::Input;
@@ -10,6 +10,7 @@ use stream::{BuildLearner, Context, Learner, Schema, Task, check_state};
 
 use crate::error::Result;
 use crate::intake::Intake;
+use crate::ledger::{LearnedInput, Ledger};
 use crate::output::Output;
 use crate::predictions::{PredictionColumns, PredictionsWriter};
 use crate::progress::Progress;
@@ -21,8 +22,8 @@ pub trait Spec: BuildLearner<Task: ScoredTask> {}
 impl<B: BuildLearner<Task: ScoredTask>> Spec for B {}
 
 stream::stored! {
-    /// A model made from a `B`, with its columns, its scores, the labels on their way, and the position
-    /// in its input.
+    /// A model made from a `B`, with its columns, its scores, the labels on their way, the inputs that
+    /// it has learned, and the position in the current one.
     #[serde(deny_unknown_fields)]
     pub struct Session<B: Spec> {
         name: String,
@@ -36,6 +37,8 @@ stream::stored! {
         pub(crate) evaluator: Evaluator<B::Task>,
         pub(crate) skipped: u64,
         pub(crate) progress: Progress,
+        #[serde(default, bound = "")]
+        pub(crate) ledger: Ledger<B::Task>,
         notes: BTreeMap<String, String>,
     }
 }
@@ -58,6 +61,7 @@ impl<B: Spec> Session<B> {
             model,
             skipped: 0,
             progress: Progress::default(),
+            ledger: Ledger::default(),
             notes: BTreeMap::new(),
         };
         session.update_wanted_features()?;
@@ -170,11 +174,41 @@ impl<B: Spec> Session<B> {
         self.progress.rows
     }
 
+    /// The latest inputs that runs with a checkpoint have learned, oldest first.
+    pub fn inputs(&self) -> &[LearnedInput<B::Task>] {
+        &self.ledger.inputs
+    }
+
+    /// The last of those, unless the session has taken other rows since.
+    pub fn current_input(&self) -> Option<&LearnedInput<B::Task>> {
+        self.ledger.inputs.last().filter(|_| self.progress.is_listed)
+    }
+
+    pub(crate) fn current_input_mut(&mut self) -> Option<&mut LearnedInput<B::Task>> {
+        self.ledger.inputs.last_mut().filter(|_| self.progress.is_listed)
+    }
+
+    pub(crate) fn current_place(&self) -> Option<usize> {
+        self.current_input().map(|_| self.inputs().len() - 1)
+    }
+
+    /// Whether it is what `earlier` became by the current input alone, or by that input's growth.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        let is_same_model = self.name == earlier.name && self.seed() == earlier.seed();
+        is_same_model && self.progress.is_listed && self.ledger.follows(&earlier.ledger)
+    }
+
     /// Leaves the last input, finished or not, for one of new rows. Fails on a bad protocol.
     pub fn begin_input(&mut self, protocol: &Protocol) -> stream::Result<()> {
+        self.leave_input(protocol).map(drop)
+    }
+
+    /// Gives a warning if the last input's last row has to be dropped.
+    pub(crate) fn leave_input(&mut self, protocol: &Protocol) -> stream::Result<Option<Notice>> {
+        let warning = self.learn_cut_row()?;
         self.evaluator.reschedule(protocol, &mut self.model)?;
         self.progress = Progress::default();
-        Ok(())
+        Ok(warning)
     }
 
     /// Takes a fresh reading of the interrupted input to where the session left it. Fails if it is
@@ -211,12 +245,6 @@ impl<B: Spec> Session<B> {
         self.model.want(self.layout.wanted(), self.layout.needs_room())
     }
 
-    /// Whether the predictions so far of the current input went to a file, which can be continued.
-    #[doc(hidden)]
-    pub fn has_predictions_file(&self) -> bool {
-        self.progress.predictions.is_some()
-    }
-
     /// A writer for the rest of the current input's predictions. Where they were going to a file, this
     /// must be that file, and is cut back to the checkpoint.
     ///
@@ -227,7 +255,7 @@ impl<B: Spec> Session<B> {
         columns: PredictionColumns,
     ) -> Result<PredictionsWriter> {
         match self.progress.predictions.as_ref().filter(|_| output.is_file()) {
-            Some(mark) => PredictionsWriter::resume(output, columns, mark),
+            Some(mark) => PredictionsWriter::resume(output, &columns, mark),
             None => PredictionsWriter::new(output, columns),
         }
     }
@@ -247,8 +275,9 @@ impl<B: Spec> Session<B> {
         check_state(are_named, "a class of the model has no name")?;
         let fits = self.model.positions().all(|position| position < schema.width());
         check_state(fits, "the model's features are not the columns'")?;
-        let is_sound =
-            self.skipped < u64::MAX / 2 && self.progress.is_sound(self.evaluator.unanswered());
+        let is_sound = self.skipped < u64::MAX / 2
+            && self.progress.is_sound(self.evaluator.unanswered())
+            && self.ledger.is_sound();
         check_state(is_sound, "the position in the input is impossible")
     }
 }
@@ -265,6 +294,7 @@ where
             evaluator: self.evaluator.clone(),
             skipped: self.skipped,
             progress: self.progress.clone(),
+            ledger: self.ledger.clone(),
             notes: self.notes.clone(),
         }
     }

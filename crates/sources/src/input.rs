@@ -10,7 +10,7 @@ use columns::{
 };
 use foldhash::HashMap;
 
-use crate::lines::{Lines, Position};
+use crate::lines::{Found, Lines, Position};
 use crate::options::ReadOptions;
 use crate::parser::{Opened, Parser, SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::record::TextRecord;
@@ -105,7 +105,7 @@ impl<'a> Input<'a> {
                 || self.header.is_keyed
                 || records.iter().any(|record| record.fits(width)));
         match records.first() {
-            Some(first) if !is_skipped => {
+            Some(first) if !(is_skipped || (is_later && first.is_cut_short)) => {
                 first.check_width(width).map_err(|error| error.in_input(self.name()))
             }
             _ => Ok(()),
@@ -116,8 +116,11 @@ impl<'a> Input<'a> {
     fn mark_misfit(&mut self, index: usize) {
         let record = &mut self.records[index];
         let width = self.header.fields.len();
-        if !self.header.is_keyed && !record.fits(width) {
-            record.close(record.check_width(width), record.end);
+        if !self.header.is_keyed
+            && !record.fits(width)
+            && let Err(misfit) = record.check_width(width)
+        {
+            record.reject(misfit);
         }
     }
 
@@ -201,6 +204,13 @@ impl<'a> Input<'a> {
     /// There are none at the end. Fails where the input does, once all before that are consumed.
     #[inline]
     pub fn peek(&mut self, wanted: usize) -> Result<&[TextRecord], ReadError> {
+        while self.poll(wanted)?.is_none() {}
+        Ok(&self.records[self.next..self.end])
+    }
+
+    /// The same, or `None` if the input has [paused](crate::Interruptible::pausing) before any came.
+    #[inline]
+    pub fn poll(&mut self, wanted: usize) -> Result<Option<&[TextRecord]>, ReadError> {
         let ahead = if self.options.prompt { ROWS_AHEAD } else { 0 };
         if self.end - self.next < wanted + ahead && self.ending.is_none() {
             for index in self.next..self.end {
@@ -214,11 +224,25 @@ impl<'a> Input<'a> {
         }
         match &self.ending {
             Some(Err(failure)) if self.next == self.end => Err(failure.clone()),
-            _ => Ok(&self.records[self.next..self.end]),
+            None if self.next == self.end && wanted > 0 => Ok(None),
+            _ => Ok(Some(&self.records[self.next..self.end])),
         }
     }
 
-    /// Reads until so many records are kept, or fewer if they are very long.
+    /// Waits until so many records have been read ahead, or all that there are, and gives them.
+    pub fn read_ahead(&mut self, count: usize) -> &[TextRecord] {
+        while self.end - self.next < count && self.ending.is_none() {
+            self.read_until(self.next + count);
+        }
+        &self.records[self.next..self.end]
+    }
+
+    /// Whether every record has been read, if not yet consumed.
+    pub fn is_read_to_the_end(&self) -> bool {
+        matches!(self.ending, Some(Ok(())))
+    }
+
+    /// Reads until so many records are kept, or fewer if they are very long or the input pauses.
     fn read_until(&mut self, count: usize) {
         let mut bytes = 0;
         while self.end < count && self.ending.is_none() && bytes < SAMPLE_BYTES {
@@ -226,12 +250,13 @@ impl<'a> Input<'a> {
                 self.records.push(TextRecord::default());
             }
             match self.parser.read(&mut self.records[self.end]) {
-                Ok(true) => {
+                Ok(Found::One) => {
                     bytes += self.records[self.end].bytes.len();
                     self.mark_misfit(self.end);
                     self.end += 1;
                 }
-                Ok(false) => self.ending = Some(Ok(())),
+                Ok(Found::Pause) => return,
+                Ok(Found::End) => self.ending = Some(Ok(())),
                 Err(failure) => self.ending = Some(Err(failure.in_input(&self.header.name))),
             }
         }
@@ -254,17 +279,33 @@ impl<'a> Input<'a> {
     /// Passes over the records up to a position from an earlier reading. Fails if this input does not
     /// start with the same lines; it may have more.
     pub fn seek(&mut self, position: Position) -> Result<(), ReadError> {
-        while self.position.line < position.line && !self.peek(1)?.is_empty() {
+        self.seek_visiting(position, |_| {})
+    }
+
+    /// The same, and `visit` sees each record that is passed over.
+    pub fn seek_visiting(
+        &mut self,
+        position: Position,
+        mut visit: impl FnMut(&TextRecord),
+    ) -> Result<(), ReadError> {
+        while self.position.line < position.line
+            && let Some(record) = self.peek(1)?.first()
+        {
+            visit(record);
             self.consume(1);
         }
         if self.position == position {
             return Ok(());
         }
-        let lines = position.line;
-        let cause =
-            format!("this is not the input that was interrupted: its first {lines} lines differ");
+        Err(self.is_not_the_interrupted_one(format!("first {} lines", position.line)))
+    }
+
+    /// The error for an input that was said to be the interrupted one, and differs from it in some `part`.
+    #[doc(hidden)]
+    pub fn is_not_the_interrupted_one(&self, part: String) -> ReadError {
+        let cause = format!("this is not the input that was interrupted: its {part} differ");
         let notice = Notice::new(cause).advising("if its rows are new, leave out", "resume", "");
-        Err(notice.in_input(self.name()).into())
+        notice.in_input(self.name()).into()
     }
 
     /// Takes out what was assumed or passed over since the last call, which the user should hear of.
@@ -283,7 +324,8 @@ fn open_format<'a>(
     let (lines, start) = Lines::new(bytes, options, json::one_object_a_line)?;
     if arff::is_arff(&start) {
         arff::open(lines, options)
-    } else if json::is_json(&start) {
+    } else if json::is_json(&start) || (known.is_some() && start.trim_ascii().is_empty()) {
+        // A day without rows leaves JSON Lines with no bytes at all.
         json::open(lines, options)
     } else {
         json::refuse_below_title(&start, options.skip.unwrap_or(0))?;

@@ -4,11 +4,11 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const CHUNK_BYTES: usize = 1 << 16;
 /// How often a silent input is checked for the flag.
-const PATIENCE: Duration = Duration::from_millis(20);
+const CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted")]
@@ -25,7 +25,17 @@ impl Interruptible {
     /// For an input that may fall silent, such as a pipe. A thread of its own does the waiting. What it
     /// has taken from the input is still delivered, so that no rows are lost.
     pub fn new(input: impl Read + Send + 'static, stop: Arc<AtomicBool>) -> Self {
-        Self { input: Box::new(Relay::new(input, stop)), stop: None }
+        Self::pausing(input, stop, Duration::MAX)
+    }
+
+    /// The same, but that it pauses at this interval, for a reader who has other things to do. A pause is
+    /// an error of the kind `Interrupted`, which [`Input::poll`](crate::Input::poll) does not wait beyond.
+    pub fn pausing(
+        input: impl Read + Send + 'static,
+        stop: Arc<AtomicBool>,
+        interval: Duration,
+    ) -> Self {
+        Self { input: Box::new(Relay::new(input, stop, interval)), stop: None }
     }
 
     /// For one that never keeps a reader waiting, such as a regular file. It needs no thread.
@@ -47,10 +57,16 @@ struct Relay {
     chunks: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
     stop: Arc<AtomicBool>,
+    interval: Duration,
+    last_pause: Instant,
 }
 
 impl Relay {
-    fn new(mut input: impl Read + Send + 'static, stop: Arc<AtomicBool>) -> Self {
+    fn new(
+        mut input: impl Read + Send + 'static,
+        stop: Arc<AtomicBool>,
+        interval: Duration,
+    ) -> Self {
         let ((sender, chunks), flag) = (sync_channel(1), Arc::clone(&stop));
         std::thread::spawn(move || {
             let mut buffer = vec![0; CHUNK_BYTES];
@@ -65,14 +81,18 @@ impl Relay {
                 }
             }
         });
-        Self { chunks, current: Cursor::default(), stop }
+        Self { chunks, current: Cursor::default(), stop, interval, last_pause: Instant::now() }
     }
 }
 
 impl Read for Relay {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.position() == self.current.get_ref().len() as u64 {
-            match self.chunks.recv_timeout(PATIENCE) {
+            if self.last_pause.elapsed() > self.interval {
+                self.last_pause = Instant::now();
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            match self.chunks.recv_timeout(CHECK_INTERVAL) {
                 Ok(chunk) => self.current = Cursor::new(chunk?),
                 Err(_) if self.stop.load(Ordering::Relaxed) => {
                     return Err(io::Error::other(Stopped));

@@ -28,6 +28,7 @@ mod parser;
 mod reader;
 mod record;
 mod side_by_side;
+mod spreadsheet;
 mod writer;
 
 #[doc(no_inline)]
@@ -46,7 +47,4 @@ pub use side_by_side::{SideBySide, StreamBatches};
 pub use stream;
 pub use writer::{Spelling, write_csv, write_spelled_csv};
 #[doc(hidden)]
-pub use {
-    reader::Next,
-    writer::{io_error, spreadsheet_safe},
-};
+pub use {reader::Next, spreadsheet::spreadsheet_safe, writer::io_error};

@@ -21,6 +21,8 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const BUFFER_BYTES: usize = 1 << 16;
 /// A live input that has shown no separator in this many lines is taken to have spaces.
 const LIVE_LINES: usize = 3;
+/// After this many pauses, the top of a slow input is judged by the lines that have come.
+pub(crate) const PATIENCE: u32 = 4;
 
 pub(crate) type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
@@ -32,6 +34,16 @@ pub struct Position {
     checksum: u32,
 }
 
+/// What came of reading on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Found {
+    /// A line, or a record.
+    One,
+    /// Nothing yet: the input has [paused](crate::Interruptible::pausing).
+    Pause,
+    End,
+}
+
 pub(crate) struct Lines<'a> {
     input: BufReader<Bytes<'a>>,
     /// Lines that were read ahead, and the error that ended them.
@@ -40,6 +52,10 @@ pub(crate) struct Lines<'a> {
     position: Position,
     /// The last line ended in CR, so an LF that follows belongs to it.
     after_return: bool,
+    /// The start of a line, from before a pause.
+    unfinished: Vec<u8>,
+    /// The input has ended, and its last line had no line break.
+    ends_mid_line: bool,
 }
 
 fn unreadable(error: io::Error) -> ReadError {
@@ -86,13 +102,21 @@ impl<'a> Lines<'a> {
             failure: None,
             position: Position::default(),
             after_return: false,
+            unfinished: Vec::new(),
+            ends_mid_line: false,
         };
         let (mut line, mut start, mut filled) = (Vec::new(), Vec::new(), 0);
         while lines.number() < options.skip.unwrap_or(0) as u64 && lines.read(&mut line)? {}
+        let mut has_shown_format = false;
+        let mut pauses = 0;
         while start.len() < BUFFER_BYTES {
             match lines.fetch(&mut line) {
-                Ok(true) => lines.ahead.push_back(line.clone()),
-                Ok(false) => break,
+                Ok(Found::One) => lines.ahead.push_back(line.clone()),
+                Ok(Found::Pause) if pauses < PATIENCE || !has_shown_format => {
+                    pauses += 1;
+                    continue;
+                }
+                Ok(Found::Pause | Found::End) => break,
                 Err(failure) if start.is_empty() && !line.contains(&0) => return Err(failure),
                 Err(failure) => {
                     start.extend(line.iter().take(if line.contains(&0) {
@@ -111,6 +135,7 @@ impl<'a> Lines<'a> {
             if options.live && filled > 0 && (tells || filled == LIVE_LINES) {
                 break;
             }
+            has_shown_format |= tells && filled > 1;
         }
         match binary::refusal(&start) {
             Some(refusal) => Err(refusal.into()),
@@ -127,6 +152,11 @@ impl<'a> Lines<'a> {
         self.position
     }
 
+    /// Whether the last line read ends the input without a line break, and so may be only a start.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.ends_mid_line && self.ahead.is_empty()
+    }
+
     /// Goes back to `position`, given the lines that were read since.
     pub(crate) fn unread(&mut self, position: Position, lines: Vec<Vec<u8>>) {
         self.position = position;
@@ -135,12 +165,25 @@ impl<'a> Lines<'a> {
 
     /// Replaces `line` with the next one, without its LF, CRLF or CR. Says whether there was one.
     pub(crate) fn read(&mut self, line: &mut Vec<u8>) -> Result<bool, ReadError> {
+        loop {
+            match self.poll(line)? {
+                Found::Pause => {}
+                found => return Ok(found == Found::One),
+            }
+        }
+    }
+
+    /// The same, but that it does not wait beyond a pause.
+    pub(crate) fn poll(&mut self, line: &mut Vec<u8>) -> Result<Found, ReadError> {
         if let Some(next) = self.ahead.pop_front() {
             *line = next;
         } else if let Some(failure) = &self.failure {
             return Err(failure.clone());
-        } else if !self.fetch(line).inspect_err(|failure| self.failure = Some(failure.clone()))? {
-            return Ok(false);
+        } else {
+            let found = self.fetch(line).inspect_err(|fault| self.failure = Some(fault.clone()))?;
+            if found != Found::One {
+                return Ok(found);
+            }
         }
         let mut checksum = crc32fast::Hasher::new_with_initial(self.position.checksum);
         line.push(b'\n');
@@ -151,23 +194,34 @@ impl<'a> Lines<'a> {
         if line.starts_with(BYTE_ORDER_MARK) {
             line.drain(..BYTE_ORDER_MARK.len());
         }
-        Ok(true)
+        Ok(Found::One)
     }
 
-    fn fetch(&mut self, line: &mut Vec<u8>) -> Result<bool, ReadError> {
+    fn fetch(&mut self, line: &mut Vec<u8>) -> Result<Found, ReadError> {
         let number = self.number() + self.ahead.len() as u64 + 1;
         line.clear();
+        // What a growing file has gained since would be the rest of that line, and not a line.
+        if self.ends_mid_line {
+            return Ok(Found::End);
+        }
+        if !self.unfinished.is_empty() {
+            std::mem::swap(line, &mut self.unfinished);
+        }
         loop {
             let buffer = match self.input.fill_buf() {
                 Ok(buffer) => buffer,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {
+                    std::mem::swap(line, &mut self.unfinished);
+                    return Ok(Found::Pause);
+                }
                 Err(error) => {
                     let error = unreadable(error);
                     return Err(error.notice.at_line(number).fault(error.fault));
                 }
             };
             if buffer.is_empty() {
-                return Ok(!line.is_empty());
+                self.ends_mid_line = !line.is_empty();
+                return Ok(if line.is_empty() { Found::End } else { Found::One });
             }
             let start = usize::from(std::mem::take(&mut self.after_return) && buffer[0] == b'\n');
             let end = memchr::memchr2(b'\n', b'\r', &buffer[start..]).map(|offset| start + offset);
@@ -180,7 +234,7 @@ impl<'a> Lines<'a> {
             let used = end.map_or(buffer.len(), |end| end + 1);
             self.input.consume(used);
             if end.is_some() {
-                return Ok(true);
+                return Ok(Found::One);
             }
         }
     }

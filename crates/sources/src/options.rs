@@ -31,6 +31,8 @@ pub struct ReadOptions {
     pub dates: Option<DateOrder>,
     /// A cell that cannot be read makes its row a bad one, and is not taken as missing.
     pub strict: bool,
+    /// The first input may lack the `target`, because a later one brings the labels.
+    pub labels_come_later: bool,
     /// The separator of a CSV file.
     pub delimiter: Option<u8>,
     /// Whether a CSV file starts with a row of column names. If it is given, no title is looked for.
@@ -64,6 +66,7 @@ impl ReadOptions {
         options.decimal = self.decimal;
         options.dates = self.dates;
         options.strict = self.strict;
+        options.labels_come_later = self.labels_come_later;
         options
     }
 }

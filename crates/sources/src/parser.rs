@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use columns::{Header, Notice, ReadError};
 
+use crate::lines::{Found, PATIENCE};
 use crate::options::ReadOptions;
 use crate::record::TextRecord;
 
@@ -14,9 +15,9 @@ pub(crate) const SAMPLE_BYTES: usize = 4 << 20;
 
 /// A format's parser.
 pub(crate) trait Parser: Send {
-    /// Replaces `record` with the next. Says whether there was one. It fails only if no later record
-    /// can be read either.
-    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError>;
+    /// Replaces `record` with the next, if there is one. It fails only if no later record can be read
+    /// either.
+    fn read(&mut self, record: &mut TextRecord) -> Result<Found, ReadError>;
 
     /// What the user should hear of, and has not yet.
     fn warnings(&mut self) -> &mut Vec<Notice>;
@@ -37,7 +38,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    /// From a live input it takes records only until they are `enough`.
+    /// From a live or a slow input it takes records only until they are `enough`.
     pub(crate) fn read(
         parser: &mut dyn Parser,
         options: &ReadOptions,
@@ -47,18 +48,23 @@ impl Sample {
         let mut record = TextRecord::default();
         let mut cells = 0;
         let mut bytes = 0;
+        let mut pauses = 0;
         while sample.records.len() < SAMPLE_ROWS
             && cells < SAMPLE_CELLS
             && bytes < SAMPLE_BYTES
-            && !(options.live && enough(&sample))
+            && !((options.live || pauses >= PATIENCE) && enough(&sample))
         {
             match parser.read(&mut record) {
-                Ok(true) => sample.records.push_back(record.clone()),
-                Ok(false) => break,
+                Ok(Found::One) => sample.records.push_back(record.clone()),
+                Ok(Found::Pause) => {
+                    pauses += 1;
+                    continue;
+                }
+                Ok(Found::End) => break,
                 Err(failure) if sample.records.len() < 2 => return Err(failure),
                 Err(failure) => return Ok(Self { failure: Some(failure), ..sample }),
             }
-            if sample.records.len() <= 2 && !options.skip_bad_rows {
+            if sample.records.len() <= 2 && !options.skip_bad_rows && !record.is_cut_short {
                 record.check_width(record.len())?;
             }
             cells += record.len();

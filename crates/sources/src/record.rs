@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use columns::{Cell, Fault, Key, MAX_COLUMNS, Notice, ReadError, Record};
 
-use crate::lines::Position;
+use crate::lines::{Lines, Position};
 
 /// One member of a JSON object.
 #[derive(Clone, Debug)]
@@ -26,18 +26,41 @@ pub struct TextRecord {
     pub(crate) names: String,
     /// Why it could not be parsed.
     pub(crate) flaw: Option<String>,
+    /// The cells of such a record, as far as it could be split.
+    salvaged_cells: Vec<Range<usize>>,
+    pub(crate) is_cut_short: bool,
     /// The position after its last line.
     pub(crate) end: Position,
 }
 
 impl TextRecord {
+    /// Whether the input ends in it without a line break, so that its writer may not have finished it.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
+    /// The position after its last line.
+    pub fn end(&self) -> Position {
+        self.end
+    }
+
     /// Notes how parsing went, and where it ended.
     #[inline]
-    pub(crate) fn close(&mut self, parsed: Result<(), ReadError>, end: Position) {
-        self.flaw = parsed.err().map(|error| error.notice.cause);
-        self.end = end;
-        if self.flaw.is_some() {
-            self.cells.clear();
+    pub(crate) fn close(&mut self, parsed: Result<(), ReadError>, lines: &Lines<'_>) {
+        self.end = lines.position();
+        self.is_cut_short = lines.is_cut_short();
+        self.flaw = None;
+        if let Err(error) = parsed {
+            self.reject(error);
+        }
+    }
+
+    /// Makes it a record with a flaw, unless it is one.
+    #[cold]
+    pub(crate) fn reject(&mut self, error: ReadError) {
+        if self.flaw.is_none() {
+            self.flaw = Some(error.notice.cause);
+            self.salvaged_cells = std::mem::take(&mut self.cells);
         }
     }
 
@@ -86,7 +109,7 @@ impl Record for TextRecord {
 
     #[inline]
     fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
-        Cells { record: self, position: 0 }
+        Cells { record: self, ranges: &self.cells, position: 0 }
     }
 
     #[inline]
@@ -95,11 +118,11 @@ impl Record for TextRecord {
     }
 
     fn get(&self, wanted: Key<'_>) -> Cell<'_> {
+        let ranges = if self.flaw.is_some() { &self.salvaged_cells } else { &self.cells };
+        let mut cells = Cells { record: self, ranges, position: 0 };
         match wanted {
-            Key::Position(position) => Cell::Text(self.cell(position)),
-            _ => {
-                self.cells().find(|(key, _)| *key == wanted).map_or(Cell::Missing, |found| found.1)
-            }
+            Key::Position(position) => cells.nth(position).map_or("".into(), |found| found.1),
+            _ => cells.find(|(key, _)| *key == wanted).map_or(Cell::Missing, |found| found.1),
         }
     }
 }
@@ -107,6 +130,7 @@ impl Record for TextRecord {
 /// A record's cells with their keys. Unlike a closure, it can be made to inline, which every cell feels.
 struct Cells<'a> {
     record: &'a TextRecord,
+    ranges: &'a [Range<usize>],
     position: usize,
 }
 
@@ -115,8 +139,8 @@ impl<'a> Iterator for Cells<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let Self { record, position } = *self;
-        let text = Cell::Text(&record.bytes[record.cells.get(position)?.clone()]);
+        let Self { record, ranges, position } = *self;
+        let text = Cell::Text(&record.bytes[ranges.get(position)?.clone()]);
         self.position += 1;
         Some(match record.members.get(position) {
             None => (Key::Position(position), text),

@@ -1,23 +1,11 @@
 //! Streams written as CSV.
 
-use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use stream::Source;
 
-/// Text that a spreadsheet shows as it is: what it would run as a formula gets a leading apostrophe.
-/// Numbers such as `-1`, and bare signs, stay as they are.
-pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
-    let is_number = || matches!(text, "+" | "-") || text.parse::<f64>().is_ok_and(f64::is_finite);
-    if text.starts_with(['\t', '\r'])
-        || (text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number())
-    {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
-}
+use crate::spreadsheet::spreadsheet_safe;
 
 /// Writes all of `source` as CSV, with a header and the label last, and gives the number of rows.
 /// Numbers keep every bit, and a missing value is an empty cell.
@@ -79,7 +67,7 @@ mod tests {
 
     #[test]
     fn what_is_read_is_written_back_with_formulas_disarmed() {
-        let text = "x,kind,y\n0.30000000000000004,\"a,b\",-1\n,=1+1,\n2,,@home\n";
+        let text = "x,kind,y\n0.30000000000000004,\"a,b\",-1\n,=1+1,\n2,,@home()\n";
         let (reader, mut written) =
             (Reader::new(text.as_bytes(), "in", &ReadOptions::default()), Vec::new());
         assert_eq!(write_csv(reader.unwrap(), &mut written).unwrap(), 3);

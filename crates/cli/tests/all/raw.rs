@@ -75,7 +75,12 @@ fn the_kinds_of_the_orders_are_found_and_their_ids_and_words_count() {
         let (without, _) =
             summary(&rows, &format!(" --delay 200 --warmup 1000 --ignore {ignored}"));
         let loss = |summary: &Value| summary["log_loss"].as_f64().unwrap();
-        assert!(loss(&all) < 0.995 * loss(&without), "{ignored}: {} {}", loss(&all), loss(&without));
+        assert!(
+            loss(&all) < 0.995 * loss(&without),
+            "{ignored}: {} {}",
+            loss(&all),
+            loss(&without)
+        );
     }
 }
 

@@ -13,6 +13,6 @@ pub use standings::{comparison, ranks};
 #[doc(hidden)]
 pub use {
     course::{accuracy_chart, curve, values},
-    record::json,
+    record::{add_scores, json},
     standings::{ranking, speed_chart},
 };

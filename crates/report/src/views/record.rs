@@ -1,8 +1,9 @@
 //! An evaluation for programs to read.
 
 use columns::{Kind, Layout};
-use eval::Summary;
+use eval::{ScoredTask, Summary};
 use serde_json::{Map, Value, json};
+use stream::Classification;
 
 /// The scores, columns and gauges of a model's run, as one JSON object.
 pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
@@ -23,25 +24,26 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
         })
     };
     let gauges = summary.gauges.iter().map(|gauge| (gauge.name.clone(), json!(gauge.value)));
-    json!({
-        "model": model,
-        "rows": summary.rows,
-        "scored": summary.scored,
-        "accuracy": scores.accuracy(),
-        "kappa": scores.kappa(),
-        "kappa_t": scores.kappa_t(),
-        "kappa_m": scores.kappa_m(),
-        "balanced_accuracy": confusion.balanced_accuracy(),
-        "g_mean": confusion.g_mean(),
-        "macro_f1": confusion.macro_f1(),
-        "log_loss": scores.log_loss(),
-        "calibration_error": scores.calibration().error(),
-        "baselines": { "no_change": scores.no_change_accuracy(), "majority": scores.majority_accuracy() },
-        "classes": schema.classes.iter().enumerate().map(class).collect::<Vec<_>>(),
-        "columns": columns,
-        "unreadable": Value::from_iter(layout.unreadable()),
-        "model_seconds": summary.model_time.as_secs_f64(),
-        "memory_bytes": summary.memory_bytes,
-        "gauges": gauges.collect::<Map<_, _>>(),
-    })
+    let mut object = json!({ "model": model, "rows": summary.rows, "scored": summary.scored });
+    add_scores(&mut object, Classification::named(scores));
+    object["classes"] = schema.classes.iter().enumerate().map(class).collect();
+    object["columns"] = columns;
+    object["unreadable"] = Value::from_iter(layout.unreadable());
+    object["model_seconds"] = summary.model_time.as_secs_f64().into();
+    object["memory_bytes"] = summary.memory_bytes.into();
+    object["gauges"] = gauges.collect::<Map<_, _>>().into();
+    object
+}
+
+/// Puts [named scores](ScoredTask::named) into an object.
+pub fn add_scores<'a>(
+    object: &mut Value,
+    scores: impl IntoIterator<Item = (&'a str, Option<f64>)>,
+) {
+    for (name, score) in scores {
+        match name.strip_prefix("baselines.") {
+            Some(baseline) => object["baselines"][baseline] = score.into(),
+            None => object[name] = score.into(),
+        }
+    }
 }

@@ -5,7 +5,7 @@ mod scanner;
 
 use columns::{Declared, Field, Header, Notice, ReadError, quoted};
 
-use crate::lines::Lines;
+use crate::lines::{Found, Lines};
 use crate::options::ReadOptions;
 use crate::parser::{Opened, Parser, Sample};
 use crate::record::{TextRecord, check_column_count};
@@ -63,8 +63,12 @@ struct Instances<'a> {
 }
 
 impl Parser for Instances<'_> {
-    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError> {
-        while self.lines.read(&mut self.line)? {
+    fn read(&mut self, record: &mut TextRecord) -> Result<Found, ReadError> {
+        loop {
+            let found = self.lines.poll(&mut self.line)?;
+            if found != Found::One {
+                return Ok(found);
+            }
             let mut scanner = Scanner::new(&self.line);
             if scanner.at_end() {
                 continue;
@@ -80,10 +84,9 @@ impl Parser for Instances<'_> {
                 self.warnings
                     .push(Notice::new("the rows' weights are not used: every row counts once"));
             }
-            record.close(parsed.map(drop), self.lines.position());
-            return Ok(true);
+            record.close(parsed.map(drop), &self.lines);
+            return Ok(Found::One);
         }
-        Ok(false)
     }
 
     fn warnings(&mut self) -> &mut Vec<Notice> {

@@ -3,7 +3,7 @@
 use columns::{MAX_COLUMNS, Notice, ReadError};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use crate::lines::{Lines, MAX_LINE_BYTES};
+use crate::lines::{Found, Lines, MAX_LINE_BYTES};
 use crate::options::ReadOptions;
 use crate::parser::Parser;
 use crate::record::{TextRecord, check_column_count};
@@ -118,8 +118,12 @@ impl<'a> Delimited<'a> {
 }
 
 impl Parser for Delimited<'_> {
-    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError> {
-        while self.lines.read(&mut self.line)? {
+    fn read(&mut self, record: &mut TextRecord) -> Result<Found, ReadError> {
+        loop {
+            let found = self.lines.poll(&mut self.line)?;
+            if found != Found::One {
+                return Ok(found);
+            }
             if self.line.iter().all(|&byte| byte == b' ') {
                 continue;
             }
@@ -135,7 +139,7 @@ impl Parser for Delimited<'_> {
                 self.parser.reset();
                 self.lines.unread(after_first, std::mem::take(&mut self.further));
             }
-            record.close(parsed, self.lines.position());
+            record.close(parsed, &self.lines);
             let last_line = self.lines.number();
             if last_line > record.line && !std::mem::replace(&mut self.has_had_long_record, true) {
                 let lines = format!("lines {} to {last_line}", record.line);
@@ -143,10 +147,9 @@ impl Parser for Delimited<'_> {
                 self.warnings.push(Notice::new(cause));
             }
             if record.flaw.is_some() || record.filled() > 0 || self.keeps_empty_rows {
-                return Ok(true);
+                return Ok(Found::One);
             }
         }
-        Ok(false)
     }
 
     fn warnings(&mut self) -> &mut Vec<Notice> {

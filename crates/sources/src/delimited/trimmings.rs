@@ -4,6 +4,7 @@ use columns::{Notice, ReadError, is_gap, is_number, is_time};
 
 use super::parser::Delimited;
 use super::top::{is_word, numeric_columns};
+use crate::lines::Found;
 use crate::parser::{Parser, Sample};
 use crate::record::TextRecord;
 
@@ -100,21 +101,28 @@ impl<'a> Trimmed<'a> {
             return false;
         }
         let mut next = TextRecord::default();
-        self.following = self.parser.read(&mut next).map(|found| found.then_some(next)).transpose();
+        self.following = loop {
+            match self.parser.read(&mut next) {
+                Ok(Found::One) => break Some(Ok(next)),
+                Ok(Found::Pause) => {}
+                Ok(Found::End) => break None,
+                Err(failure) => break Some(Err(failure)),
+            }
+        };
         self.following.is_none()
     }
 }
 
 impl Parser for Trimmed<'_> {
-    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError> {
+    fn read(&mut self, record: &mut TextRecord) -> Result<Found, ReadError> {
         loop {
             if let Some(following) = self.following.take() {
                 *record = following?;
-            } else if !self.parser.read(record)? {
-                return Ok(false);
+            } else if let nothing @ (Found::Pause | Found::End) = self.parser.read(record)? {
+                return Ok(nothing);
             }
             if self.is_data(record, true) {
-                return Ok(true);
+                return Ok(Found::One);
             }
         }
     }

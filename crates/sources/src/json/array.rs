@@ -13,10 +13,10 @@ pub(crate) fn one_object_a_line(bytes: Bytes<'_>) -> io::Result<Bytes<'_>> {
     let mut input = BufReader::new(bytes);
     let mut start = Vec::new();
     let is_array_or_spread = loop {
-        let Some(&byte) = input.fill_buf()?.first().filter(|_| start.len() < LONGEST_START) else {
+        if start.len() == LONGEST_START {
             break false;
-        };
-        input.consume(1);
+        }
+        let Some(byte) = input.by_ref().bytes().next().transpose()? else { break false };
         start.push(byte);
         match start.trim_ascii_start() {
             [] | [b'[' | b'{'] => {}
@@ -70,7 +70,13 @@ impl<R: BufRead> Read for Flattened<R> {
                 len += 1;
                 continue;
             }
-            let Some(&byte) = self.input.fill_buf()?.first() else { break };
+            let byte = match self.input.fill_buf() {
+                Ok([]) => break,
+                Ok(buffer) => buffer[0],
+                // The bytes so far must not be lost to a pause.
+                Err(error) if error.kind() == io::ErrorKind::Interrupted && len > 0 => break,
+                Err(error) => return Err(error),
+            };
             self.input.consume(1);
             let was_inside = self.depth > 0;
             if let Some(kept) = self.translate(byte) {

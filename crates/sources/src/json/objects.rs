@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::quoting::quote_unusual_values;
-use crate::lines::Lines;
+use crate::lines::{Found, Lines};
 use crate::parser::Parser;
 use crate::record::{Member, TextRecord, check_column_count};
 
@@ -47,6 +47,7 @@ impl<'a> Objects<'a> {
     fn parse(&mut self, record: &mut TextRecord) -> Result<(), ReadError> {
         let hint = "each row must be one whole object";
         if !self.line.trim_ascii_start().starts_with(b"{") {
+            record.cells.clear();
             return Err(Notice::new(format!("this is no JSON object; {hint}")).into());
         }
         if matches!(parse_object(&self.line, record, &mut self.scratch), Ok(Exactness::Exact)) {
@@ -62,19 +63,24 @@ impl<'a> Objects<'a> {
 }
 
 impl Parser for Objects<'_> {
-    fn read(&mut self, record: &mut TextRecord) -> Result<bool, ReadError> {
-        while self.lines.read(&mut self.line)? {
+    fn read(&mut self, record: &mut TextRecord) -> Result<Found, ReadError> {
+        loop {
+            let found = self.lines.poll(&mut self.line)?;
+            if found != Found::One {
+                return Ok(found);
+            }
             if matches!(self.line.trim_ascii(), b"" | b"[]") {
                 continue;
             }
             record.line = self.lines.number();
             let parsed = self.parse(record);
-            record.close(parsed, self.lines.position());
+            record.close(parsed, &self.lines);
+            // An object shows its own end.
+            record.is_cut_short &= record.flaw.is_some();
             if record.flaw.is_some() || record.len() > 0 || self.keeps_empty_objects {
-                return Ok(true);
+                return Ok(Found::One);
             }
         }
-        Ok(false)
     }
 
     fn warnings(&mut self) -> &mut Vec<Notice> {

@@ -1,0 +1,103 @@
+//! The flags of a run that outlasts its input, and what to tell of an input that is refused.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Error, anyhow};
+use clap::Args;
+use driftlearn::session::{self, Refusal, Run, Terms};
+
+#[derive(Clone, Copy)]
+enum Every {
+    Rows(NonZeroU64),
+    Time(Duration),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running for long")]
+pub struct Checkpointing {
+    /// Go on from FILE if it exists, and learn the rows of DATA that it has not; save about once a minute
+    /// and at any ending
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Also save after every N rows; or, as in `10s` or `5m`, the time between saves
+    #[arg(long, value_name = "N", requires = "checkpoint", value_parser = every)]
+    checkpoint_every: Option<Every>,
+    /// Learn all of DATA, even rows that the checkpoint has already learned
+    #[arg(long, requires = "checkpoint", conflicts_with = "resume")]
+    again: bool,
+    /// Insist that DATA is the last input, and go on where the checkpoint left it
+    #[arg(long, requires = "checkpoint")]
+    pub resume: bool,
+    /// Learn DATA even if none of its labels is a class so far
+    #[arg(long, requires = "checkpoint")]
+    new_classes: bool,
+    /// Hold a row without a label until a later row with the same value in COL brings one
+    #[arg(long, value_name = "COL")]
+    pub id: Option<String>,
+    /// The most rows held for their labels; beyond it the oldest expires [default: 100000]
+    #[arg(long, value_name = "N")]
+    pub max_pending: Option<usize>,
+}
+
+fn every(text: &str) -> Result<Every, &'static str> {
+    let in_unit = |(unit, seconds): (char, f64)| {
+        let count: f64 = text.strip_suffix(unit)?.parse().ok()?;
+        Duration::try_from_secs_f64(count * seconds).ok()
+    };
+    let time = [('s', 1.0), ('m', 60.0), ('h', 3600.0)].into_iter().find_map(in_unit);
+    let rows = text.parse().ok().map(Every::Rows);
+    rows.or(time.map(Every::Time)).ok_or("expected a number of rows from 1, or a time such as 10s")
+}
+
+impl Checkpointing {
+    pub fn terms(&self) -> Terms {
+        let mut terms = Terms::default();
+        terms.again = self.again;
+        terms.resume = self.resume;
+        terms.new_classes = self.new_classes;
+        terms
+    }
+
+    pub fn schedule_saves(&self, run: &mut Run) {
+        match self.checkpoint_every {
+            Some(Every::Rows(rows)) => run.checkpoint_every = Some(rows),
+            Some(Every::Time(interval)) => run.checkpoint_interval = Some(interval),
+            None => {}
+        }
+    }
+
+    /// Adds to a refusal what has become of the checkpoint, and the ways out. `saved` are the rows of the
+    /// input that this run has put into it.
+    pub fn explain(&self, error: Error, saved: Option<u64>) -> Error {
+        let (Some(session::Error::Refused { refusal, .. }), Some(path)) =
+            (error.downcast_ref(), &self.checkpoint)
+        else {
+            return error;
+        };
+        let path = path.display();
+        let undo = format!("`driftlearn undo --checkpoint {path}`");
+        let mut lines = vec![match saved {
+            None => format!("Nothing was learned, and {path} is as it was."),
+            Some(rows) => format!("Its first {rows} rows are saved; {undo} takes them back."),
+        }];
+        match refusal {
+            Refusal::Overlap { is_of_last, .. } => {
+                lines.push("To learn only its new rows, leave the others out of it.".into());
+                if *is_of_last && saved.is_none() {
+                    lines
+                        .push(format!("To learn it in place of the last input, first run {undo}."));
+                }
+                lines.push("To learn the repeated rows twice, add --again.".into());
+            }
+            Refusal::Strangers { .. } => {
+                lines.push(
+                    "Spell the labels as before; or if they are new, add --new-classes.".into(),
+                );
+            }
+            _ => {}
+        }
+        anyhow!("{error}\n  {}", lines.join("\n  "))
+    }
+}

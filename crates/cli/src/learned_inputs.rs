@@ -1,0 +1,61 @@
+//! The inputs that a checkpoint has learned, for people and for programs.
+
+use driftlearn::report::views::add_scores;
+use driftlearn::session::LearnedInput;
+use indicatif::HumanCount;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::summary::{decimal, percent};
+
+/// When it was last learned from, as in `2025-03-01T06:00:00Z`.
+pub fn time(input: &LearnedInput) -> String {
+    let seconds = i64::try_from(input.time()).unwrap_or_default();
+    Timestamp::from_second(seconds).unwrap_or_default().to_string()
+}
+
+pub fn score(input: &LearnedInput, name: &str) -> Option<f64> {
+    input.scores().find(|score| score.0 == name)?.1
+}
+
+pub fn json(input: &LearnedInput) -> Value {
+    let mut object = json!({
+        "name": input.name(),
+        "time": time(input),
+        "finished": input.is_finished(),
+        "last_row_waits": input.has_waiting_row(),
+        "rows": input.rows(),
+        "scored": input.scored(),
+    });
+    add_scores(&mut object, input.scores());
+    object
+}
+
+/// What sets it apart from an input that was learned to its end, if anything does.
+pub fn remark(input: &LearnedInput) -> Option<&'static str> {
+    if input.has_waiting_row() {
+        return Some("its last row has no line break, and is learned with the next input");
+    }
+    (!input.is_finished()).then_some("not finished")
+}
+
+/// A line for each, oldest first.
+pub fn table(inputs: &[LearnedInput]) -> String {
+    let line = |[time, rows, scored, accuracy, loss, name]: [&str; 6]| {
+        format!("{time:<22}{rows:>11}{scored:>11}{accuracy:>11}{loss:>11}  {name}\n")
+    };
+    let mut table = line(["learned", "rows", "scored", "accuracy", "log loss", "input"]);
+    for input in inputs {
+        let shown = |name, spell: fn(f64) -> String| score(input, name).map_or("-".into(), spell);
+        let remark = remark(input).map(|remark| format!(" ({remark})")).unwrap_or_default();
+        table += &line([
+            &time(input),
+            &HumanCount(input.rows()).to_string(),
+            &HumanCount(input.scored()).to_string(),
+            &shown("accuracy", percent),
+            &shown("log_loss", decimal),
+            &(input.name().replace('\n', " ") + &remark),
+        ]);
+    }
+    table
+}

@@ -1,0 +1,34 @@
+//! The flag that chooses the predictions' format.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use driftlearn::session::{PredictionColumns, PredictionFormat};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Csv,
+    Jsonl,
+}
+
+#[derive(Args)]
+pub struct Formatting {
+    /// Write the predictions as `csv` or `jsonl` [default: JSON Lines for .jsonl, .ndjson and .json, or else CSV]
+    #[arg(long, value_name = "FORMAT", value_enum, hide_possible_values = true)]
+    predictions_format: Option<Format>,
+}
+
+impl Formatting {
+    /// The columns that all predictions have, in the format for this file.
+    pub fn columns(&self, path: &Path) -> PredictionColumns {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_named_json = matches!(extension.to_str(), Some("jsonl" | "ndjson" | "json"));
+        let mut columns = PredictionColumns::default();
+        columns.format = match self.predictions_format {
+            Some(Format::Jsonl) => PredictionFormat::JsonLines,
+            None if is_named_json => PredictionFormat::JsonLines,
+            _ => PredictionFormat::Csv,
+        };
+        columns
+    }
+}

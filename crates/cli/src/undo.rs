@@ -1,0 +1,60 @@
+//! `driftlearn undo`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use driftlearn::checkpoint::Writer;
+use indicatif::HumanCount;
+
+use crate::{learned_inputs, summary};
+
+/// Take back the last input that a checkpoint has learned
+#[derive(Args)]
+#[command(after_help = "Example:\n  driftlearn undo --checkpoint model.ckpt")]
+pub struct Undo {
+    /// The checkpoint, from `driftlearn run --checkpoint`
+    #[arg(long, value_name = "FILE")]
+    checkpoint: PathBuf,
+}
+
+impl Undo {
+    pub fn execute(self) -> Result<()> {
+        let writer = Writer::new(&self.checkpoint)?;
+        let session = loader::load(&self.checkpoint)?;
+        let path = self.checkpoint.display();
+        let Some(last) = session.current_input() else {
+            bail!(
+                "{path}: there is nothing to undo: its latest rows came from no input that it lists"
+            );
+        };
+        let undo_point = writer.undo_point();
+        let earlier = undo_point.exists().then(|| loader::load(&undo_point)).transpose()?;
+        let outcome = match earlier {
+            Some(earlier) if session.follows(&earlier) => {
+                writer.undo()?;
+                let rows = [&session, &earlier].map(|state| HumanCount(state.summary().rows));
+                format!("{path} has gone back from {} rows to {}", rows[0], rows[1])
+            }
+            Some(_) => bail!(
+                "{path}: nothing can be undone, because {} is not its state before the last input",
+                undo_point.display()
+            ),
+            None if last.is_first() && session.inputs().len() == 1 => {
+                writer.undo_all()?;
+                format!("It was the first input, so {path} is gone, and the next run starts afresh")
+            }
+            None => bail!(
+                "{path}: there is nothing to undo: only the last input can be taken back, once, from {}",
+                undo_point.display()
+            ),
+        };
+        let text = format!(
+            "Took back {}, learned at {}.\n{outcome}.\nWhat it was until now is kept as {}.\n",
+            last.name(),
+            learned_inputs::time(last),
+            writer.undone().display()
+        );
+        summary::print(&text, None)
+    }
+}

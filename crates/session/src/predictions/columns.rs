@@ -1,0 +1,46 @@
+//! What a line of predictions holds.
+
+use serde::{Deserialize, Serialize};
+
+/// How predictions are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PredictionFormat {
+    /// A table, in which text that a spreadsheet would run gets a leading apostrophe.
+    #[default]
+    Csv,
+    /// An object on each line, with the columns as its keys and all text as it is.
+    JsonLines,
+}
+
+/// What follows `row`, `prediction` and `confidence`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PredictionColumns {
+    /// How they are written.
+    pub format: PredictionFormat,
+    /// Whether `id` does.
+    pub id: bool,
+    /// The first classes, by name, each of which gets a column `p_NAME` for its probability.
+    pub classes: Vec<String>,
+    /// Whether a column `probabilities` has those of all further classes as a JSON object. In JSON Lines,
+    /// each class that the model knows has its `p_NAME`.
+    pub further_classes: bool,
+    /// Whether a last column, `error`, says why a row was skipped. In JSON Lines such a row always has it.
+    pub error: bool,
+}
+
+impl PredictionColumns {
+    pub(super) fn has_probabilities(&self) -> bool {
+        self.further_classes || !self.classes.is_empty()
+    }
+
+    /// Whether a file that has these can go on where the `wanted` ones are asked for.
+    pub(super) fn will_do_for(&self, wanted: &Self) -> bool {
+        self.format == wanted.format
+            && self.id == wanted.id
+            && self.has_probabilities() == wanted.has_probabilities()
+    }
+}

@@ -1,0 +1,51 @@
+//! Predictions as JSON Lines.
+
+use std::io::{self, BufWriter, Write};
+
+use columns::printable;
+use serde::Serialize;
+use serde::ser::SerializeMap;
+use stream::likeliest;
+
+use super::columns::PredictionColumns;
+use crate::intake::Reply;
+use crate::output::Output;
+
+struct Line<'a>(&'a Reply<'a>, &'a PredictionColumns);
+
+impl Serialize for Line<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(Reply { row, id, answer, classes, error, .. }, columns) = self;
+        let best = likeliest(answer);
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("row", row)?;
+        object.serialize_entry("prediction", &best.map(|class| &classes[class]))?;
+        object.serialize_entry("confidence", &best.map(|class| answer[class]))?;
+        if columns.id {
+            object.serialize_entry("id", &Some(id).filter(|id| !id.is_empty()))?;
+        }
+        if columns.has_probabilities() {
+            for (class, share) in classes.iter().zip(*answer) {
+                object.serialize_entry(&format_args!("p_{class}"), share)?;
+            }
+        }
+        if !error.is_empty() {
+            object.serialize_entry("error", error)?;
+        }
+        object.end()
+    }
+}
+
+pub(super) fn write(
+    out: &mut BufWriter<Output>,
+    reply: &Reply<'_>,
+    columns: &PredictionColumns,
+) -> io::Result<()> {
+    let line = Line(reply, columns);
+    if out.get_ref().is_terminal {
+        out.write_all(printable(&serde_json::to_string(&line)?).as_bytes())?;
+    } else {
+        serde_json::to_writer(&mut *out, &line)?;
+    }
+    out.write_all(b"\n")
+}

@@ -1,0 +1,132 @@
+//! A line for each row's answer.
+
+mod columns;
+mod csv;
+mod json;
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::columns::{PredictionColumns, PredictionFormat};
+use self::csv::CsvLines;
+use crate::error::{Error, Result};
+use crate::intake::Reply;
+use crate::output::{Output, Written};
+
+/// A predictions file as it stood at a checkpoint.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    columns: PredictionColumns,
+    written: Written,
+}
+
+enum Lines {
+    Csv(Box<CsvLines>),
+    Json(io::BufWriter<Output>),
+}
+
+/// Writes a line for each row, below a header if the format has one.
+pub struct PredictionsWriter {
+    lines: Lines,
+    columns: PredictionColumns,
+    /// The first failure, kept because answers arrive where none can be returned.
+    status: io::Result<()>,
+    is_resumed: bool,
+}
+
+impl PredictionsWriter {
+    /// Empties the output, and writes the header.
+    ///
+    /// Fails if the output cannot be written.
+    pub fn new(mut output: Output, columns: PredictionColumns) -> Result<Self> {
+        output.cut_off()?;
+        let mut writer = Self::over(output, columns);
+        if let Lines::Csv(lines) = &mut writer.lines {
+            writer.status = lines.write_header(&writer.columns);
+        }
+        writer.flush().map(|()| writer)
+    }
+
+    /// The file keeps the columns that it has.
+    pub(crate) fn resume(
+        mut output: Output,
+        wanted: &PredictionColumns,
+        mark: &Mark,
+    ) -> Result<Self> {
+        output.read_up_to(mark.written)?;
+        if !mark.columns.will_do_for(wanted) {
+            return Err(Error::OtherColumns { name: output.name });
+        }
+        output.cut_off()?;
+        Ok(Self { is_resumed: true, ..Self::over(output, mark.columns.clone()) })
+    }
+
+    fn over(output: Output, columns: PredictionColumns) -> Self {
+        let lines = match columns.format {
+            PredictionFormat::Csv => Lines::Csv(Box::new(CsvLines::new(output, &columns))),
+            PredictionFormat::JsonLines => Lines::Json(io::BufWriter::new(output)),
+        };
+        Self { lines, columns, status: Ok(()), is_resumed: false }
+    }
+
+    /// Whether it adds to the lines of an earlier run.
+    pub fn is_resumed(&self) -> bool {
+        self.is_resumed
+    }
+
+    /// What its lines hold.
+    pub fn columns(&self) -> &PredictionColumns {
+        &self.columns
+    }
+
+    /// Writes one row's answer, which is empty for no opinion. A failure is told by the next
+    /// [`flush`](Self::flush). Panics if a class of the answer has no name.
+    pub fn write(&mut self, row: u64, id: &str, answer: &[f64], classes: &[String]) {
+        self.write_reply(&Reply { id, ..Reply::new(row, answer, classes) });
+    }
+
+    pub(crate) fn write_reply(&mut self, reply: &Reply<'_>) {
+        if self.status.is_ok() {
+            self.status = match &mut self.lines {
+                Lines::Csv(lines) => lines.write(reply, &self.columns),
+                Lines::Json(out) => json::write(out, reply, &self.columns),
+            };
+        }
+    }
+
+    /// Passes on what has been written, and reports any failure so far.
+    pub fn flush(&mut self) -> Result<()> {
+        let status = std::mem::replace(&mut self.status, Ok(()));
+        let flushed = status.and_then(|()| match &mut self.lines {
+            Lines::Csv(lines) => lines.out.flush(),
+            Lines::Json(out) => out.flush(),
+        });
+        flushed.map_err(|cause| self.output().failed(cause))
+    }
+
+    fn output(&self) -> &Output {
+        match &self.lines {
+            Lines::Csv(lines) => lines.out.get_ref(),
+            Lines::Json(out) => out.get_ref(),
+        }
+    }
+
+    pub(crate) fn is_to_file(&self) -> bool {
+        self.output().is_file()
+    }
+
+    /// Waits until a file is on the disk, and gives what it then holds.
+    pub(crate) fn mark(&mut self) -> Result<Option<Mark>> {
+        if self.is_to_file() {
+            self.flush()?;
+        }
+        Ok(self.output().sync()?.map(|written| Mark { columns: self.columns.clone(), written }))
+    }
+}
+
+impl std::fmt::Debug for PredictionsWriter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PredictionsWriter").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,152 @@
+//! All that a run does for its checkpoint: noting what it takes, and saving that.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use checkpoint::Writer;
+use columns::{ContentHasher, Record};
+use fingerprint::Fingerprint;
+use serde::Serialize;
+use sources::{Input, TextRecord};
+use stream::{Build, Classification};
+
+use crate::admission::{Admission, Start, Watch};
+use crate::cut_row::CutRow;
+use crate::error::Result;
+use crate::ledger::Tally;
+use crate::refusal::Refusal;
+use crate::state::Session;
+
+/// With the wait for a slow input's first rows, no more than a minute goes unsaved.
+pub(crate) const USUAL_INTERVAL: Duration = Duration::from_secs(50);
+/// A model that is slow to save is saved less often, so that saving takes under 3% of the time.
+const LEAST_INTERVAL_IN_SAVES: u32 = 40;
+
+/// How far an input has been read when it is saved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Partway,
+    End,
+}
+
+pub(crate) struct Recorder {
+    writer: Writer,
+    interval: Duration,
+    /// When the last save ended, and how long it is from then to the next.
+    saved_at: Instant,
+    wait: Duration,
+    pub(crate) has_unsaved_rows: bool,
+    /// Whether the checkpoint on the disk is still the one that `undo` should go back to.
+    is_at_undo_point: bool,
+    is_again: bool,
+    is_first: bool,
+    hasher: ContentHasher,
+    fingerprint: Fingerprint,
+    pub(crate) tally: Tally<Classification>,
+    pub(crate) watch: Option<Watch>,
+}
+
+impl Recorder {
+    pub(crate) fn new<B: Build>(
+        writer: Writer,
+        interval: Duration,
+        admission: Admission,
+        session: &Session<B>,
+        input: &Input<'_>,
+    ) -> Self {
+        let listed = session.current_input();
+        Self {
+            writer,
+            interval,
+            saved_at: Instant::now(),
+            wait: interval,
+            has_unsaved_rows: false,
+            is_at_undo_point: admission.start != Start::Interrupted || admission.is_after_another,
+            is_again: admission.is_again,
+            is_first: !session.layout.has_had_rows(),
+            hasher: ContentHasher::new(input.header()),
+            fingerprint: listed.map(|input| input.fingerprint.clone()).unwrap_or_default(),
+            tally: listed.map(|input| input.tally()).unwrap_or_default(),
+            watch: admission.watch,
+        }
+    }
+
+    /// Notes records that the session has taken.
+    pub(crate) fn add(&mut self, records: &[TextRecord]) {
+        let mut search = self.watch.as_mut().and_then(|watch| watch.search.as_mut());
+        for record in records {
+            let hash = self.hasher.hash(record);
+            self.fingerprint.add(hash);
+            if let Some(search) = &mut search {
+                search.add(hash, record.line());
+            }
+            self.has_unsaved_rows = true;
+        }
+    }
+
+    /// The overlap that has shown in an input that could not be read beforehand.
+    pub(crate) fn overlap(&self) -> Option<Refusal> {
+        let Watch { search, names } = self.watch.as_ref()?;
+        search.as_ref().filter(|search| search.has_found())?.refusal(names)
+    }
+
+    /// Such an input, if its rows are much alike, may only show at its end that it is a learned one.
+    pub(crate) fn whole_repeat<B: Build>(&self, session: &Session<B>) -> Option<Refusal> {
+        let is_searched = self.watch.as_ref().is_some_and(|watch| watch.search.is_some());
+        if !is_searched || session.progress.is_listed || self.fingerprint.rows() == 0 {
+            return None;
+        }
+        let inputs = session.inputs();
+        let index =
+            inputs.iter().rposition(|one| one.fingerprint.whole() == self.fingerprint.whole())?;
+        Some(Refusal::Overlap {
+            inputs: vec![inputs[index].name.clone()],
+            rows: self.fingerprint.rows(),
+            line: None,
+            is_of_last: index + 1 == inputs.len(),
+        })
+    }
+
+    pub(crate) fn is_save_due(&self) -> bool {
+        self.has_unsaved_rows && self.saved_at.elapsed() >= self.wait
+    }
+
+    pub(crate) fn save<B: Build>(
+        &mut self,
+        session: &mut Session<B>,
+        name: &str,
+        reach: Reach,
+        cut_row: Option<CutRow>,
+    ) -> Result<()>
+    where
+        Session<B>: Serialize,
+    {
+        let started = Instant::now();
+        // Rows that came before the ledger was kept are in no fingerprint.
+        if !session.progress.is_listed && session.progress.rows <= self.fingerprint.rows() {
+            session.ledger.add(self.is_first).is_again = self.is_again;
+            session.progress.is_listed = true;
+        }
+        let progress = session.progress.clone();
+        if let Some(listed) = session.current_input_mut() {
+            name.clone_into(&mut listed.name);
+            listed.time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+            listed.fingerprint.clone_from(&self.fingerprint);
+            listed.is_finished = reach == Reach::End;
+            listed.rows = progress.rows;
+            listed.lines = progress.lines;
+            listed.predictions = progress.predictions;
+            listed.cut_row = cut_row;
+            listed.set_tally(self.tally.clone());
+        }
+        if self.is_at_undo_point {
+            self.writer.save_with_undo_point(session)?;
+        } else {
+            self.writer.save(session)?;
+        }
+        self.is_at_undo_point = false;
+        self.has_unsaved_rows = false;
+        self.saved_at = Instant::now();
+        self.wait = self.interval.max(LEAST_INTERVAL_IN_SAVES * started.elapsed());
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! Telling an input that is wrong as a whole from one that has some odd rows.
+
+use columns::{Layout, ReadError, Row};
+use eval::Arrival;
+
+use crate::refusal::Refusal;
+
+const STRANGERS_SHOWN: usize = 5;
+/// So many labels must have unknown ids to condemn an input that also has rows of its own.
+const FEWEST_UNKNOWN_BESIDE_ROWS: u64 = 10;
+
+/// Counts of what an input's rows have been.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Screening {
+    /// The classes that there were before the input. With none, any label is welcome.
+    known_classes: usize,
+    good_rows: u64,
+    bad_rows: u64,
+    first_fault: String,
+    labels: u64,
+    known_labels: u64,
+    strangers: Vec<String>,
+    unknown_ids: u64,
+    first_unknown_id: String,
+}
+
+impl Screening {
+    pub(crate) fn among(known_classes: usize) -> Self {
+        Self { known_classes, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn add_row(&mut self, layout: &Layout, row: &Row, arrival: Option<Arrival>) {
+        self.good_rows += 1;
+        let Some(class) = row.target() else { return };
+        self.labels += 1;
+        if arrival == Some(Arrival::Unknown) {
+            if self.unknown_ids == 0 {
+                self.first_unknown_id = row.id().to_owned();
+            }
+            self.unknown_ids += 1;
+        }
+        if self.known_classes == 0 || (class as usize) < self.known_classes {
+            self.known_labels += 1;
+        } else if let Some(label) = layout.label_of(row)
+            && self.strangers.len() < STRANGERS_SHOWN
+            && !self.strangers.iter().any(|stranger| stranger == label)
+        {
+            self.strangers.push(label.to_owned());
+        }
+    }
+
+    pub(crate) fn add_fault(&mut self, fault: &ReadError) {
+        if self.bad_rows == 0 {
+            self.first_fault = without_input(fault);
+        }
+        self.bad_rows += 1;
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.good_rows + self.bad_rows == 0
+    }
+
+    /// Whether no further row could lead to a refusal.
+    pub(crate) fn is_cleared(&self) -> bool {
+        self.known_labels > 0 && self.good_rows > self.unknown_ids
+    }
+
+    /// Why the rows so far should not be learned, if at least `fewest` of them show it.
+    pub(crate) fn refusal(&self, layout: &Layout, waiting: u64, fewest: u64) -> Option<Refusal> {
+        if self.good_rows == 0 && self.bad_rows >= fewest {
+            return Some(Refusal::EveryRowIsBad { first_fault: self.first_fault.clone() });
+        }
+        if self.unknown_ids == self.good_rows && self.unknown_ids >= fewest {
+            return Some(Refusal::UnknownIds { id: self.first_unknown_id.clone(), waiting });
+        }
+        self.strangers(layout, fewest)
+    }
+
+    /// One label says nothing, and nor does a second class where there has only been one.
+    pub(crate) fn strangers(&self, layout: &Layout, fewest: u64) -> Option<Refusal> {
+        let is_telling =
+            self.labels >= fewest.max(2) && (self.known_classes > 1 || self.strangers.len() > 1);
+        (is_telling && self.known_labels == 0).then(|| Refusal::Strangers {
+            labels: self.strangers.clone(),
+            classes: layout.schema().classes[..self.known_classes].to_vec(),
+        })
+    }
+
+    /// For an input whose own rows are good, and whose labels have all been of no use.
+    pub(crate) fn lost_labels(&self, waiting: u64) -> Option<Refusal> {
+        let are_lost = self.unknown_ids == self.labels && self.labels >= FEWEST_UNKNOWN_BESIDE_ROWS;
+        are_lost.then(|| Refusal::UnknownIds { id: self.first_unknown_id.clone(), waiting })
+    }
+}
+
+/// A fault's place within its input, and its cause.
+pub(crate) fn without_input(fault: &ReadError) -> String {
+    let mut notice = fault.notice.clone().in_input("");
+    notice.advice = None;
+    notice.to_string()
+}
