@@ -67,5 +67,5 @@ fn only_the_values_and_their_columns_count() {
     assert_eq!(hasher.hash(&resaved), hash);
     assert_ne!(hasher.hash(&[("id", "9007199254740992"), ("x", "1.5"), ("y", "a")]), hash);
     assert_ne!(hasher.hash(&[("id", "9007199254740993"), ("y", "1.5"), ("x", "a")]), hash);
-    assert_eq!(hash, 0, "the hash is pinned");
+    assert_eq!(hash, 7_691_464_611_749_409_861, "the hash is pinned");
 }

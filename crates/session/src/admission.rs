@@ -6,50 +6,13 @@ use fingerprint::{Fingerprint, Prefix};
 use sources::{Input, TextRecord};
 
 use crate::error::{Error, Result};
-use crate::examination::{Finding, Origin, OverlapSearch};
+use crate::examination::{Finding, Origin};
+use crate::overlap::OverlapSearch;
 use crate::progress::Progress;
 use crate::refusal::Refusal;
 use crate::screening::Screening;
 use crate::state::{Session, Spec};
-
-/// What the user insists on about an input. The default leaves all to its content.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Terms {
-    /// Learn it from the top, whatever it repeats.
-    pub again: bool,
-    /// It is the last input, and no other.
-    pub resume: bool,
-    /// Its labels may all be new classes.
-    pub new_classes: bool,
-}
-
-/// What an input is to a session.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Start {
-    /// None of its rows has been learned.
-    #[default]
-    New,
-    /// It was left before its end.
-    Interrupted,
-    /// It was learned to its end, and has more rows now.
-    Grown,
-    /// It is the one with this place among the [inputs](Session::inputs), and has no new row.
-    Learned(usize),
-}
-
-impl Start {
-    /// The fewest rows on which an input is refused. A log may well grow by a few bad rows, and the rest
-    /// of an interrupted input says nothing about the whole.
-    pub(crate) fn fewest_to_refuse(self) -> u64 {
-        match self {
-            Self::New => 1,
-            Self::Grown => 10,
-            Self::Interrupted | Self::Learned(_) => u64::MAX,
-        }
-    }
-}
+use crate::terms::{Start, Terms};
 
 /// An input that a session has [admitted](Session::admit), for a [`Run`](crate::Run).
 #[derive(Clone, Debug, Default)]
@@ -63,15 +26,9 @@ pub struct Admission {
     /// Whether it goes on after another input has come between.
     pub(crate) is_after_another: bool,
     pub(crate) screening: Screening,
-    /// What is still to be looked for in an input that could not be read beforehand.
-    pub(crate) watch: Option<Watch>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Watch {
+    /// Whether it could not be read beforehand, and so may yet be refused.
+    pub(crate) is_unseen: bool,
     pub(crate) search: Option<OverlapSearch>,
-    /// The names of the inputs that the search knows.
-    pub(crate) names: Vec<String>,
 }
 
 impl<B: Spec> Session<B> {
@@ -94,11 +51,11 @@ impl<B: Spec> Session<B> {
             Some(finding) => finding,
             None => self.examine_start(input, terms)?,
         };
-        let watch = (!finding.is_complete).then(|| Watch {
-            search: OverlapSearch::new(self, input, terms),
-            names: self.input_names(),
-        });
-        let mut admission = Admission { is_again: terms.again, watch, ..Admission::default() };
+        let mut admission = Admission { is_again: terms.again, ..Admission::default() };
+        if !finding.is_complete {
+            admission.is_unseen = true;
+            admission.search = OverlapSearch::new(self, input, terms);
+        }
         let index = match finding.origin {
             Some(Origin::Listed(index)) => {
                 self.pass_over_learned_rows(input, index, terms)?;

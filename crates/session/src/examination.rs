@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use columns::{Binding, ContentHasher, Layout, ReadError, Record, Row};
 use eval::Arrival;
-use fingerprint::{Comparison, OPENING_ROWS, Prefix};
+use fingerprint::{OPENING_ROWS, Prefix};
 use sources::{Input, TextRecord};
 
-use crate::admission::{Start, Terms};
 use crate::error::{Error, Result};
 use crate::ledger::LearnedInput;
-use crate::refusal::Refusal;
+use crate::overlap::OverlapSearch;
 use crate::screening::Screening;
 use crate::state::{Session, Spec};
+use crate::terms::{Start, Terms};
 
 /// The learned input with whose rows another starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,51 +29,6 @@ pub struct Finding {
     pub(crate) origin: Option<Origin>,
     /// Whether all its rows have been seen.
     pub(crate) is_complete: bool,
-}
-
-/// Looks for the rows of learned inputs among those of another.
-#[derive(Clone, Debug)]
-pub(crate) struct OverlapSearch {
-    comparison: Comparison,
-    /// The line by which an overlap had shown.
-    line: Option<u64>,
-}
-
-impl OverlapSearch {
-    /// There is none for an input that may repeat rows. Labels alone cannot be learned twice.
-    pub(crate) fn new<B: Spec>(
-        session: &Session<B>,
-        input: &Input<'_>,
-        terms: Terms,
-    ) -> Option<Self> {
-        let may_repeat = terms.again || terms.resume || session.layout.is_of_labels(input.header());
-        let prints = session.inputs().iter().map(|input| &input.fingerprint);
-        (!may_repeat).then(|| Self { comparison: Comparison::new(prints), line: None })
-    }
-
-    #[inline]
-    pub(crate) fn add(&mut self, hash: u64, line: u64) {
-        self.comparison.add(hash);
-        if self.line.is_none() && self.comparison.latest_row_overlaps() {
-            self.line = Some(line);
-        }
-    }
-
-    pub(crate) fn has_found(&self) -> bool {
-        self.line.is_some()
-    }
-
-    /// `names` are those of the inputs that it was made for.
-    pub(crate) fn refusal(&self, names: &[String]) -> Option<Refusal> {
-        let overlaps = self.comparison.overlaps();
-        let rows: u64 = overlaps.iter().map(|overlap| overlap.rows).sum();
-        Some(Refusal::Overlap {
-            is_of_last: overlaps.first()?.table + 1 == names.len(),
-            inputs: overlaps.iter().map(|overlap| names[overlap.table].clone()).collect(),
-            rows: rows.min(self.comparison.rows()),
-            line: self.line,
-        })
-    }
 }
 
 /// Encodes rows by a copy of the layout, to screen them before anything is learned or written.
@@ -104,7 +59,7 @@ struct Examination<'a, B: Spec> {
 impl<B: Spec> Session<B> {
     /// Reads the whole of an input that can be read again, for [`admit`](Self::admit).
     ///
-    /// Fails with a [`Refusal`], or on a bad first row. Any other fault is left for the reading that counts.
+    /// Fails with a [`Refusal`](crate::Refusal), or on a bad first row. Any other fault is left for the reading that counts.
     pub fn examine(&self, mut input: Input<'_>, terms: Terms) -> Result<Finding> {
         let candidates = self.candidates(input.name(), terms);
         let mut examination = Examination::new(self, &input, terms, &candidates);
@@ -154,10 +109,6 @@ impl<B: Spec> Session<B> {
             !input.is_empty() && (!terms.again || (is_interrupted_again && input.name == name))
         };
         self.inputs().iter().enumerate().filter(is_candidate).map(|(index, _)| index).collect()
-    }
-
-    pub(crate) fn input_names(&self) -> Vec<String> {
-        self.inputs().iter().map(|input| input.name.clone()).collect()
     }
 }
 
@@ -219,8 +170,7 @@ impl<'a, B: Spec> Examination<'a, B> {
     fn restart_after(&mut self, origin: Origin) {
         self.origin = Some(origin);
         if let Some(search) = &mut self.search {
-            search.comparison.restart();
-            search.line = None;
+            search.restart();
         }
         if let Some(trial) = &mut self.trial {
             trial.screening = self.session.new_screening(self.terms);
@@ -262,8 +212,7 @@ impl<'a, B: Spec> Examination<'a, B> {
             self.origin = None;
         }
         let refuse = |refusal| Err(Error::Refused { name: self.name.clone(), refusal });
-        if let Some(refusal) = self.search.and_then(|search| search.refusal(&session.input_names()))
-        {
+        if let Some(refusal) = self.search.and_then(|search| search.refusal()) {
             return refuse(refusal);
         }
         let start = match self.origin {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use sources::Input;
 use stream::Build;
 
-use crate::admission::{Admission, Start};
+use crate::admission::Admission;
 use crate::cut_row::CutRow;
 use crate::error::{Error, Result};
 use crate::intake::Intake;
@@ -16,23 +16,48 @@ use crate::refusal::Refusal;
 use crate::run::{Ending, Event, Run};
 use crate::running::Running;
 use crate::state::Session;
+use crate::terms::Start;
 
 /// An input that could not be read beforehand, and may never end, is refused after so many strange labels.
 const TELLING_LABELS: u64 = 100;
 
-pub(crate) struct Feeding<'a, 'b, B: Build> {
+impl Run {
+    /// Predicts, scores and learns the rest of an input, or of a [`Reader`](sources::Reader)'s. With a
+    /// checkpoint, a last row without a line break is answered, and learned when the next input begins.
+    ///
+    /// Fails on a bad row, an output that cannot be written, or a [`Refusal`](crate::Refusal). After a bad
+    /// row or a closed pipe, all that came before is learned and saved. After any other error, the
+    /// checkpoint is as it was last saved, and the session is not to be used.
+    pub fn feed<'a, B>(
+        mut self,
+        session: &mut Session<B>,
+        input: &mut impl AsMut<Input<'a>>,
+        mut tell: impl FnMut(Event<'_>),
+    ) -> Result<Ending>
+    where
+        B: Build,
+        Session<B>: Serialize,
+    {
+        let input = input.as_mut();
+        let intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
+        Feeding::new(self, session, input, intake, &mut tell).run()
+    }
+}
+
+struct Feeding<'a, 'b, B: Build> {
     running: Running<'a>,
     session: &'a mut Session<B>,
     input: &'a mut Input<'b>,
     intake: Intake,
     start: Start,
+    is_unseen: bool,
 }
 
 impl<'a, 'b, B: Build> Feeding<'a, 'b, B>
 where
     Session<B>: Serialize,
 {
-    pub(crate) fn new(
+    fn new(
         mut run: Run,
         session: &'a mut Session<B>,
         input: &'a mut Input<'b>,
@@ -44,15 +69,15 @@ where
             ..Admission::default()
         });
         intake.screening = std::mem::take(&mut admission.screening);
-        let start = admission.start;
+        let Admission { start, is_unseen, .. } = admission;
         let interval = run.checkpoint_interval.unwrap_or(USUAL_INTERVAL);
         let recorder = run.checkpoint.take();
         let recorder =
             recorder.map(|file| Recorder::new(file, interval, admission, session, input));
-        Self { running: Running { run, recorder, tell }, session, input, intake, start }
+        Self { running: Running { run, recorder, tell }, session, input, intake, start, is_unseen }
     }
 
-    pub(crate) fn run(mut self) -> Result<Ending> {
+    fn run(mut self) -> Result<Ending> {
         self.session.report_rows_without_answer(&mut self.running);
         let stopped = loop {
             if let Some(stopped) = self.step().transpose() {
@@ -89,7 +114,7 @@ where
         (running.tell)(Event::Progress(session.progress.rows));
         let is_due = session.progress.rows - done == until_save
             || running.recorder.as_ref().is_some_and(Recorder::is_save_due);
-        self.check_watch()?;
+        self.check_unseen_input()?;
         if matches!(taken, Ok(None)) && is_due && self.check_screening().is_ok() {
             self.save(Reach::Partway)?;
         }
@@ -114,9 +139,10 @@ where
     }
 
     /// Fails as soon as an input that could not be read beforehand shows that it must be refused.
-    fn check_watch(&self) -> Result<()> {
-        let watched = self.running.recorder.as_ref().filter(|recorder| recorder.watch.is_some());
-        let Some(recorder) = watched else { return Ok(()) };
+    fn check_unseen_input(&self) -> Result<()> {
+        let Some(recorder) = self.running.recorder.as_ref().filter(|_| self.is_unseen) else {
+            return Ok(());
+        };
         let fewest = self.start.fewest_to_refuse().max(TELLING_LABELS);
         let strangers = || self.intake.screening.strangers(self.session.layout(), fewest);
         self.refuse(recorder.overlap().or_else(strangers))

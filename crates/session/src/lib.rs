@@ -33,9 +33,12 @@ mod error;
 mod examination;
 mod feeding;
 mod intake;
+mod last_row;
 mod ledger;
 mod lessons;
 mod output;
+mod overlap;
+mod predicting;
 mod predictions;
 mod process;
 mod progress;
@@ -47,8 +50,9 @@ mod running;
 mod screening;
 mod selection;
 mod state;
+mod terms;
 
-pub use admission::{Admission, Start, Terms};
+pub use admission::Admission;
 #[doc(no_inline)]
 pub use columns;
 pub use error::{Error, Result};
@@ -64,3 +68,4 @@ pub use state::{Session, Spec};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;
+pub use terms::{Start, Terms};

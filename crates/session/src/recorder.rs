@@ -9,12 +9,14 @@ use serde::Serialize;
 use sources::{Input, TextRecord};
 use stream::{Build, Classification};
 
-use crate::admission::{Admission, Start, Watch};
+use crate::admission::Admission;
 use crate::cut_row::CutRow;
 use crate::error::Result;
 use crate::ledger::Tally;
+use crate::overlap::OverlapSearch;
 use crate::refusal::Refusal;
 use crate::state::Session;
+use crate::terms::Start;
 
 /// With the wait for a slow input's first rows, no more than a minute goes unsaved.
 pub(crate) const USUAL_INTERVAL: Duration = Duration::from_secs(50);
@@ -42,7 +44,7 @@ pub(crate) struct Recorder {
     hasher: ContentHasher,
     fingerprint: Fingerprint,
     pub(crate) tally: Tally<Classification>,
-    pub(crate) watch: Option<Watch>,
+    search: Option<OverlapSearch>,
 }
 
 impl Recorder {
@@ -66,17 +68,16 @@ impl Recorder {
             hasher: ContentHasher::new(input.header()),
             fingerprint: listed.map(|input| input.fingerprint.clone()).unwrap_or_default(),
             tally: listed.map(|input| input.tally()).unwrap_or_default(),
-            watch: admission.watch,
+            search: admission.search,
         }
     }
 
     /// Notes records that the session has taken.
     pub(crate) fn add(&mut self, records: &[TextRecord]) {
-        let mut search = self.watch.as_mut().and_then(|watch| watch.search.as_mut());
         for record in records {
             let hash = self.hasher.hash(record);
             self.fingerprint.add(hash);
-            if let Some(search) = &mut search {
+            if let Some(search) = &mut self.search {
                 search.add(hash, record.line());
             }
             self.has_unsaved_rows = true;
@@ -85,14 +86,12 @@ impl Recorder {
 
     /// The overlap that has shown in an input that could not be read beforehand.
     pub(crate) fn overlap(&self) -> Option<Refusal> {
-        let Watch { search, names } = self.watch.as_ref()?;
-        search.as_ref().filter(|search| search.has_found())?.refusal(names)
+        self.search.as_ref().filter(|search| search.has_found())?.refusal()
     }
 
     /// Such an input, if its rows are much alike, may only show at its end that it is a learned one.
     pub(crate) fn whole_repeat<B: Build>(&self, session: &Session<B>) -> Option<Refusal> {
-        let is_searched = self.watch.as_ref().is_some_and(|watch| watch.search.is_some());
-        if !is_searched || session.progress.is_listed || self.fingerprint.rows() == 0 {
+        if self.search.is_none() || session.progress.is_listed || self.fingerprint.rows() == 0 {
             return None;
         }
         let inputs = session.inputs();

@@ -1,10 +1,12 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
+use std::ops::Range;
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Output, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use driftlearn::checkpoint;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -27,9 +29,7 @@ impl Folder {
 
     /// The exit code, standard output and standard error.
     pub fn run(&self, arguments: &str) -> (i32, String, String) {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+        outcome(self.command(arguments).output().unwrap())
     }
 
     pub fn json(&self, arguments: &str) -> Value {
@@ -50,6 +50,38 @@ impl Folder {
         let (code, out, errors) = self.run(arguments);
         assert_eq!(code, 0, "{arguments}: {errors}");
         out
+    }
+
+    /// As [`run`](Self::run), with these bytes through a pipe.
+    pub fn pipe(&self, arguments: &str, bytes: impl AsRef<[u8]>) -> (i32, String, String) {
+        let mut command = self.command(arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut input = child.stdin.take().unwrap();
+        let bytes = bytes.as_ref();
+        std::thread::scope(|scope| {
+            // A command that refuses its input does not read all of it.
+            scope.spawn(move || input.write_all(bytes).is_ok());
+            outcome(child.wait_with_output().unwrap())
+        })
+    }
+
+    /// A shell in the folder, which finds the binary as `driftlearn`.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Command {
+        let binary = PathBuf::from(env!("CARGO_BIN_EXE_driftlearn"));
+        let path = std::env::var("PATH").unwrap();
+        let mut command = Command::new("sh");
+        command.env("PATH", format!("{}:{path}", binary.parent().unwrap().display()));
+        command.current_dir(&self.0).args(["-c", script]);
+        command
+    }
+
+    /// A checkpoint's content, without what the clock has put into it.
+    pub fn state(&self, name: &str) -> Vec<u8> {
+        let mut content = checkpoint::load(self.path(name)).unwrap();
+        stop_clocks(&mut content);
+        checkpoint::to_bytes(&content).unwrap()
     }
 
     /// Starts a command whose standard input is a pipe that stays open.
@@ -84,6 +116,42 @@ impl Folder {
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
+}
+
+pub fn outcome(output: Output) -> (i32, String, String) {
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn stop_clocks(value: &mut ciborium::Value) {
+    match value {
+        ciborium::Value::Array(items) => items.iter_mut().for_each(stop_clocks),
+        ciborium::Value::Map(fields) => {
+            fields.retain(|(key, _)| !matches!(key.as_text(), Some("time" | "model_time")));
+            fields.iter_mut().for_each(|(_, inner)| stop_clocks(inner));
+        }
+        _ => {}
+    }
+}
+
+/// A table's header, and some of its rows.
+pub fn part(table: &str, rows: Range<usize>) -> String {
+    let mut lines = table.split_inclusive('\n');
+    let header = lines.next();
+    header.into_iter().chain(lines.take(rows.end).skip(rows.start)).collect()
+}
+
+/// Orders without their labels, and the labels under the orders' ids.
+pub fn split_labels(orders: &str) -> (String, String) {
+    let lines = orders.lines().map(|line| line.rsplit_once(',').unwrap());
+    let split = |(row, label): (&str, &str)| {
+        (format!("{row}\n"), format!("{},{label}\n", row.split_once(',').unwrap().0))
+    };
+    lines.map(split).unzip()
+}
+
+pub fn orders(rows: usize) -> String {
+    Folder::with("").out(&format!("generate orders --rows {rows}"))
 }
 
 pub struct Live {

@@ -86,6 +86,17 @@ fn each_goes_on_learning_and_is_saved_again() {
 }
 
 #[test]
+fn the_last_input_is_known_without_resume() {
+    let folder = fixtures();
+    let record = record(&folder, "interrupted");
+    let next = record["goes_on_with"].as_str().unwrap().replace(" --resume", "");
+    for _ in 0..2 {
+        folder.out(&format!("run {next} --checkpoint interrupted.ckpt"));
+        assert_eq!(folder.json("inspect interrupted.ckpt")["rows"], record["then"]["rows"]);
+    }
+}
+
+#[test]
 fn one_from_python_gives_the_command_the_same_answers() {
     let folder = fixtures();
     for name in FROM_PYTHON {

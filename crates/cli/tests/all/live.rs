@@ -88,8 +88,8 @@ fn a_file_of_ids_and_labels_alone_is_learned_and_charted() {
 fn ids_that_expire_repeat_or_are_unknown_are_counted() {
     let folder =
         Folder::with("id,x,y\nk,1,a\np,1,\nq,2,\nq,2,\n=r,3,\np,,b\nq,,b\nq,2,b\n,4,\n=r,,b\n");
-    let result =
-        folder.json("run in.csv --model no-change --id id --max-pending 2 --predictions out.csv");
+    let run = "run in.csv --model no-change --id id --max-pending 2 --predictions out.csv --json";
+    let result: Value = serde_json::from_str(&folder.out(run)).unwrap();
     assert_eq!(
         result["late_labels"],
         json!({ "matched": 2, "pending": 0, "expired": 1, "unknown": 1, "repeated": 2 })

@@ -4,10 +4,17 @@ mod adapt;
 mod commands;
 mod common;
 mod compare;
+mod daily;
+#[cfg(unix)]
+mod endings;
 mod files;
 mod format_1;
+#[cfg(unix)]
+mod histories;
+mod labels;
 mod live;
 mod manual;
+mod predictions;
 mod raw;
 mod recovery;
 mod reports;

@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::Folder;
-
-fn orders(rows: usize) -> String {
-    Folder::with("").out(&format!("generate orders --rows {rows}"))
-}
+use crate::common::{Folder, orders};
 
 /// A header, and a line for each row number.
 fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
