@@ -100,8 +100,10 @@ impl Run {
         }
         let rows_before = session.rows_of_input();
         let classes = self.rehearse(&session, input.options())?;
+        let new_columns =
+            listed(session.layout().unknown_fields(input.header(), &input.options().ignore));
         let intake = session.open_input(&input)?;
-        self.check_columns(&session, &intake.binding)?;
+        self.check_columns(&session, &intake.binding, &new_columns)?;
 
         let mut run = session::Run::default();
         run.predictions = self.predictions(&session, &intake, classes, admission.start)?;
@@ -236,7 +238,7 @@ impl Run {
         if options.target.is_some_and(|given| {
             given.to_lowercase() != target.to_lowercase() && given.parse::<usize>().is_err()
         }) {
-            tell("warning", &format!("--target is not used: the checkpoint's label is `{target}`"));
+            return refuse("--target", target.clone());
         }
         Ok(())
     }
@@ -266,20 +268,26 @@ impl Run {
         Ok(())
     }
 
-    fn check_columns(&self, session: &Session, binding: &Binding) -> Result<()> {
+    fn check_columns(&self, session: &Session, binding: &Binding, new_columns: &str) -> Result<()> {
         if binding.has_id() && session.protocol().holds_labels_back() {
             bail!(Usage("rows with an id cannot be scored with --holdout, or other than with --batch 1 and --delay 0".into()));
         }
-        // With ids it is usual for the labels to come in another input.
-        if !binding.has_label() && !(binding.has_id() && session.late_labels().matched > 0) {
-            let lacks =
-                format!("{} lacks the label column `{}`", binding.input(), session.schema().target);
-            let outcome = if binding.has_id() {
-                "its rows wait for their labels"
-            } else {
-                "nothing is learned"
-            };
-            tell("warning", &format!("{lacks}, so {outcome}"));
+        if binding.has_label() {
+            return Ok(());
+        }
+        let lacks =
+            format!("{} lacks the label column `{}`", binding.input(), session.schema().target);
+        match binding.has_id() {
+            // A label under another name must not become a feature.
+            false if !new_columns.is_empty() => bail!(
+                "{lacks}, and has {new_columns} instead; rename that if it is the label, or else name it in --ignore"
+            ),
+            false => tell("warning", &format!("{lacks}, so nothing is learned")),
+            // Until the first label has come, the name may be mistyped.
+            true if session.schema().classes.is_empty() => {
+                tell("warning", &format!("{lacks}, so its rows wait for their labels"))
+            }
+            true => {}
         }
         Ok(())
     }

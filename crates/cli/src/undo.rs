@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use driftlearn::Session;
 use driftlearn::checkpoint::Writer;
 use indicatif::HumanCount;
 
@@ -40,7 +41,10 @@ impl Undo {
                 "{path}: nothing can be undone, because {} is not its state before the last input",
                 undo_point.display()
             ),
-            None if last.is_first() && session.inputs().len() == 1 => {
+            None if last.is_first()
+                && session.inputs().len() == 1
+                && !was_undone_to(&session, &writer) =>
+            {
                 writer.undo_all()?;
                 format!("It was the first input, so {path} is gone, and the next run starts afresh")
             }
@@ -57,4 +61,9 @@ impl Undo {
         );
         summary::print(&text, None)
     }
+}
+
+/// Whether the last `undo` led to this state. A second one by mistake must not take the rest too.
+fn was_undone_to(session: &Session, writer: &Writer) -> bool {
+    loader::load(&writer.undone()).is_ok_and(|undone| undone.follows(session))
 }

@@ -42,6 +42,7 @@ mod comparison;
 mod evaluator;
 mod identified;
 mod multi_stream;
+mod packed;
 mod protocol;
 mod queue;
 mod results;

@@ -6,6 +6,7 @@ use hashlink::{LinkedHashMap, LinkedHashSet};
 use serde::{Deserialize, Serialize};
 use stream::{Example, Features, LateLabel, Learner, Prediction, Result, Token, check_state};
 
+use crate::packed;
 use crate::scoreboard::ScoredTask;
 
 /// However many rows may wait under an id, their values take no more than 256 MiB.
@@ -49,10 +50,14 @@ pub enum Arrival {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(bound = "", deny_unknown_fields)]
 pub(crate) struct WaitingRow<T: ScoredTask> {
+    #[serde(with = "packed")]
     x: Vec<f64>,
+    #[serde(with = "packed")]
     tokens: Vec<Token>,
+    #[serde(with = "packed")]
     memo: Vec<f64>,
     /// What was said of a row that is scored only when its label comes.
+    #[serde(with = "packed")]
     pub(crate) answer: Vec<f64>,
     pub(crate) guesses: T::Guesses,
 }

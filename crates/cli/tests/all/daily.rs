@@ -190,6 +190,7 @@ fn undo_takes_back_the_last_input_once_and_never_anything_else() {
     let second = folder.bytes("f");
     assert!(folder.out("undo --checkpoint f").contains("next.csv"));
     assert!(folder.bytes("f") == first && folder.bytes("f.undone") == second);
+    assert!(folder.refusal("undo --checkpoint f", 1).contains("nothing to undo"));
 
     folder.out("run next.csv --checkpoint f");
     folder.write("third.csv", part(&table, 0..10).replace("ord-", "new-"));

@@ -123,11 +123,18 @@ fn what_does_not_match_the_checkpoint_is_refused_and_changes_nothing() {
     );
     folder.write("short.csv", Vec::from_iter(rows.lines().take(100)).join("\n"));
     folder.write("renamed.csv", rows.replacen("salary", "wage", 1));
+    folder.write("relabelled.csv", rows.replacen("class", "kind", 1));
     folder.write("notes.csv", "mine");
     for (arguments, code, message) in [
         ("in.csv --model hat", 2, "made with --model ht"),
         ("in.csv --model ht:grace=5", 2, "made with --model ht"),
         ("in.csv --seed 2", 2, "made with --seed 1"),
+        ("in.csv --target age", 2, "made with --target class"),
+        (
+            "relabelled.csv --predictions out.csv",
+            1,
+            "lacks the label column `class`, and has `kind`",
+        ),
         ("in.csv --resume --delay 5", 2, "--resume needs"),
         ("other.csv --resume --predictions out.csv", 1, "not the input that was interrupted"),
         ("short.csv --resume --predictions out.csv", 1, "not the input that was interrupted"),

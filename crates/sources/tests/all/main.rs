@@ -4,3 +4,4 @@ mod arff;
 mod common;
 mod csv;
 mod json;
+mod pauses;
