@@ -1,7 +1,7 @@
 //! The flags of a run that outlasts its input, and what to tell of an input that is refused.
 
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Error, anyhow};
@@ -69,8 +69,8 @@ impl Checkpointing {
     }
 
     /// Adds to a refusal what has become of the checkpoint, and the ways out. `saved` are the rows of the
-    /// input that this run has put into it.
-    pub fn explain(&self, error: Error, saved: Option<u64>) -> Error {
+    /// input that this run has put into it, and `predictions` is a file that it has begun.
+    pub fn explain(&self, error: Error, saved: Option<u64>, predictions: Option<&Path>) -> Error {
         let (Some(session::Error::Refused { refusal, .. }), Some(path)) =
             (error.downcast_ref(), &self.checkpoint)
         else {
@@ -82,12 +82,16 @@ impl Checkpointing {
             None => format!("Nothing was learned, and {path} is as it was."),
             Some(rows) => format!("Its first {rows} rows are saved; {undo} takes them back."),
         }];
+        if let Some(file) = predictions.filter(|_| saved.is_none()) {
+            lines.push(format!("{} has the answers to its rows so far.", file.display()));
+        }
         match refusal {
             Refusal::Overlap { is_of_last, .. } => {
                 lines.push("To learn only its new rows, leave the others out of it.".into());
                 if *is_of_last && saved.is_none() {
-                    lines
-                        .push(format!("To learn it in place of the last input, first run {undo}."));
+                    lines.push(format!(
+                        "If it corrects what the last run learned, first run {undo}."
+                    ));
                 }
                 lines.push("To learn the repeated rows twice, add --again.".into());
             }

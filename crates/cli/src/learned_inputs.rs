@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use crate::summary::{decimal, percent};
 
 /// When it was last learned from, as in `2025-03-01T06:00:00Z`.
-pub fn time(input: &LearnedInput) -> String {
-    let seconds = i64::try_from(input.time()).unwrap_or_default();
-    Timestamp::from_second(seconds).unwrap_or_default().to_string()
+pub fn time(input: &LearnedInput) -> Option<String> {
+    let seconds = i64::try_from(input.time()).ok().filter(|&seconds| seconds > 0)?;
+    Some(Timestamp::from_second(seconds).ok()?.to_string())
 }
 
 pub fn score(input: &LearnedInput, name: &str) -> Option<f64> {
@@ -49,7 +49,7 @@ pub fn table(inputs: &[LearnedInput]) -> String {
         let shown = |name, spell: fn(f64) -> String| score(input, name).map_or("-".into(), spell);
         let remark = remark(input).map(|remark| format!(" ({remark})")).unwrap_or_default();
         table += &line([
-            &time(input),
+            &time(input).unwrap_or_default(),
             &HumanCount(input.rows()).to_string(),
             &HumanCount(input.scored()).to_string(),
             &shown("accuracy", percent),

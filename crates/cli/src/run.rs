@@ -15,6 +15,7 @@ use driftlearn::session::{
 use driftlearn::sources::{Input, ReadOptions};
 use driftlearn::{Context, ModelSpec, Session};
 use indicatif::ProgressBar;
+use serde_json::json;
 
 use crate::bad_rows::BadRows;
 use crate::checkpointing::Checkpointing;
@@ -75,6 +76,8 @@ pub struct Run {
     /// The rows of the input that this run has put into the checkpoint, once it has saved.
     #[arg(skip)]
     saved_rows: Option<u64>,
+    #[arg(skip)]
+    has_begun_predictions: bool,
 }
 
 /// A session, and an input at its first new row.
@@ -82,7 +85,10 @@ type Opened = (Session, Input<'static>, ProgressBar, Admission);
 
 impl Run {
     pub fn execute(mut self) -> Result<()> {
-        self.learn_and_report().map_err(|error| self.checkpointing.explain(error, self.saved_rows))
+        let result = self.learn_and_report();
+        let written =
+            self.predictions.as_deref().filter(|path| self.has_begun_predictions && path.is_file());
+        result.map_err(|error| self.checkpointing.explain(error, self.saved_rows, written))
     }
 
     fn learn_and_report(&mut self) -> Result<()> {
@@ -107,6 +113,7 @@ impl Run {
 
         let mut run = session::Run::default();
         run.predictions = self.predictions(&session, &intake, classes, admission.start)?;
+        self.has_begun_predictions = true;
         run.filter =
             self.undersample.as_ref().map(|flag| flag.filter(session.seed())).transpose()?;
         run.intake = Some(intake);
@@ -157,11 +164,27 @@ impl Run {
             .then(|| input::read_beforehand(&self.data, &options, layout, examine));
         // Its warnings come first, because they may explain a refusal.
         let (mut input, bar) = input::open_until_signal(&self.data, options, layout, true)?;
-        let admission = session.admit(&mut input, finding.transpose()?, terms, &protocol)?;
-        if let Some(warning) = &admission.warning {
-            bar.suspend(|| warn(warning));
-        }
+        let finding = finding.transpose()?;
+        bar.suspend(|| self.review_last_input(&mut session, input.options()));
+        let admission = session.admit(&mut input, finding, terms, &protocol)?;
+        bar.suspend(|| admission.warnings.iter().for_each(warn));
         Ok((session, input, bar, admission))
+    }
+
+    /// The last input's file may still be there, and show that its last row was only half written.
+    fn review_last_input(&self, session: &mut Session, options: &ReadOptions) {
+        let last = session.current_input().filter(|last| last.has_waiting_row());
+        let Some(path) = last.map(|last| PathBuf::from(last.name())) else { return };
+        if path != self.data
+            && path.is_file()
+            && let Ok(input) = Input::open(&path, options, Some(session.layout()))
+            && session.review_waiting_row(input)
+        {
+            tell(
+                "warning",
+                &format!("{} has grown since it was learned; run it again", path.display()),
+            );
+        }
     }
 
     fn feed(
@@ -342,7 +365,8 @@ impl Run {
     fn report_repeat(&self, session: &Session, index: usize, name: &str) -> Result<()> {
         let learned = &session.inputs()[index];
         if !self.checkpointing.resume {
-            let time = learned_inputs::time(learned);
+            let time =
+                learned_inputs::time(learned).map(|time| format!(" at {time}")).unwrap_or_default();
             let alias = if learned.name() == name {
                 String::new()
             } else {
@@ -353,7 +377,7 @@ impl Run {
             tell(
                 "note",
                 &format!(
-                    "{name} was already learned at {time}{alias}, so nothing changes{outcome}; to learn it twice, add --again"
+                    "{name} was already learned{time}{alias}, so nothing changes{outcome}; to learn it twice, add --again"
                 ),
             );
         }
@@ -377,7 +401,7 @@ impl Run {
             None if self.checkpointing.checkpoint.is_none() => {
                 report.add_only_input(name, new_rows, result)
             }
-            None => {}
+            None => report.json["input"] = json!({ "name": name, "rows": new_rows, "scored": 0 }),
         }
         if self.explain {
             report.add_explanation(session.explain())?;

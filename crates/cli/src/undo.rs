@@ -34,8 +34,7 @@ impl Undo {
         let outcome = match earlier {
             Some(earlier) if session.follows(&earlier) => {
                 writer.undo()?;
-                let rows = [&session, &earlier].map(|state| HumanCount(state.summary().rows));
-                format!("{path} has gone back from {} rows to {}", rows[0], rows[1])
+                format!("{path} has gone back from {} to {}", extent(&session), extent(&earlier))
             }
             Some(_) => bail!(
                 "{path}: nothing can be undone, because {} is not its state before the last input",
@@ -56,7 +55,7 @@ impl Undo {
         let text = format!(
             "Took back {}, learned at {}.\n{outcome}.\nWhat it was until now is kept as {}.\n",
             last.name(),
-            learned_inputs::time(last),
+            learned_inputs::time(last).unwrap_or_default(),
             writer.undone().display()
         );
         summary::print(&text, None)
@@ -66,4 +65,9 @@ impl Undo {
 /// Whether the last `undo` led to this state. A second one by mistake must not take the rest too.
 fn was_undone_to(session: &Session, writer: &Writer) -> bool {
     loader::load(&writer.undone()).is_ok_and(|undone| undone.follows(session))
+}
+
+fn extent(session: &Session) -> String {
+    let summary = session.summary();
+    format!("{} rows ({} scored)", HumanCount(summary.rows), HumanCount(summary.scored))
 }

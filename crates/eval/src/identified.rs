@@ -20,6 +20,11 @@ impl<T: ScoredTask> Evaluator<T> {
         self.queue.held(id).map(|row| &row.answer[..])
     }
 
+    /// Drops the row that waits under this id, if one does, so that another can take its place.
+    pub fn drop_held(&mut self, id: &str) {
+        self.queue.drop_held(id);
+    }
+
     /// Takes a row with an id as its [`arrival`](Self::arrival) says, and reports one answer at once,
     /// which is empty for a label that is only counted. A row with an empty id is never held.
     ///

@@ -202,6 +202,13 @@ impl<T: ScoredTask> Queue<T> {
         self.rows.get(self.ids.get(id)?)
     }
 
+    pub(crate) fn drop_held(&mut self, id: &str) {
+        if let Some(number) = self.ids.remove(id) {
+            self.take_held(number);
+            self.tally.pending = self.ids.len() as u64;
+        }
+    }
+
     fn take_held(&mut self, number: u64) -> Option<WaitingRow<T>> {
         let row = self.rows.remove(&number)?;
         self.held_values -= row.values();

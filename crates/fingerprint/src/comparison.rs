@@ -102,11 +102,11 @@ impl Comparison {
         self.latest_matches.clear();
     }
 
-    /// Takes the hash of the new table's next row.
+    /// Takes the hash of the new table's next row, or of its core.
     #[inline]
     pub fn add(&mut self, row: u64) {
         self.latest_matches.clear();
-        let runs = self.new.add_and_give_runs(row);
+        let runs = self.new.add_and_give_runs((row, row));
         for (length, run) in Length::ALL.into_iter().zip(runs) {
             if let Some(run) = run
                 && let Some(&wanted) = self.wanted.get(&run)

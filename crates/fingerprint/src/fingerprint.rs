@@ -27,17 +27,24 @@ impl Fingerprint {
     /// Takes the hash of the next row.
     #[inline]
     pub fn add(&mut self, row: u64) {
-        self.add_and_give_runs(row);
+        self.add_with_core((row, row));
+    }
+
+    /// Takes that, and the hash of the row's core: the part by which a [`Comparison`](crate::Comparison)
+    /// is to know it. The rest may then differ in a later table, as the date of an export does.
+    #[inline]
+    pub fn add_with_core(&mut self, hashes: (u64, u64)) {
+        self.add_and_give_runs(hashes);
     }
 
     /// Also gives the hash of each run that ends in this row.
     #[inline]
-    pub(crate) fn add_and_give_runs(&mut self, row: u64) -> [Option<u64>; 3] {
+    pub(crate) fn add_and_give_runs(&mut self, (row, core): (u64, u64)) -> [Option<u64>; 3] {
         self.whole.add(row);
         if self.rows() <= OPENING_ROWS && self.rows().is_power_of_two() {
             self.openings.push(self.whole.hash);
         }
-        self.latest.add(row);
+        self.latest.add(core);
         Length::ALL.map(|length| {
             let run = self.latest.run(length)?;
             self.samples[length as usize].add(run);

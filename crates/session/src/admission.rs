@@ -1,12 +1,14 @@
 //! Taking an input up where the session left it, if it has met it before.
 
-use columns::{ContentHasher, Notice};
+use columns::Notice;
 use eval::Protocol;
-use fingerprint::{Fingerprint, Prefix};
-use sources::{Input, TextRecord};
+use fingerprint::Fingerprint;
+use sources::Input;
 
 use crate::error::{Error, Result};
 use crate::examination::{Finding, Origin};
+use crate::last_row::Meeting;
+use crate::ledger::pass_over;
 use crate::overlap::OverlapSearch;
 use crate::progress::Progress;
 use crate::refusal::Refusal;
@@ -20,9 +22,11 @@ use crate::terms::{Start, Terms};
 pub struct Admission {
     /// What it is to the session.
     pub start: Start,
-    /// What the user should hear of the input before it.
-    pub warning: Option<Notice>,
+    /// What the user should hear of rows that were read in earlier runs.
+    pub warnings: Vec<Notice>,
     pub(crate) is_again: bool,
+    /// Whether the session has learned nothing by admitting it.
+    pub(crate) is_saved_as_it_is: bool,
     /// Whether it goes on after another input has come between.
     pub(crate) is_after_another: bool,
     pub(crate) screening: Screening,
@@ -56,6 +60,8 @@ impl<B: Spec> Session<B> {
             admission.is_unseen = true;
             admission.search = OverlapSearch::new(self, input, terms);
         }
+        admission.is_saved_as_it_is =
+            !self.current_input().is_some_and(|last| last.has_waiting_row());
         let index = match finding.origin {
             Some(Origin::Listed(index)) => {
                 self.pass_over_learned_rows(input, index, terms)?;
@@ -66,7 +72,7 @@ impl<B: Spec> Session<B> {
         };
         match index {
             Some(index) => self.go_on_with(input, index, protocol, &mut admission)?,
-            None => admission.warning = self.leave_input(protocol)?,
+            None => admission.warnings.extend(self.leave_input(protocol)?),
         }
         admission.screening = self.new_screening(terms);
         Ok(admission)
@@ -83,15 +89,7 @@ impl<B: Spec> Session<B> {
         terms: Terms,
     ) -> Result<()> {
         let learned = &self.inputs()[index];
-        let hasher = ContentHasher::new(input.header());
-        let mut passed = Prefix::default();
-        while passed.rows() < learned.fingerprint.rows()
-            && let Some(record) = input.peek(1)?.first()
-        {
-            passed.add(hasher.hash(record));
-            input.consume(1);
-        }
-        if passed == learned.fingerprint.whole() {
+        if pass_over(input, &learned.fingerprint)? {
             return Ok(());
         }
         if terms.resume {
@@ -106,10 +104,11 @@ impl<B: Spec> Session<B> {
 
     /// Passes over the rows of a current input that was read without a ledger, and lists it.
     fn list_by_position(&mut self, input: &mut Input<'_>) -> Result<usize> {
-        let hasher = ContentHasher::new(input.header());
+        let hasher = self.hasher(input);
         let mut fingerprint = Fingerprint::default();
-        input
-            .seek_visiting(self.progress.position, |record| fingerprint.add(hasher.hash(record)))?;
+        input.seek_visiting(self.progress.position, |record| {
+            fingerprint.add_with_core(hasher.hashes(record))
+        })?;
         let Progress { rows, lines, .. } = self.progress;
         let listed = self.ledger.add(!self.layout.has_had_rows());
         listed.name = input.name().to_owned();
@@ -130,26 +129,11 @@ impl<B: Spec> Session<B> {
         protocol: &Protocol,
         admission: &mut Admission,
     ) -> Result<()> {
-        let hasher = ContentHasher::new(input.header());
-        let learned = &mut self.ledger.inputs[index];
-        let is_the_cut_row = |record: &TextRecord, hash| hash == hasher.hash(record);
-        if let Some(record) = input.peek(1).ok().and_then(<[_]>::first)
-            && let Some(cut) =
-                learned.cut_row.as_ref().filter(|cut| is_the_cut_row(record, cut.hash))
-        {
-            if record.is_cut_short() {
-                admission.start = Start::Learned(index);
-                return Ok(());
-            }
-            if cut.is_learned() {
-                learned.fingerprint.add(cut.hash);
-                learned.predictions.clone_from(&cut.predictions);
-                learned.rows += 1;
-                learned.lines += 1;
-                learned.cut_row = None;
-                input.consume(1);
-            }
+        if self.meet_cut_row(input, index, &mut admission.warnings) == Meeting::StillCutShort {
+            admission.start = Start::Learned(index);
+            return Ok(());
         }
+        let learned = &mut self.ledger.inputs[index];
         // An empty input is never a repeat.
         admission.start = match learned.is_finished {
             _ if learned.is_empty() => Start::New,
@@ -163,7 +147,7 @@ impl<B: Spec> Session<B> {
         learned.cut_row = None;
         admission.is_after_another = self.current_place() != Some(index);
         if admission.is_after_another || self.protocol() != protocol {
-            admission.warning = self.leave_input(protocol)?;
+            admission.warnings.extend(self.leave_input(protocol)?);
             let reopened = self.ledger.reopen(index);
             self.progress = Progress {
                 rows: reopened.rows,

@@ -9,11 +9,14 @@ use sources::{Input, TextRecord};
 
 use crate::predictions::Mark;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Fate {
+pub(crate) enum Fate {
     Waiting,
+    /// It had its label.
     Learned,
+    /// It had none, and is held under this id, if that is not empty.
+    Unlabelled(String),
     Dropped,
 }
 
@@ -23,9 +26,9 @@ pub(crate) struct CutRow {
     pub(crate) hash: u64,
     /// The predictions file with this row's line.
     pub(crate) predictions: Option<Mark>,
-    fate: Fate,
+    pub(crate) fate: Fate,
     line: u64,
-    /// Each column's name and its cell, while it waits.
+    /// Each column's name and its cell.
     cells: Vec<(String, String)>,
     flaw: Option<String>,
     decimal: Option<Decimal>,
@@ -70,14 +73,8 @@ impl CutRow {
         self.fate == Fate::Waiting
     }
 
-    pub(crate) fn is_learned(&self) -> bool {
-        self.fate == Fate::Learned
-    }
-
-    /// Ends its wait.
-    pub(crate) fn settle(&mut self, is_learned: bool) {
-        self.fate = if is_learned { Fate::Learned } else { Fate::Dropped };
-        self.cells.clear();
+    pub(crate) fn is_taken(&self) -> bool {
+        matches!(self.fate, Fate::Learned | Fate::Unlabelled(_))
     }
 
     /// How to read it apart from its input, which had this name.
@@ -93,11 +90,10 @@ impl CutRow {
         self.cells.iter().any(|(_, cell)| cell == text)
     }
 
-    /// Whether it still waits, and could have grown into this record.
+    /// Whether it could have grown into this record.
     pub(crate) fn is_start_of(&self, record: &TextRecord) -> bool {
         let mut pairs = self.cells.iter().zip(record.cells());
-        self.is_waiting()
-            && pairs.all(|((_, own), (_, cell))| bytes_of(cell).starts_with(own.as_bytes()))
+        pairs.all(|((_, own), (_, cell))| bytes_of(cell).starts_with(own.as_bytes()))
     }
 }
 

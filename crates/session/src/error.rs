@@ -48,7 +48,9 @@ pub enum Error {
         reason: &'static str,
     },
     /// It is that file, but other columns are asked for now.
-    #[error("{name}: the predictions cannot be resumed, because they had other columns")]
+    #[error(
+        "{name}: the predictions cannot be resumed, because they had other columns; ask for those, or name another file"
+    )]
     #[non_exhaustive]
     OtherColumns {
         /// The file.

@@ -74,10 +74,6 @@ impl<B: Spec> Session<B> {
     pub(crate) fn examine_start(&self, input: &mut Input<'_>, terms: Terms) -> Result<Finding> {
         let print = |index: &usize| &self.inputs()[*index].fingerprint;
         let mut candidates = self.candidates(input.name(), terms);
-        // A live row must not wait for its answer just because it equals another by chance.
-        if input.options().live {
-            candidates.retain(|index| print(index).has_distinctive_rows());
-        }
         let hasher = ContentHasher::new(input.header());
         let mut start = Prefix::default();
         while let Some(longest) = candidates.iter().copied().max_by_key(|index| print(index).rows())
@@ -87,9 +83,23 @@ impl<B: Spec> Session<B> {
                 return Ok(Finding { origin: Some(Origin::Listed(longest)), is_complete: false });
             }
             let next = start.rows() as usize;
+            // A replay comes at once. A live row that equals another by chance must get its answer.
+            if input.options().live && is_silent_before(input, next) {
+                candidates.retain(|index| {
+                    print(index).has_distinctive_rows() || print(index).rows() <= start.rows()
+                });
+                if candidates.iter().all(|index| print(index).rows() <= start.rows()) {
+                    break;
+                }
+            }
             let Some(record) = input.read_ahead(next + 1).get(next) else { break };
             start.add(hasher.hash(record));
             candidates.retain(|index| !print(index).contradicts(start));
+        }
+        let has_one_row = |index: &usize| print(index).rows() <= 1;
+        if input.options().live && candidates.iter().any(has_one_row) && is_silent_before(input, 1)
+        {
+            candidates.retain(|index| !has_one_row(index));
         }
         if !input.options().live {
             // One more than it has read shows whether those are all. A fault is met again in its turn.
@@ -112,6 +122,18 @@ impl<B: Spec> Session<B> {
     }
 }
 
+/// Whether an input pauses twice before it gives the record with this number, or ends.
+fn is_silent_before(input: &mut Input<'_>, number: usize) -> bool {
+    for _ in 0..2 {
+        let has_come =
+            input.poll(number + 1).is_ok_and(|read| read.unwrap_or_default().len() > number);
+        if has_come || input.has_ended() {
+            return false;
+        }
+    }
+    true
+}
+
 impl<'a, B: Spec> Examination<'a, B> {
     fn new(session: &'a Session<B>, input: &Input<'_>, terms: Terms, candidates: &[usize]) -> Self {
         let mut layout = session.layout.clone();
@@ -128,7 +150,7 @@ impl<'a, B: Spec> Examination<'a, B> {
             session,
             terms,
             name: input.name().to_owned(),
-            hasher: ContentHasher::new(input.header()),
+            hasher: session.hasher(input),
             rows: Prefix::default(),
             candidates: candidates.iter().map(by_rows).collect(),
             origin: None,
@@ -138,13 +160,13 @@ impl<'a, B: Spec> Examination<'a, B> {
     }
 
     fn add(&mut self, record: &TextRecord) {
-        let hash = self.hasher.hash(record);
+        let (hash, core) = self.hasher.hashes(record);
         if self.rows.rows() == 0 {
             self.origin = self.input_of_one_cut_row(record, hash).map(Origin::Listed);
         }
         self.rows.add(hash);
         if let Some(search) = &mut self.search {
-            search.add(hash, record.line());
+            search.add(core, record.line());
         }
         if !record.is_cut_short() {
             self.try_row(record);
@@ -164,7 +186,9 @@ impl<'a, B: Spec> Examination<'a, B> {
         let index = *self.candidates.get(&Prefix::default())?;
         let input = &self.session.inputs()[index];
         let cut = input.cut_row.as_ref()?;
-        (cut.hash == hash || (input.name == self.name && cut.is_start_of(record))).then_some(index)
+        (cut.hash == hash
+            || (input.name == self.name && cut.is_waiting() && cut.is_start_of(record)))
+        .then_some(index)
     }
 
     fn restart_after(&mut self, origin: Origin) {
@@ -220,9 +244,13 @@ impl<'a, B: Spec> Examination<'a, B> {
             Some(Origin::Listed(index)) if session.inputs()[index].is_finished => Start::Grown,
             Some(_) => Start::Interrupted,
         };
-        if let Some(Trial { layout, screening, stop, .. }) = self.trial.filter(|_| is_complete) {
-            let waiting = session.late_labels().pending;
-            if let Some(refusal) = screening.refusal(&layout, waiting, start.fewest_to_refuse()) {
+        if let Some(Trial { layout, screening, stop, .. }) = self.trial {
+            let fewest = start.fewest_to_refuse();
+            let refusal = match is_complete {
+                true => screening.refusal(&layout, session.late_labels().pending, fewest),
+                false => screening.early_refusal(&layout, fewest),
+            };
+            if let Some(refusal) = refusal {
                 return refuse(refusal);
             }
             if let Some(fault) = stop.filter(|_| screening.is_blank() && start == Start::New) {

@@ -9,7 +9,7 @@ use stream::Build;
 use crate::admission::Admission;
 use crate::cut_row::CutRow;
 use crate::error::{Error, Result};
-use crate::intake::Intake;
+use crate::intake::{Intake, Sink};
 use crate::predictions::{Mark, PredictionsWriter};
 use crate::recorder::{Reach, Recorder, USUAL_INTERVAL};
 use crate::refusal::Refusal;
@@ -17,9 +17,6 @@ use crate::run::{Ending, Event, Run};
 use crate::running::Running;
 use crate::state::Session;
 use crate::terms::Start;
-
-/// An input that could not be read beforehand, and may never end, is refused after so many strange labels.
-const TELLING_LABELS: u64 = 100;
 
 impl Run {
     /// Predicts, scores and learns the rest of an input, or of a [`Reader`](sources::Reader)'s. With a
@@ -51,6 +48,7 @@ struct Feeding<'a, 'b, B: Build> {
     intake: Intake,
     start: Start,
     is_unseen: bool,
+    is_saved_as_it_is: bool,
 }
 
 impl<'a, 'b, B: Build> Feeding<'a, 'b, B>
@@ -69,12 +67,20 @@ where
             ..Admission::default()
         });
         intake.screening = std::mem::take(&mut admission.screening);
-        let Admission { start, is_unseen, .. } = admission;
+        let Admission { start, is_unseen, is_saved_as_it_is, .. } = admission;
         let interval = run.checkpoint_interval.unwrap_or(USUAL_INTERVAL);
         let recorder = run.checkpoint.take();
         let recorder =
             recorder.map(|file| Recorder::new(file, interval, admission, session, input));
-        Self { running: Running { run, recorder, tell }, session, input, intake, start, is_unseen }
+        Self {
+            running: Running { run, recorder, tell },
+            session,
+            input,
+            intake,
+            start,
+            is_unseen,
+            is_saved_as_it_is,
+        }
     }
 
     fn run(mut self) -> Result<Ending> {
@@ -143,8 +149,8 @@ where
         let Some(recorder) = self.running.recorder.as_ref().filter(|_| self.is_unseen) else {
             return Ok(());
         };
-        let fewest = self.start.fewest_to_refuse().max(TELLING_LABELS);
-        let strangers = || self.intake.screening.strangers(self.session.layout(), fewest);
+        let fewest = self.start.fewest_to_refuse();
+        let strangers = || self.intake.screening.early_refusal(self.session.layout(), fewest);
         self.refuse(recorder.overlap().or_else(strangers))
     }
 
@@ -154,11 +160,16 @@ where
     }
 
     fn complete(&mut self) -> Result<()> {
-        let recorder = self.running.recorder.as_ref();
-        self.refuse(recorder.and_then(|recorder| recorder.whole_repeat(self.session)))?;
         self.session.finish(&mut self.running)?;
-        self.save(Reach::End)?;
+        // An input without rows must not take the place of the last one, which `undo` may be wanted for.
+        let is_empty = self.session.progress.rows == 0 && self.input.peek(1)?.is_empty();
+        if !(is_empty && self.is_saved_as_it_is) {
+            self.save(Reach::End)?;
+        }
         self.running.flush()?;
+        if let Some(warning) = self.intake.screening.warning() {
+            self.running.warn(warning.in_input(self.input.name()));
+        }
         let lost_labels = self.intake.screening.lost_labels(self.session.late_labels().pending);
         self.refuse(lost_labels.filter(|_| self.start == Start::New))
     }

@@ -1,15 +1,24 @@
 //! Answering an input's last row that has no line break, and learning it later.
 
-use columns::{Notice, Record};
+use columns::{ContentHasher, Notice, Record, quoted};
 use eval::ScoredTask;
-use sources::TextRecord;
+use sources::{Input, TextRecord};
 use stream::Learner;
 
-use crate::cut_row::CutRow;
+use crate::cut_row::{CutRow, Fate};
 use crate::error::{Error, Result};
 use crate::intake::{Intake, Reply, Sink};
-use crate::ledger::Tally;
+use crate::ledger::{Tally, pass_over};
 use crate::state::{Session, Spec};
+
+/// What has become of an input's last row, when that input is read again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Meeting {
+    /// It is as it was, so the input has nothing new.
+    StillCutShort,
+    /// The input now stands at the first row to be taken, if it has one.
+    Settled,
+}
 
 impl<T: ScoredTask> Sink<T> for Tally<T> {
     fn reply(&mut self, reply: Reply<'_, T>) {
@@ -55,18 +64,18 @@ impl<B: Spec> Session<B> {
         };
         let name = input.name.clone();
         let mut tally = input.tally();
-        let warning = match self.process_cut_row(&cut, &name, &mut tally) {
-            Ok(()) => None,
+        let mut warning = None;
+        cut.fate = match self.process_cut_row(&cut, &name, &mut tally) {
+            Ok(fate) => fate,
+            Err(Error::Read(fault)) => {
+                let cause = fault.notice.cause;
+                let cause = format!("this row had no line break, and is not learned: {cause}");
+                warning = Some(Notice::new(cause).in_input(&name).at_line(cut.line()));
+                Fate::Dropped
+            }
             Err(Error::Model(error)) => return Err(error),
-            Err(Error::Read(fault)) => Some(fault.notice.cause),
-            Err(other) => Some(other.to_string()),
+            Err(other) => return Err(stream::Error::Source(Box::new(other))),
         };
-        cut.settle(warning.is_none());
-        let warning = warning.map(|cause| {
-            let cause =
-                format!("the input ended in the middle of this row, which is not learned: {cause}");
-            Notice::new(cause).in_input(&name).at_line(cut.line())
-        });
         if let Some(input) = self.current_input_mut() {
             input.cut_row = Some(cut);
             input.set_tally(tally);
@@ -79,7 +88,7 @@ impl<B: Spec> Session<B> {
         cut: &CutRow,
         name: &str,
         tally: &mut Tally<B::Task>,
-    ) -> Result<()> {
+    ) -> Result<Fate> {
         if let Some(flaw) = cut.flaw() {
             return Err(Error::Read(Notice::new(flaw).into()));
         }
@@ -88,10 +97,78 @@ impl<B: Spec> Session<B> {
         self.layout.encode(&mut intake.binding, (cut, &[]), &mut intake.row)?;
         let new_class = self.layout.label_of(&intake.row).filter(|_| intake.row.has_new_class());
         let classes = &self.layout.schema().classes;
-        if new_class.is_some_and(|start| classes.iter().any(|class| class.starts_with(start))) {
-            return Err(Error::Read(Notice::new("its label is only the start of a class").into()));
+        let is_doubtful = |start: &str| {
+            let is_started =
+                |class: &String| class.to_lowercase().starts_with(&start.to_lowercase());
+            classes.len() > 1 || classes.iter().any(is_started)
+        };
+        if let Some(label) = new_class.filter(|label| is_doubtful(label)) {
+            let cause =
+                format!("its label {} is no class so far, and may be cut short", quoted(label));
+            return Err(Error::Read(Notice::new(cause).into()));
         }
+        let fate = match intake.row.target() {
+            Some(_) => Fate::Learned,
+            None => Fate::Unlabelled(intake.row.id_key().to_owned()),
+        };
         self.process(&mut intake, std::slice::from_ref(cut).into(), tally)?;
-        self.finish(tally)
+        self.finish(tally).map(|()| fate)
+    }
+
+    /// Takes a fresh reading of the current input, before another is [admitted](Self::admit). If the row
+    /// that waits has grown since, it is left for that input's next run. Says whether that is so.
+    pub fn review_waiting_row(&mut self, mut input: Input<'_>) -> bool {
+        let Some(last) = self.current_input_mut().filter(|last| last.has_waiting_row()) else {
+            return false;
+        };
+        let hasher = ContentHasher::new(input.header());
+        if let Ok(true) = pass_over(&mut input, &last.fingerprint)
+            && let Ok([record, ..]) = input.peek(1)
+            && let Some(cut) = last.cut_row.as_mut()
+            && cut.hash != hasher.hash(record)
+            && cut.is_start_of(record)
+        {
+            cut.fate = Fate::Dropped;
+            return true;
+        }
+        false
+    }
+
+    /// The input stands at what was the last row of the one with this `index`. Sees to it that the row is
+    /// learned no more than once, and is held as it is now.
+    pub(crate) fn meet_cut_row(
+        &mut self,
+        input: &mut Input<'_>,
+        index: usize,
+        warnings: &mut Vec<Notice>,
+    ) -> Meeting {
+        let hasher = self.hasher(input);
+        let learned = &mut self.ledger.inputs[index];
+        let Some(cut) = &learned.cut_row else { return Meeting::Settled };
+        let Ok([record, ..]) = input.peek(1) else { return Meeting::Settled };
+        let hashes = hasher.hashes(record);
+        let is_same = hashes.0 == cut.hash;
+        if is_same && record.is_cut_short() {
+            return Meeting::StillCutShort;
+        }
+        match &cut.fate {
+            Fate::Learned | Fate::Unlabelled(_) if is_same => {}
+            Fate::Learned if cut.is_start_of(record) && !record.is_cut_short() => {
+                let cause = "this row was learned before it was whole, and is not learned again";
+                warnings.push(Notice::new(cause).at_line(record.line()).in_input(input.name()));
+            }
+            Fate::Unlabelled(id) if cut.is_start_of(record) => {
+                self.evaluator.drop_held(id);
+                return Meeting::Settled;
+            }
+            _ => return Meeting::Settled,
+        }
+        learned.fingerprint.add_with_core(hashes);
+        learned.predictions.clone_from(&cut.predictions);
+        learned.rows += 1;
+        learned.lines += 1;
+        learned.cut_row = None;
+        input.consume(1);
+        Meeting::Settled
     }
 }

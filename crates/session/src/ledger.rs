@@ -1,8 +1,10 @@
 //! The inputs that a session has learned.
 
+use columns::{ContentHasher, ReadError};
 use eval::ScoredTask;
-use fingerprint::Fingerprint;
+use fingerprint::{Fingerprint, Prefix};
 use serde::{Deserialize, Serialize};
+use sources::Input;
 use stream::Classification;
 
 use crate::cut_row::CutRow;
@@ -60,14 +62,14 @@ impl<T: ScoredTask> LearnedInput<T> {
         &self.name
     }
 
-    /// When it was last learned from, in seconds since 1970.
+    /// When it was last learned from, in seconds since 1970; 0 if that is not known.
     pub fn time(&self) -> u64 {
         self.time
     }
 
     /// Its rows that have been taken, bad ones included.
     pub fn rows(&self) -> u64 {
-        self.rows + u64::from(self.cut_row.as_ref().is_some_and(CutRow::is_learned))
+        self.rows + u64::from(self.cut_row.as_ref().is_some_and(CutRow::is_taken))
     }
 
     /// Those that were scored.
@@ -166,4 +168,17 @@ impl<T: ScoredTask> Ledger<T> {
             |input: &LearnedInput<T>| input.lines <= input.rows && input.rows < u64::MAX / 2;
         self.inputs.len() <= MOST_INPUTS && self.inputs.iter().all(is_sound)
     }
+}
+
+/// Consumes as many rows of an input as a fingerprint has, and says whether they are its rows.
+pub(crate) fn pass_over(input: &mut Input<'_>, learned: &Fingerprint) -> Result<bool, ReadError> {
+    let hasher = ContentHasher::new(input.header());
+    let mut passed = Prefix::default();
+    while passed.rows() < learned.rows()
+        && let Some(record) = input.peek(1)?.first()
+    {
+        passed.add(hasher.hash(record));
+        input.consume(1);
+    }
+    Ok(passed == learned.whole())
 }

@@ -65,7 +65,7 @@ impl Recorder {
             is_at_undo_point: admission.start != Start::Interrupted || admission.is_after_another,
             is_again: admission.is_again,
             is_first: !session.layout.has_had_rows(),
-            hasher: ContentHasher::new(input.header()),
+            hasher: session.hasher(input),
             fingerprint: listed.map(|input| input.fingerprint.clone()).unwrap_or_default(),
             tally: listed.map(|input| input.tally()).unwrap_or_default(),
             search: admission.search,
@@ -75,10 +75,10 @@ impl Recorder {
     /// Notes records that the session has taken.
     pub(crate) fn add(&mut self, records: &[TextRecord]) {
         for record in records {
-            let hash = self.hasher.hash(record);
-            self.fingerprint.add(hash);
+            let (hash, core) = self.hasher.hashes(record);
+            self.fingerprint.add_with_core((hash, core));
             if let Some(search) = &mut self.search {
-                search.add(hash, record.line());
+                search.add(core, record.line());
             }
             self.has_unsaved_rows = true;
         }
@@ -87,22 +87,6 @@ impl Recorder {
     /// The overlap that has shown in an input that could not be read beforehand.
     pub(crate) fn overlap(&self) -> Option<Refusal> {
         self.search.as_ref().filter(|search| search.has_found())?.refusal()
-    }
-
-    /// Such an input, if its rows are much alike, may only show at its end that it is a learned one.
-    pub(crate) fn whole_repeat<B: Build>(&self, session: &Session<B>) -> Option<Refusal> {
-        if self.search.is_none() || session.progress.is_listed || self.fingerprint.rows() == 0 {
-            return None;
-        }
-        let inputs = session.inputs();
-        let index =
-            inputs.iter().rposition(|one| one.fingerprint.whole() == self.fingerprint.whole())?;
-        Some(Refusal::Overlap {
-            inputs: vec![inputs[index].name.clone()],
-            rows: self.fingerprint.rows(),
-            line: None,
-            is_of_last: index + 1 == inputs.len(),
-        })
     }
 
     pub(crate) fn is_save_due(&self) -> bool {

@@ -1,13 +1,17 @@
 //! Telling an input that is wrong as a whole from one that has some odd rows.
 
-use columns::{Layout, ReadError, Row};
+use columns::{Layout, Notice, ReadError, Row, quoted};
 use eval::Arrival;
 
 use crate::refusal::Refusal;
 
 const STRANGERS_SHOWN: usize = 5;
-/// So many labels must have unknown ids to condemn an input that also has rows of its own.
-const FEWEST_UNKNOWN_BESIDE_ROWS: u64 = 10;
+/// An input that may never end is refused after so many strange labels.
+const TELLING_LABELS: u64 = 100;
+/// Where there has only been one class, fewer labels of one other may well be a second class.
+const FEWEST_BESIDE_ONE_CLASS: u64 = 10;
+/// Fewer labels with unknown ids than this are only counted, if the input has other rows.
+const FEWEST_UNKNOWN: u64 = 10;
 
 /// Counts of what an input's rows have been.
 #[derive(Clone, Debug, Default)]
@@ -77,19 +81,37 @@ impl Screening {
         self.strangers(layout, fewest)
     }
 
-    /// One label says nothing, and nor does a second class where there has only been one.
-    pub(crate) fn strangers(&self, layout: &Layout, fewest: u64) -> Option<Refusal> {
-        let is_telling =
-            self.labels >= fewest.max(2) && (self.known_classes > 1 || self.strangers.len() > 1);
+    /// The same for an input whose end is not in sight.
+    pub(crate) fn early_refusal(&self, layout: &Layout, fewest: u64) -> Option<Refusal> {
+        self.strangers(layout, fewest.max(TELLING_LABELS))
+    }
+
+    /// One label says nothing.
+    fn strangers(&self, layout: &Layout, fewest: u64) -> Option<Refusal> {
+        let may_be_second_class = self.known_classes == 1 && self.strangers.len() == 1;
+        let telling = if may_be_second_class { FEWEST_BESIDE_ONE_CLASS } else { 2 };
+        let is_telling = self.labels >= fewest.max(telling);
         (is_telling && self.known_labels == 0).then(|| Refusal::Strangers {
             labels: self.strangers.clone(),
             classes: layout.schema().classes[..self.known_classes].to_vec(),
         })
     }
 
+    /// For an input of which many labels, but not all, have been of no use.
+    pub(crate) fn warning(&self) -> Option<Notice> {
+        let Self { unknown_ids, labels, .. } = *self;
+        if unknown_ids < FEWEST_UNKNOWN || unknown_ids == labels {
+            return None;
+        }
+        let id = quoted(&self.first_unknown_id);
+        Some(Notice::new(format!(
+            "{unknown_ids} of {labels} labels are not learned, because no row waits under their ids, such as {id}; if those rows are yet to come, send the labels again after them"
+        )))
+    }
+
     /// For an input whose own rows are good, and whose labels have all been of no use.
     pub(crate) fn lost_labels(&self, waiting: u64) -> Option<Refusal> {
-        let are_lost = self.unknown_ids == self.labels && self.labels >= FEWEST_UNKNOWN_BESIDE_ROWS;
+        let are_lost = self.unknown_ids == self.labels && self.labels >= FEWEST_UNKNOWN;
         are_lost.then(|| Refusal::UnknownIds { id: self.first_unknown_id.clone(), waiting })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use columns::{ColumnOptions, Header, Layout, Notice, ReadError};
+use columns::{ColumnOptions, ContentHasher, Header, Layout, Notice, ReadError};
 use eval::{Evaluator, LateLabels, Protocol, ScoredTask, Summary};
 use serde::{Deserialize, Serialize};
 use sources::Input;
@@ -186,6 +186,10 @@ impl<B: Spec> Session<B> {
 
     pub(crate) fn current_input_mut(&mut self) -> Option<&mut LearnedInput<B::Task>> {
         self.ledger.inputs.last_mut().filter(|_| self.progress.is_listed)
+    }
+
+    pub(crate) fn hasher(&self, input: &Input<'_>) -> ContentHasher {
+        ContentHasher::beside(input.header(), &self.layout, &input.options().ignore)
     }
 
     pub(crate) fn current_place(&self) -> Option<usize> {

@@ -237,6 +237,11 @@ impl<'a> Input<'a> {
         &self.records[self.next..self.end]
     }
 
+    /// Whether no further record can be read, because it has ended or failed.
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
     /// Whether every record has been read, if not yet consumed.
     pub fn is_read_to_the_end(&self) -> bool {
         matches!(self.ending, Some(Ok(())))

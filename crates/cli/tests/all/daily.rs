@@ -187,6 +187,8 @@ fn undo_takes_back_the_last_input_once_and_never_anything_else() {
     folder.out("run next.csv --checkpoint f --limit 700");
     folder.out("run next.csv --checkpoint f");
     folder.out("run in.csv --checkpoint f");
+    folder.write("empty.csv", part(&table, 0..0));
+    folder.out("run empty.csv --checkpoint f");
     let second = folder.bytes("f");
     assert!(folder.out("undo --checkpoint f").contains("next.csv"));
     assert!(folder.bytes("f") == first && folder.bytes("f.undone") == second);
@@ -257,4 +259,48 @@ fn the_manuals_cron_recipe_runs_as_written() {
     }
     let late = &folder.json("inspect fraud/model.ckpt")["late_labels"];
     assert_eq!((&late["matched"], &late["pending"]), (&json!(1000), &json!(500)));
+}
+
+#[test]
+fn a_rolling_export_is_refused_even_if_an_ignored_column_has_changed() {
+    let table = orders(800);
+    let exported = |rows, day: &str| {
+        part(&table, rows).replace('\n', &format!(",{day}\n")).replacen(day, "exported", 1)
+    };
+    let folder = Folder::with(&exported(0..700, "monday"));
+    let run = "run in.csv --model gnb --target fraud --ignore exported --checkpoint f";
+    folder.out(run);
+    folder.write("in.csv", exported(100..800, "tuesday"));
+    assert!(folder.refusal(run, 1).contains("overlaps"));
+}
+
+#[test]
+fn a_live_pipe_that_starts_again_learns_each_row_once_however_few_or_alike_they_are() {
+    let tables = [orders(900), Folder::with("").out("generate stagger --rows 900")];
+    for table in tables {
+        let folder = Folder::with("");
+        for rows in [1, 3, 3, 600, 900] {
+            let run = "run - --model gnb --checkpoint f --predictions -";
+            assert_eq!(folder.pipe(run, part(&table, 0..rows)).0, 0);
+            assert_eq!(folder.json("inspect f")["rows"], rows);
+        }
+    }
+}
+
+#[test]
+fn a_half_written_row_is_learned_once_even_if_another_input_comes_between() {
+    let start = "y,x\na,1\nb,2\n";
+    for grows_first in [true, false] {
+        let folder = Folder::with(&format!("{start}b,9"));
+        folder.write("other.csv", "y,x\na,5\n");
+        let run = |name: &str| folder.run(&format!("run {name} --target y --checkpoint f"));
+        run("in.csv");
+        if grows_first {
+            folder.write("in.csv", format!("{start}b,99\n"));
+        }
+        assert_eq!(run("other.csv").2.contains("in.csv has grown"), grows_first);
+        folder.write("in.csv", format!("{start}b,99\na,3\n"));
+        assert_eq!(run("in.csv").2.contains("before it was whole"), !grows_first);
+        assert_eq!(folder.json("inspect f")["rows"], 5);
+    }
 }

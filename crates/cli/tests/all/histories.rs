@@ -176,6 +176,7 @@ impl<R: Rng> History<'_, R> {
 }
 
 #[test]
+#[expect(clippy::print_stdout, reason = "a long run is reported by its tally")]
 fn any_history_ends_with_the_checkpoint_and_the_predictions_of_a_clean_one() {
     let count = std::env::var("DRIFTLEARN_HISTORIES").map_or(4, |count| count.parse().unwrap());
     let files = files();

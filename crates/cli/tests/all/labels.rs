@@ -64,3 +64,31 @@ fn rows_of_many_classes_all_wait_and_a_loss_is_told_when_it_happens() {
     assert!(errors.starts_with("warning: in.csv, line 452: ") && errors.contains("--max-pending"));
     assert_eq!(errors.lines().count(), 1);
 }
+
+#[test]
+fn a_row_that_was_held_half_written_gives_way_to_the_whole_one() {
+    let folder = Folder::with("order,x,fraud\n1,0,no\n2,100,yes\n3,1,no\n4,101,yes\n");
+    folder.out(&format!("run in.csv {DAILY} --model gnb"));
+    for (name, content) in [
+        ("orders.csv", "order,x\n5,2\n6,9"),
+        ("labels.csv", "order,fraud\n5,no\n"),
+        ("orders.csv", "order,x\n5,2\n6,99\n"),
+        ("labels.csv", "order,fraud\n6,yes\n"),
+    ] {
+        folder.write(name, content);
+        folder.out(&format!("run {name} {DAILY} --predictions {name}.out"));
+    }
+    assert!(folder.read("labels.csv.out").contains("\n0,yes,"));
+}
+
+#[test]
+fn labels_that_come_before_their_rows_are_told_of_and_can_be_sent_again() {
+    let (rows, labels) = split_labels(&orders(200));
+    let folder = Folder::with(&part(&rows, 0..100));
+    folder.write("labels.csv", labels);
+    folder.out(&format!("run in.csv {DAILY}"));
+    assert!(folder.run(&format!("run labels.csv {DAILY}")).2.contains("100 of 200 labels"));
+    folder.write("in.csv", &rows);
+    folder.out(&format!("run in.csv {DAILY}"));
+    assert_eq!(folder.json(&format!("run labels.csv {DAILY} --again"))["scored"], 200);
+}
