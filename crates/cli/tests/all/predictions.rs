@@ -65,7 +65,7 @@ fn no_message_or_summary_has_an_escape_that_a_terminal_would_obey() {
     folder.write("\x1b[1m.csv", "\x1b[2Jx\n3\n");
     for arguments in [
         "run in.csv --model softmax --explain --checkpoint f",
-        "run \x1b[1m.csv --checkpoint f --target other",
+        "run \x1b[1m.csv --checkpoint f",
         "inspect f",
         "inspect f --json",
         "undo --checkpoint f",
