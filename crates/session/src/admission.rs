@@ -74,12 +74,16 @@ impl<B: Spec> Session<B> {
             Some(index) => self.go_on_with(input, index, protocol, &mut admission)?,
             None => admission.warnings.extend(self.leave_input(protocol)?),
         }
-        admission.screening = self.new_screening(terms);
+        admission.screening = self.new_screening(terms, index.is_none());
         Ok(admission)
     }
 
-    pub(crate) fn new_screening(&self, terms: Terms) -> Screening {
-        Screening::among(if terms.new_classes { 0 } else { self.schema().classes.len() })
+    pub(crate) fn new_screening(&self, terms: Terms, is_new_input: bool) -> Screening {
+        let known_classes = if terms.new_classes { 0 } else { self.schema().classes.len() };
+        let earlier_labels = self.inputs().iter().map(|input| input.scored());
+        let earlier_labels =
+            if is_new_input { earlier_labels.fold(0, u64::saturating_add) } else { 0 };
+        Screening::among(known_classes, earlier_labels)
     }
 
     fn pass_over_learned_rows(

@@ -142,7 +142,7 @@ impl<'a, B: Spec> Examination<'a, B> {
             binding,
             row: Row::default(),
             skips_bad_rows: input.options().skip_bad_rows,
-            screening: session.new_screening(terms),
+            screening: session.new_screening(terms, true),
             stop: None,
         });
         let by_rows = |&index: &usize| (session.inputs()[index].fingerprint.whole(), index);
@@ -197,7 +197,7 @@ impl<'a, B: Spec> Examination<'a, B> {
             search.restart();
         }
         if let Some(trial) = &mut self.trial {
-            trial.screening = self.session.new_screening(self.terms);
+            trial.screening = self.session.new_screening(self.terms, false);
             trial.stop = None;
         }
     }

@@ -8,7 +8,7 @@ use crate::refusal::Refusal;
 const STRANGERS_SHOWN: usize = 5;
 /// An input that may never end is refused after so many strange labels.
 const TELLING_LABELS: u64 = 100;
-/// Where there has only been one class, fewer labels of one other may well be a second class.
+/// Where there has only been one class, one other is a stranger only if both have had so many labels.
 const FEWEST_BESIDE_ONE_CLASS: u64 = 10;
 /// Fewer labels with unknown ids than this are only counted, if the input has other rows.
 const FEWEST_UNKNOWN: u64 = 10;
@@ -18,6 +18,8 @@ const FEWEST_UNKNOWN: u64 = 10;
 pub(crate) struct Screening {
     /// The classes that there were before the input. With none, any label is welcome.
     known_classes: usize,
+    /// The labels that other inputs have had, or 0 if the input itself has begun before.
+    earlier_labels: u64,
     good_rows: u64,
     bad_rows: u64,
     first_fault: String,
@@ -29,8 +31,8 @@ pub(crate) struct Screening {
 }
 
 impl Screening {
-    pub(crate) fn among(known_classes: usize) -> Self {
-        Self { known_classes, ..Self::default() }
+    pub(crate) fn among(known_classes: usize, earlier_labels: u64) -> Self {
+        Self { known_classes, earlier_labels, ..Self::default() }
     }
 
     #[inline]
@@ -88,9 +90,10 @@ impl Screening {
 
     /// One label says nothing.
     fn strangers(&self, layout: &Layout, fewest: u64) -> Option<Refusal> {
-        let may_be_second_class = self.known_classes == 1 && self.strangers.len() == 1;
-        let telling = if may_be_second_class { FEWEST_BESIDE_ONE_CLASS } else { 2 };
-        let is_telling = self.labels >= fewest.max(telling);
+        let may_be_second_class = self.known_classes == 1
+            && self.strangers.len() == 1
+            && self.labels.min(self.earlier_labels) < FEWEST_BESIDE_ONE_CLASS;
+        let is_telling = self.labels >= fewest.max(2) && !may_be_second_class;
         (is_telling && self.known_labels == 0).then(|| Refusal::Strangers {
             labels: self.strangers.clone(),
             classes: layout.schema().classes[..self.known_classes].to_vec(),

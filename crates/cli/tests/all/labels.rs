@@ -92,3 +92,20 @@ fn labels_that_come_before_their_rows_are_told_of_and_can_be_sent_again() {
     folder.out(&format!("run in.csv {DAILY}"));
     assert_eq!(folder.json(&format!("run labels.csv {DAILY} --again"))["scored"], 200);
 }
+
+#[test]
+fn a_second_class_is_a_stranger_only_after_a_whole_day_of_the_first() {
+    let rows = |label: &str, range: std::ops::Range<u32>| {
+        String::from_iter(range.map(|x| format!("{x},{label}\n")))
+    };
+    for (first_rows, grows, code) in [(50, false, 1), (50, true, 0), (2, false, 0)] {
+        let first = rows("0", 0..first_rows);
+        let folder = Folder::with(&format!("x,y\n{first}"));
+        folder.out("run in.csv --checkpoint f");
+        folder.write(
+            "in.csv",
+            format!("x,y\n{}{}", if grows { &first } else { "" }, rows("legit", 50..100)),
+        );
+        assert_eq!(folder.run("run in.csv --checkpoint f").0, code, "{first_rows} {grows}");
+    }
+}
