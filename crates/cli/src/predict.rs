@@ -51,6 +51,7 @@ impl Predict {
         options.skip_bad_rows = self.bad_rows.are_skipped();
         options.live = is_standard(&self.predictions) && is_pipe(&self.data);
         options.keep_empty_rows = true;
+        options.is_final = true;
         let (mut input, bar) =
             input::open_until_signal(&self.data, options, Some(session.layout()), false)?;
         let intake = session.open_input(&input)?;

@@ -228,6 +228,7 @@ impl Run {
     fn read_options(&self) -> ReadOptions {
         let mut options = self.reading.options();
         options.id.clone_from(&self.checkpointing.id);
+        options.is_final = self.checkpointing.checkpoint.is_none();
         options.labels_come_later = options.id.is_some() && self.checkpointing.checkpoint.is_some();
         options.live = self.predictions.as_deref().is_some_and(is_standard) && is_pipe(&self.data);
         options.skip_bad_rows = self.bad_rows.are_skipped();

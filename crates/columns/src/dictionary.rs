@@ -32,12 +32,12 @@ impl Dictionary {
 
     #[inline]
     pub(crate) fn find(&self, text: &str) -> Option<usize> {
-        self.find_exactly(text).or_else(|| self.code_of(hash::folded(text)))
+        self.find_exactly(text.as_bytes()).or_else(|| self.code_of(hash::folded(text)))
     }
 
     #[inline]
-    pub(crate) fn find_exactly(&self, text: &str) -> Option<usize> {
-        self.code_of(hash::exact(text))
+    pub(crate) fn find_exactly(&self, text: &[u8]) -> Option<usize> {
+        self.code_of(hash::of_bytes(text))
     }
 
     #[inline]

@@ -84,7 +84,13 @@ impl Layout {
                 Place::Column(index) => Some(index),
                 Place::New => None,
                 Place::Label if reads_label => {
-                    self.encode_label(binding, placed, row)?;
+                    match self.usual_class(cell) {
+                        Some(class) => {
+                            row.label = Label::Known(class);
+                            row.target = Some(class as f64);
+                        }
+                        None => self.encode_label(binding, placed, row)?,
+                    }
                     continue;
                 }
                 Place::Id => {
@@ -111,23 +117,34 @@ impl Layout {
     }
 
     /// The position and the value of a cell's only feature, if it is a usual cell of its column.
-    #[inline]
+    #[inline(always)]
     fn read_by_shortcut(
         &self,
         index: usize,
         cell: Cell<'_>,
         reads_points: bool,
     ) -> Option<(usize, f64)> {
-        match self.caches.shortcuts[index]? {
-            Shortcut::PlainNumber(position) => Some((position, plain_number(cell, reads_points)?)),
-            Shortcut::KnownCategory(position) => {
-                let Cell::Text(bytes) = cell else { return None };
-                let text = str::from_utf8(bytes).ok()?;
-                let code = self.columns[index].dictionary.find_exactly(text)?;
-                let is_gap = gap::is_sure_gap(text) || gap::is_doubtful_gap(text);
-                (!is_gap).then_some((position, code as f64))
+        match (self.caches.shortcuts[index]?, cell) {
+            (Shortcut::PlainNumber(position), _) => {
+                Some((position, plain_number(cell, reads_points)?))
             }
+            (Shortcut::KnownCategory(position), Cell::Text(bytes)) => {
+                let code = self.columns[index].dictionary.find_exactly(bytes)?;
+                (!gap::is_gap(bytes)).then_some((position, code as f64))
+            }
+            (Shortcut::KnownCategory(_), _) => None,
         }
+    }
+
+    /// The class of a label that is written just as its name is, as nearly all are.
+    #[inline]
+    fn usual_class(&self, cell: Cell<'_>) -> Option<usize> {
+        let Cell::Text(bytes @ [first, ..]) = cell else { return None };
+        let is_trimmed = first.is_ascii_graphic() && bytes.last()?.is_ascii_graphic();
+        if !is_trimmed || !self.rules.missing.is_empty() {
+            return None;
+        }
+        self.caches.classes.find_exactly(bytes)
     }
 
     #[inline]

@@ -50,6 +50,7 @@ pub(crate) struct Lines<'a> {
     ahead: VecDeque<Vec<u8>>,
     failure: Option<ReadError>,
     position: Position,
+    keeps_checksum: bool,
     /// The last line ended in CR, so an LF that follows belongs to it.
     after_return: bool,
     /// The start of a line, from before a pause.
@@ -101,6 +102,7 @@ impl<'a> Lines<'a> {
             ahead: VecDeque::new(),
             failure: None,
             position: Position::default(),
+            keeps_checksum: !options.is_final,
             after_return: false,
             unfinished: Vec::new(),
             ends_mid_line: false,
@@ -185,11 +187,14 @@ impl<'a> Lines<'a> {
                 return Ok(found);
             }
         }
-        let mut checksum = crc32fast::Hasher::new_with_initial(self.position.checksum);
-        line.push(b'\n');
-        checksum.update(line);
-        line.pop();
-        self.position = Position { line: self.number() + 1, checksum: checksum.finalize() };
+        self.position.line += 1;
+        if self.keeps_checksum {
+            let mut checksum = crc32fast::Hasher::new_with_initial(self.position.checksum);
+            line.push(b'\n');
+            checksum.update(line);
+            line.pop();
+            self.position.checksum = checksum.finalize();
+        }
         // Files that were joined each bring their own mark.
         if line.starts_with(BYTE_ORDER_MARK) {
             line.drain(..BYTE_ORDER_MARK.len());

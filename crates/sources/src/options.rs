@@ -49,6 +49,8 @@ pub struct ReadOptions {
     pub skip_bad_rows: bool,
     /// Take a row whose cells are all empty, such as `,,` or `{}`, as a record.
     pub keep_empty_rows: bool,
+    /// The reading will never be taken up again, so its positions need no checksum.
+    pub is_final: bool,
 }
 
 impl ReadOptions {

@@ -55,8 +55,13 @@ pub(crate) fn combine(first: u64, second: u64) -> u64 {
 /// The hash of a text as it is written.
 #[inline]
 pub(crate) fn exact(text: &str) -> u64 {
+    of_bytes(text.as_bytes())
+}
+
+#[inline]
+pub(crate) fn of_bytes(bytes: &[u8]) -> u64 {
     let mut hasher = Hasher::new();
-    hasher.add_bytes(text.as_bytes());
+    hasher.add_bytes(bytes);
     hasher.finish()
 }
 
