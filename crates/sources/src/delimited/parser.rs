@@ -1,5 +1,7 @@
 //! From lines to records of cells.
 
+use std::ops::Range;
+
 use columns::{MAX_COLUMNS, Notice, ReadError};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
@@ -52,10 +54,7 @@ impl<'a> Delimited<'a> {
         // Most lines have no quote, and are split where they lie.
         if memchr::memchr(b'"', &self.line).is_none() {
             std::mem::swap(&mut record.bytes, &mut self.line);
-            let (mut start, ends) = (0, memchr::memchr_iter(self.delimiter, &record.bytes));
-            for end in ends.take(MAX_COLUMNS).chain([record.bytes.len()]) {
-                record.cells.push(std::mem::replace(&mut start, end + 1)..end);
-            }
+            split(&record.bytes, self.delimiter, &mut record.cells);
             check_column_count(record.cells.len())?;
         } else {
             self.parse_quoted(record)?;
@@ -117,6 +116,38 @@ impl<'a> Delimited<'a> {
     }
 }
 
+/// Adds the cells of a line without quotes, up to one more than there may be columns.
+///
+/// Cells are too short for a search that starts anew in each, so it marks the delimiters among eight bytes
+/// at a time.
+#[inline]
+fn split(line: &[u8], delimiter: u8, cells: &mut Vec<Range<usize>>) {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let (words, rest) = line.as_chunks::<8>();
+    let mut start = 0;
+    let mut end_cell = |end: usize| {
+        if cells.len() <= MAX_COLUMNS {
+            cells.push(start..end);
+        }
+        start = end + 1;
+    };
+    for (index, &word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(word) ^ u64::from_le_bytes([delimiter; 8]);
+        // The top bit of each byte in which there is no difference.
+        let mut marks = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+        while marks != 0 {
+            end_cell(8 * index + marks.trailing_zeros() as usize / 8);
+            marks &= marks - 1;
+        }
+    }
+    for (offset, &byte) in rest.iter().enumerate() {
+        if byte == delimiter {
+            end_cell(8 * words.len() + offset);
+        }
+    }
+    end_cell(line.len());
+}
+
 impl Parser for Delimited<'_> {
     fn read(&mut self, record: &mut TextRecord) -> Result<Found, ReadError> {
         loop {
@@ -154,5 +185,17 @@ impl Parser for Delimited<'_> {
 
     fn warnings(&mut self) -> &mut Vec<Notice> {
         &mut self.warnings
+    }
+}
+
+#[test]
+fn a_line_is_split_at_every_delimiter_and_at_no_byte_like_it() {
+    let alphabet = [b',', b',' + 1, b',' | 0x80, 0];
+    for pattern in 0..1_usize << 16 {
+        let letters = (0..8).map(|place| alphabet[(pattern >> (2 * place)) & 3]);
+        let line = Vec::from_iter(letters.cycle().take(pattern % 21));
+        let mut cells = Vec::new();
+        split(&line, b',', &mut cells);
+        assert!(cells.into_iter().map(|cell| &line[cell]).eq(line.split(|&byte| byte == b',')));
     }
 }
