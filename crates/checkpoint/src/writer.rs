@@ -130,15 +130,15 @@ mod tests {
 
     #[test]
     fn a_save_that_died_at_any_step_leaves_a_checkpoint_and_its_own_undo_point() {
-        let steps: [(&[(&str, u8)], [u8; 2]); 3] = [
-            (&[("f", 2), ("f.undo", 1), ("f.saving", 3)], [2, 1]),
-            (&[("f", 2), ("f.undo", 1), ("f.saving", 3), ("f.keeping", 2)], [2, 1]),
-            (&[("f", 3), ("f.undo", 1), ("f.keeping", 2)], [3, 2]),
+        let steps = [
+            (vec![("f", 2), ("f.undo", 1), ("f.saving", 3)], [2, 1]),
+            (vec![("f", 2), ("f.undo", 1), ("f.saving", 3), ("f.keeping", 2)], [2, 1]),
+            (vec![("f", 3), ("f.undo", 1), ("f.keeping", 2)], [3, 2]),
         ];
         for (left, expected) in steps {
             let folder = tempfile::tempdir().unwrap();
             for (name, value) in left {
-                fs::write(folder.path().join(name), to_bytes(value).unwrap()).unwrap();
+                fs::write(folder.path().join(name), to_bytes(&value).unwrap()).unwrap();
             }
             drop(Writer::new(folder.path().join("f")).unwrap());
             assert_eq!(names(folder.path()), ["f", "f.undo"]);
