@@ -12,9 +12,9 @@ pub fn message(notice: &Notice) -> String {
 
     let mut matter = Notice::new(&notice.cause);
     matter.advice.clone_from(&notice.advice);
-    let matter = matter.spelled(|argument, value| match value {
-        "" => format!("{argument}="),
-        _ => format!("{argument}={value:?}"),
+    let matter = matter.spelled(|option, value| {
+        let argument = option.replace('-', "_");
+        if value.is_empty() { format!("{argument}=") } else { format!("{argument}={value:?}") }
     });
     if place.is_empty() { matter } else { format!("{place}: {matter}") }
 }
