@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, ClassCounts, Classifier, Context, MAX_CLASSES, Prediction, Result, check_class,
-    check_values,
+    Build, ClassCounts, Classifier, Context, MAX_CLASSES, Prediction, Result, WeightedClassifier,
+    check_class, check_values, check_weight,
 };
 
 stream::settings! {
@@ -27,16 +27,27 @@ impl Build for MajoritySettings {
     }
 }
 
+impl WeightedClassifier for Majority {
+    fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
+        self.check_row(x, class)?;
+        check_weight(weight)?;
+        if weight > 0.0 {
+            self.counts.add(class, weight);
+        }
+        Ok(())
+    }
+}
+
 impl Classifier for Majority {
+    stream::learn_by_weight!();
+
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_values(x, self.width)?;
         check_class(class)
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.check_row(x, class)?;
-        self.counts.add(class, 1.0);
-        Ok(())
+        self.learn_weighted(x, class, 1.0)
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {

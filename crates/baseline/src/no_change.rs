@@ -1,8 +1,8 @@
 //! The last label, repeated.
 
 use stream::{
-    Build, Classifier, Context, MAX_CLASSES, Prediction, Result, check_class, check_state,
-    check_values,
+    Build, Classifier, Context, MAX_CLASSES, Prediction, Result, WeightedClassifier, check_class,
+    check_state, check_values, check_weight,
 };
 
 stream::settings! {
@@ -35,17 +35,28 @@ impl Build for NoChangeSettings {
     }
 }
 
+impl WeightedClassifier for NoChange {
+    fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
+        self.check_row(x, class)?;
+        check_weight(weight)?;
+        if weight > 0.0 {
+            self.classes = self.classes.max(class + 1);
+            self.last = class;
+        }
+        Ok(())
+    }
+}
+
 impl Classifier for NoChange {
+    stream::learn_by_weight!();
+
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_values(x, self.width)?;
         check_class(class)
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.check_row(x, class)?;
-        self.classes = self.classes.max(class + 1);
-        self.last = class;
-        Ok(())
+        self.learn_weighted(x, class, 1.0)
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {

@@ -113,6 +113,8 @@ impl WeightedClassifier for GaussianNb {
 }
 
 impl Classifier for GaussianNb {
+    stream::learn_by_weight!();
+
     #[inline]
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         self.shape.check(x)?;

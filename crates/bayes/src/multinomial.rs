@@ -119,6 +119,8 @@ impl WeightedClassifier for MultinomialNb {
 }
 
 impl Classifier for MultinomialNb {
+    stream::learn_by_weight!();
+
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_values(x, self.width)?;
         if class >= self.n_classes() {

@@ -5,9 +5,9 @@ use prep::{Scale, ScaleSettings};
 use serde::{Deserialize, Serialize};
 use stream::settings::check_range;
 use stream::{
-    Build, BuildTransformer, ClassCounts, Classifier, Context, Error, Features, Gauge, LateLabel,
-    Prediction, Predictions, Result, Rows, Settings, Shape, TokenRows, Transformer, check_budget,
-    check_class, check_state, check_tokens,
+    Build, BuildTransformer, ClassCounts, Classification, Classifier, Context, Error, Example,
+    Features, Gauge, LateLabel, Prediction, Predictions, Result, Rows, Settings, Shape, TokenRows,
+    Transformer, check_budget, check_class, check_state, check_tokens,
 };
 
 use crate::curves::Curves;
@@ -187,32 +187,34 @@ impl<E: Classifier> Auto<E> {
     }
 
     /// Lets the experts learn a checked row. Unless its memo is given, they answer first, into `out`.
-    fn step(
-        &mut self,
-        Features { x, tokens, .. }: Features<'_>,
-        class: usize,
-        late: Option<LateLabel<'_>>,
-        out: &mut Prediction,
-    ) -> Result<()> {
+    fn step(&mut self, example: Example<'_, Classification>, out: &mut Prediction) -> Result<()> {
+        let Example { features: Features { x, tokens, .. }, target: class, weight, late, .. } =
+            example;
         let Self { shape, scale, panels, mixer, counts, .. } = self;
         let query = Query { x, tokens, shape, scale, classes: counts.n_classes() };
         out.with_scratch(|opinions, out| {
             // A memo that is not one of ours is passed over, and the experts are asked again.
             let asked = late.is_none_or(|late| {
-                late.memo.is_empty() || mixer.learn(late.memo, class, late.age).is_err()
+                late.memo.is_empty()
+                    || mixer.learn_weighted(late.memo, (class, weight), late.age).is_err()
             });
             opinions.resize(mixer.n_experts() * query.classes, 0.0);
             let mut rest = &mut opinions[..];
             for panel in panels.iter_mut() {
                 let own = rest.split_off_mut(..panel.len() * query.classes);
-                panel.learn(query, class, own.filter(|_| asked), out)?;
+                panel.learn(query, (class, weight), own.filter(|_| asked), out)?;
             }
             if asked {
-                mixer.mix_then_learn(opinions, class, late.map_or(0, |late| late.age), out)?;
+                mixer.mix_then_learn(
+                    opinions,
+                    (class, weight),
+                    late.map_or(0, |late| late.age),
+                    out,
+                )?;
             }
             Ok::<(), Error>(())
         })?;
-        counts.add(class, 1.0);
+        counts.add(class, weight);
         self.scale.learn_one(x)?;
         self.admit_token_expert(Features::new(x, tokens));
         Ok(())
@@ -251,11 +253,11 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.learn_with_tokens(x.into(), class, None)
+        self.learn_example(Example::new(x.into(), class, None))
     }
 
     fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
-        self.learn_with_tokens(x.into(), class, Some(LateLabel::new(memo, age)))
+        self.learn_example(Example::new(x.into(), class, Some(LateLabel::new(memo, age))))
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
@@ -266,16 +268,18 @@ impl<E: Classifier> Classifier for Auto<E> {
         self.panels.planes.is_some()
     }
 
-    fn learn_with_tokens(
-        &mut self,
-        features: Features<'_>,
-        class: usize,
-        late: Option<LateLabel<'_>>,
-    ) -> Result<()> {
-        self.check_row(features.x, class)?;
-        check_tokens(features.tokens)?;
+    fn takes_weights(&self) -> bool {
+        true
+    }
+
+    fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
+        self.check_row(example.features.x, example.target)?;
+        check_tokens(example.features.tokens)?;
+        if !example.counts_for(self)? {
+            return Ok(());
+        }
         let mut scratch = std::mem::take(&mut self.scratch);
-        let learned = self.step(features, class, late, &mut scratch);
+        let learned = self.step(example, &mut scratch);
         self.scratch = scratch;
         learned
     }
@@ -333,7 +337,7 @@ impl<E: Classifier> Classifier for Auto<E> {
             }
             for (row, (x, class)) in labelled.by_ref().take(run.len()) {
                 let features = Features::new(x, tokens.row(row));
-                out.push_with(|answer| self.step(features, class, None, answer))?;
+                out.push_with(|answer| self.step(Example::new(features, class, None), answer))?;
             }
         }
         Ok(())

@@ -85,7 +85,7 @@ impl Panel for Curves {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, _): (usize, f64),
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {

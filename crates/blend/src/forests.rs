@@ -91,7 +91,7 @@ impl Panel for Forests {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, weight): (usize, f64),
         mut opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
@@ -99,7 +99,7 @@ impl Panel for Forests {
             let answer = match self.ahead[position].get(self.answers_given) {
                 Some(answer) => answer,
                 None => forest
-                    .test_then_train_weighted(query.x, class, 1.0, scratch)
+                    .test_then_train_weighted(query.x, class, weight, scratch)
                     .map(|()| scratch.probabilities())?,
             };
             opinions

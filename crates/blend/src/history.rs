@@ -5,19 +5,21 @@ use stream::{Prediction, Result, check_state, grow_exactly, heap_bytes};
 
 use crate::panel::{Panel, Query};
 
+const MOST_WEIGHT: f64 = 1e6;
+
 /// The fading shares of some classes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Shares(Vec<f64>);
 
 impl Shares {
-    fn add(&mut self, class: usize, kept: f64) {
+    fn add(&mut self, (class, weight): (usize, f64), kept: f64) {
         if class >= self.0.len() {
             grow_exactly(&mut self.0, class + 1, 0.0);
         }
         self.0
             .iter_mut()
             .for_each(|count| *count = if *count > 1e-30 { *count * kept } else { 0.0 });
-        self.0[class] += 1.0;
+        self.0[class] += weight.min(MOST_WEIGHT);
     }
 
     fn write(&self, opinion: &mut [f64]) {
@@ -66,7 +68,7 @@ impl Panel for History {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, weight): (usize, f64),
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
@@ -74,11 +76,11 @@ impl Panel for History {
         if class >= self.successors.len() {
             grow_exactly(&mut self.successors, class + 1, Shares::default());
         }
-        self.recent.add(class, 0.9);
+        self.recent.add((class, weight), 0.9);
         self.last
             .replace(class)
             .into_iter()
-            .for_each(|last| self.successors[last].add(class, 0.99));
+            .for_each(|last| self.successors[last].add((class, weight), 0.99));
         Ok(())
     }
 

@@ -38,13 +38,13 @@ impl Lane {
         &mut self,
         inputs: &[f64],
         now: &mut [f64],
-        class: usize,
+        (class, weight): (usize, f64),
         rate: f64,
         gradients: &mut [f64],
     ) {
         now.iter_mut()
             .enumerate()
-            .for_each(|(other, share)| *share = f64::from(other == class) - *share);
+            .for_each(|(other, share)| *share = weight * (f64::from(other == class) - *share));
         kernels::multiply(now, inputs, gradients.len(), gradients);
         kernels::adagrad(&mut self.weights, &mut self.squares, gradients, FADE, rate);
     }
@@ -154,6 +154,16 @@ impl Mixer {
     /// experts did not know then teaches nothing. Fails on what is not such a memo.
     #[inline]
     pub fn learn(&mut self, memo: &[f64], class: usize, age: u64) -> Result<()> {
+        self.learn_weighted(memo, (class, 1.0), age)
+    }
+
+    #[inline]
+    pub(crate) fn learn_weighted(
+        &mut self,
+        memo: &[f64],
+        class: (usize, f64),
+        age: u64,
+    ) -> Result<()> {
         let classes = classes_in(memo, self.n_experts() + self.lanes.len() + 1)?;
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.with_scratch(|inputs, scratch| {
@@ -174,7 +184,7 @@ impl Mixer {
     pub(crate) fn mix_then_learn(
         &mut self,
         opinions: &[f64],
-        class: usize,
+        class: (usize, f64),
         age: u64,
         out: &mut Prediction,
     ) -> Result<()> {
@@ -198,7 +208,7 @@ impl Mixer {
         inputs: &[f64],
         memo: &[f64],
         working: &mut Vec<f64>,
-        class: usize,
+        (class, weight): (usize, f64),
         age: u64,
     ) {
         let (experts, classes) = (self.n_experts(), working.len() / self.lanes.len());
@@ -206,15 +216,15 @@ impl Mixer {
             return;
         }
         let (then, mean) = memo[experts * classes..].split_at(working.len());
-        self.modesty.learn(mean, class);
+        self.modesty.learn(mean, class, weight);
         // Late labels come in runs that all teach the same lesson, so each must count for less.
         let patience = (1.0 + age as f64 * 0.5).sqrt();
         working.resize(then.len() + 2 * experts, 0.0);
         let (now, gradients) = working.split_at_mut(then.len());
         let mixes = then.chunks_exact(classes).zip(now.chunks_exact_mut(classes));
         for ((lane, rate), (then, now)) in self.lanes.iter_mut().zip(RATES).zip(mixes) {
-            lane.loss = FADE * lane.loss - kernels::ln(then[class] + 1e-4);
-            lane.learn(inputs, now, class, rate / patience, gradients);
+            lane.loss = FADE * lane.loss - weight * kernels::ln(then[class] + 1e-4);
+            lane.learn(inputs, now, (class, weight), rate / patience, gradients);
         }
     }
 

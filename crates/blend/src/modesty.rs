@@ -61,10 +61,11 @@ impl Modesty {
 
     /// Learns from an answer as it was before its correction.
     #[inline]
-    pub(crate) fn learn(&mut self, answer: &[f64], class: usize) {
+    pub(crate) fn learn(&mut self, answer: &[f64], class: usize, weight: f64) {
         let Some(best) = likeliest(answer) else { return };
         let error = f64::from(best == class) - self.corrected(answer[best]);
         for (knot, share) in knots(answer[best]) {
+            let share = (share * weight).min(ANSWERS[0]);
             self.answers[knot] = (self.answers[knot] + share).min(ANSWERS[1]);
             self.corrections[knot] += share * error / self.answers[knot];
         }
@@ -88,7 +89,7 @@ mod tests {
         for (right_in_ten, expected) in [(8, 0.8), (1, 0.9 * 0.4 + 0.1 * 0.97)] {
             let (mut modesty, mut answer) = (Modesty::default(), [0.01, 0.97, 0.02]);
             (0..20_000)
-                .for_each(|row| modesty.learn(&answer, usize::from(row % 10 < right_in_ten)));
+                .for_each(|row| modesty.learn(&answer, usize::from(row % 10 < right_in_ten), 1.0));
             modesty.apply(&mut answer);
             assert_abs_diff_eq!(
                 answer[..],

@@ -64,7 +64,7 @@ impl Panel for Neighbours {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, _): (usize, f64),
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {

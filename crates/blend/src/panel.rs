@@ -1,7 +1,7 @@
 //! Experts that share their work, and so are asked together.
 
 use prep::Scale;
-use stream::{Classifier, Prediction, Result, Shape, Token, heap_bytes};
+use stream::{Classifier, Example, Prediction, Result, Shape, Token, heap_bytes};
 
 /// A checked row, with the statistics of the rows before it.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub(crate) trait Panel: Send + Sync {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        class_and_weight: (usize, f64),
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()>;
@@ -78,12 +78,15 @@ impl<C: Classifier> Panel for Vec<C> {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, weight): (usize, f64),
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
         opinions.map_or(Ok(()), |opinions| self.opine(query, opinions, scratch))?;
-        self.iter_mut().try_for_each(|expert| expert.learn_one(query.x, class))
+        self.iter_mut().try_for_each(|expert| {
+            let weight = if expert.takes_weights() { weight } else { 1.0 };
+            expert.learn_example(Example::new(query.x.into(), class, None).weighted(weight))
+        })
     }
 
     fn heap_bytes(&self) -> usize {

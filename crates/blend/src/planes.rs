@@ -176,7 +176,7 @@ impl Panel for Planes {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, weight): (usize, f64),
         mut opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
@@ -187,7 +187,7 @@ impl Panel for Planes {
                     self.models.iter_mut().zip(rows(inputs, values, plain)).enumerate()
                 {
                     model.probabilities(row, scratch.begin(query.classes));
-                    model.learn(row, class, scratch.probabilities());
+                    model.learn_weighted(row, (class, weight), scratch.probabilities());
                     opinions.iter_mut().for_each(|opinions| {
                         crate::panel::record(
                             scratch.probabilities(),

@@ -40,12 +40,12 @@ impl Panel for TokenExpert {
     fn learn(
         &mut self,
         query: Query<'_>,
-        class: usize,
+        (class, weight): (usize, f64),
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
         self.0.probabilities(with_bias(query.tokens), scratch.begin(query.classes));
-        self.0.learn(with_bias(query.tokens), class, scratch.probabilities());
+        self.0.learn(with_bias(query.tokens), (class, weight), scratch.probabilities());
         if let Some(opinions) = opinions {
             record(scratch.probabilities(), 0, query.classes, opinions);
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::RangedU64ValueParser as Ranged;
+use driftlearn::columns::class_of_yes;
 use driftlearn::eval::{MultiStreamEvaluator, gaussian_split};
 use driftlearn::report::Block;
 use driftlearn::session::PredictionsWriter;
@@ -78,6 +79,7 @@ impl Session {
         schema: &Schema,
         mut rows: impl Iterator<Item = usize>,
     ) -> Result<()> {
+        self.evaluator.set_positive(class_of_yes(&schema.classes));
         self.evaluator.step(&mut self.model, &batches.sources, &batches.target, |answer| {
             let row = rows.next().unwrap_or_default() as u64;
             self.file

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use driftlearn::metrics::Timeline;
-use driftlearn::report::{Block, views};
+use driftlearn::report::views::spell_row;
+use driftlearn::report::{Block, spell_time, views};
 use driftlearn::session::Event;
 use driftlearn::sources::{Next, Reader};
 use driftlearn::{Source, Watch, WatchSpec};
@@ -81,13 +82,13 @@ impl Detect {
                 ),
             );
         }
-        let rows = self.watch(watch, (&mut timeline, &figures), &mut reader, &bar, |row| {
+        let rows = self.watch(watch, (&mut timeline, &figures), &mut reader, &bar, |row, time| {
             alarms += 1;
-            drifts.extend((as_json || alarms <= ALARMS_LISTED).then_some(row));
+            drifts.extend((as_json || alarms <= ALARMS_LISTED).then_some((row, time)));
             if as_json {
                 Ok(())
             } else {
-                bar.suspend(|| writeln!(io::stdout(), "drift at row {row}"))
+                bar.suspend(|| writeln!(io::stdout(), "drift at row {}", spell_row(row, time)))
             }
         });
         bar.finish_and_clear();
@@ -97,8 +98,8 @@ impl Detect {
         let verdict =
             format!("{spec} raised {} alarm(s) in {} rows", HumanCount(alarms), HumanCount(rows));
         let blocks = || {
-            let listed =
-                Vec::from_iter(drifts.iter().take(ALARMS_LISTED as usize).map(u64::to_string));
+            let listed = drifts.iter().take(ALARMS_LISTED as usize);
+            let listed = Vec::from_iter(listed.map(|&(row, time)| spell_row(row, time)));
             let rows = format!(
                 "{}{}",
                 listed.join(", "),
@@ -113,10 +114,12 @@ impl Detect {
             views::curve(&timeline, 0)
         })?;
         let text = if as_json {
-            format!(
-                "{:#}",
-                json!({ "detector": spec.to_string(), "columns": columns, "rows": rows, "skipped": skipped, "drifts": drifts })
-            )
+            let mut result = json!({ "detector": spec.to_string(), "columns": columns, "rows": rows, "skipped": skipped });
+            result["drifts"] = drifts.iter().map(|drift| drift.0).collect();
+            if reader.layout().clock().is_some() {
+                result["times"] = drifts.iter().map(|drift| drift.1.map(spell_time)).collect();
+            }
+            format!("{result:#}")
         } else {
             verdict
         };
@@ -130,7 +133,7 @@ impl Detect {
         (timeline, figures): (&mut Timeline, &[Option<usize>]),
         reader: &mut Reader<'_>,
         bar: &ProgressBar,
-        mut alarm: impl FnMut(u64) -> io::Result<()>,
+        mut alarm: impl FnMut(u64, Option<i64>) -> io::Result<()>,
     ) -> Result<u64> {
         let (limit, by_class) = (self.limit.unwrap_or(u64::MAX), reader.has_label_column());
         for number in 0..limit {
@@ -150,9 +153,12 @@ impl Detect {
                         .flatten()
                         .zip(row.x)
                         .for_each(|(&figure, &value)| timeline.add(figure, value));
+                    if let Some(time) = reader.time() {
+                        timeline.set_time(time);
+                    }
                     if raised {
                         timeline.alarm();
-                        alarm(number)?;
+                        alarm(number, reader.time())?;
                     }
                 }
                 Next::End | Next::Interrupted => return Ok(number),

@@ -32,7 +32,7 @@ pub struct Reading {
     /// Columns to read as words [default: those with several words a cell]
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     text: Vec<String>,
-    /// The column with the rows' clock, which may hold Unix times [default: the first with dates]
+    /// The column with the rows' clock, for lengths of time and dated charts; it may hold Unix times
     #[arg(long, value_name = "COL")]
     time: Option<String>,
     /// The order in a date such as 01/02/2024: `dmy` or `mdy` [default: inferred]

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use driftlearn::eval::Flagger;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
-use crate::learned_inputs;
 use crate::summary::{self, Report};
+use crate::{flagging, learned_inputs, scoring};
 
 /// Show what a checkpoint holds: settings, columns, scores, size, inputs and rules
 #[derive(Args)]
@@ -27,12 +28,8 @@ impl Inspect {
         let (result, protocol, size) =
             (session.summary(), session.protocol(), self.file.metadata()?.len());
         let mut report = Report::of_session(&session, &result);
-        let flags = [
-            (protocol.warmup > 0).then(|| format!("--warmup {}", protocol.warmup)),
-            protocol.batch.map(|rows| format!("--batch {rows}")),
-            protocol.holdout.map(|cycle| format!("--holdout {}:{}", cycle.train, cycle.test)),
-            (protocol.delay > 0).then(|| format!("--delay {}", protocol.delay)),
-        ];
+        let policy = session.policy();
+        let flags = [scoring::spelled(protocol), flagging::spelled(&policy)].concat();
         let (settings, rows) = (session.spec().in_full(), session.rows_of_input());
         for (key, value, name, text) in [
             ("settings", json!(settings), "settings", settings.clone()),
@@ -43,21 +40,23 @@ impl Inspect {
                 "memory budget",
                 HumanBytes(session.budget() as u64).to_string(),
             ),
-            (
-                "protocol",
-                json!(protocol),
-                "scoring",
-                Vec::from_iter(flags.into_iter().flatten()).join(" "),
-            ),
+            ("protocol", json!(protocol), "scoring", flags.join(" ")),
             ("rows_of_last_input", json!(rows), "rows of last input", HumanCount(rows).to_string()),
             ("file_bytes", json!(size), "file size", HumanBytes(size).to_string()),
         ] {
             report.json[key] = value;
             report.add_line(name, &text);
         }
+        report.json["policy"] = json!({
+            "positive": policy.positive,
+            "flag": policy.flag,
+            "threshold": session.flagger().map(Flagger::threshold),
+            "assume": policy.assume,
+            "after": policy.after,
+        });
         report.json["inputs"] = session.inputs().iter().map(learned_inputs::json).collect();
         if !session.inputs().is_empty() {
-            report.add_section(&learned_inputs::table(session.inputs()));
+            report.add_section(&learned_inputs::table(session.inputs(), &result.scores));
         }
         report.add_explanation(session.explain())?;
         summary::print(&report.render(self.json), None)

@@ -1,5 +1,6 @@
 //! The inputs that a checkpoint has learned, for people and for programs.
 
+use driftlearn::metrics::Scores;
 use driftlearn::report::views::add_scores;
 use driftlearn::session::LearnedInput;
 use indicatif::HumanCount;
@@ -26,6 +27,7 @@ pub fn json(input: &LearnedInput) -> Value {
         "last_row_waits": input.has_waiting_row(),
         "rows": input.rows(),
         "scored": input.scored(),
+        "unanswered": input.unanswered(),
     });
     add_scores(&mut object, input.scores());
     object
@@ -40,11 +42,15 @@ pub fn remark(input: &LearnedInput) -> Option<&'static str> {
 }
 
 /// A line for each, oldest first.
-pub fn table(inputs: &[LearnedInput]) -> String {
+pub fn table(inputs: &[LearnedInput], all: &Scores) -> String {
+    let (heading, key, spell): (_, _, fn(f64) -> String) = match all.is_positive_rare() {
+        true => ("avg. prec.", "average_precision", decimal),
+        false => ("accuracy", "accuracy", percent),
+    };
     let line = |[time, rows, scored, accuracy, loss, name]: [&str; 6]| {
         format!("{time:<22}{rows:>11}{scored:>11}{accuracy:>11}{loss:>11}  {name}\n")
     };
-    let mut table = line(["learned", "rows", "scored", "accuracy", "log loss", "input"]);
+    let mut table = line(["learned", "rows", "scored", heading, "log loss", "input"]);
     for input in inputs {
         let shown = |name, spell: fn(f64) -> String| score(input, name).map_or("-".into(), spell);
         let remark = remark(input).map(|remark| format!(" ({remark})")).unwrap_or_default();
@@ -52,7 +58,7 @@ pub fn table(inputs: &[LearnedInput]) -> String {
             &time(input).unwrap_or_default(),
             &HumanCount(input.rows()).to_string(),
             &HumanCount(input.scored()).to_string(),
-            &shown("accuracy", percent),
+            &shown(key, spell),
             &shown("log_loss", decimal),
             &(input.name().replace('\n', " ") + &remark),
         ]);

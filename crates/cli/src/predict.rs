@@ -7,6 +7,8 @@ use clap::Args;
 use driftlearn::session::{PredictionsWriter, Run};
 
 use crate::bad_rows::BadRows;
+use crate::exit::warn;
+use crate::flagging::Flagging;
 use crate::input::{self, Reading, is_pipe, is_standard};
 use crate::outputs;
 use crate::predictions::Formatting;
@@ -37,6 +39,8 @@ pub struct Predict {
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
     #[command(flatten)]
+    flagging: Flagging,
+    #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     bad_rows: BadRows,
@@ -46,6 +50,8 @@ impl Predict {
     pub fn execute(mut self) -> Result<()> {
         outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
         let mut session = loader::load(&self.checkpoint)?;
+        session.adopt(&self.flagging.policy())?;
+        session.doubt_positive().iter().for_each(warn);
         let mut options = self.reading.options();
         options.id = self.id;
         options.skip_bad_rows = self.bad_rows.are_skipped();
@@ -56,9 +62,7 @@ impl Predict {
             input::open_until_signal(&self.data, options, Some(session.layout()), false)?;
         let intake = session.open_input(&input)?;
 
-        let mut columns = self.formatting.columns(&self.predictions);
-        columns.id = intake.binding.has_id();
-        columns.error = columns.id && intake.skips_bad_rows;
+        let mut columns = self.formatting.columns_of(&self.predictions, &session, &intake);
         if self.probabilities {
             columns.classes.clone_from(&session.schema().classes);
         }

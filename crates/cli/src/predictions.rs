@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use driftlearn::session::{PredictionColumns, PredictionFormat};
+use driftlearn::Session;
+use driftlearn::session::{Intake, PredictionColumns, PredictionFormat};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -29,6 +30,15 @@ impl Formatting {
             None if is_named_json => PredictionFormat::JsonLines,
             _ => PredictionFormat::Csv,
         };
+        columns
+    }
+
+    /// The same, with those that a session and its input call for.
+    pub fn columns_of(&self, path: &Path, session: &Session, intake: &Intake) -> PredictionColumns {
+        let mut columns = self.columns(path);
+        columns.id = intake.binding.has_id();
+        columns.flag = session.flagger().is_some();
+        columns.error = columns.id && intake.skips_bad_rows;
         columns
     }
 }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use driftlearn::columns::{Kind, Layout, printable};
-use driftlearn::eval::{ScoredTask, Summary};
+use driftlearn::eval::Summary;
 use driftlearn::kernels::simd_level;
+use driftlearn::metrics::Scores;
 use driftlearn::report::{Block, Table, views};
 use driftlearn::session::LearnedInput;
-use driftlearn::stream::{Classification, Explanation, Gauge};
+use driftlearn::stream::{Explanation, Gauge};
 use driftlearn::{Schema, Session};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
@@ -19,12 +20,22 @@ use crate::learned_inputs;
 const NAMES_SHOWN: usize = 12;
 /// Longer explanations are cut short on a page.
 const RULES_SHOWN: usize = 200;
-pub const NOTHING_SCORED: &str =
-    "no row was scored: check --warmup, --holdout and --limit, and that the label column is filled";
 /// How a score is written.
 type Spelling = fn(f64) -> String;
-/// Each score's line, and its name in JSON.
-const SCORES: [(&str, &str, Spelling); 11] = [
+/// A score's line, and its name in JSON.
+type Line = (&'static str, &'static str, Spelling);
+const SCORES_OF_POSITIVE: [Line; 4] = [
+    ("average precision", "average_precision", decimal),
+    ("AUC", "auc", decimal),
+    ("positive rate", "positive_rate", percent),
+    ("  mean probability", "mean_probability", percent),
+];
+const SCORES_OF_FLAGS: [Line; 3] = [
+    ("flagged", "flagged.share", percent),
+    ("  precision", "flagged.precision", percent),
+    ("  recall", "flagged.recall", percent),
+];
+const SCORES: [Line; 11] = [
     ("accuracy", "accuracy", percent),
     ("  no-change baseline", "baselines.no_change", percent),
     ("  majority baseline", "baselines.majority", percent),
@@ -38,6 +49,17 @@ const SCORES: [(&str, &str, Spelling); 11] = [
     ("calibration error", "calibration_error", decimal),
 ];
 const UNDEFINED: &str = "undefined";
+
+pub fn why_nothing_is_scored(summary: &Summary) -> &'static str {
+    match summary.unanswered {
+        0 => {
+            "no row was scored: check --warmup, --holdout and --limit, and that the label column is filled"
+        }
+        _ => {
+            "no row was scored, because all came before the first label: check --delay, --batch and --after"
+        }
+    }
+}
 
 pub fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * share)
@@ -84,19 +106,15 @@ impl Report {
         if session.skipped() > 0 {
             report.add_line("bad rows skipped", &HumanCount(session.skipped()).to_string());
         }
-        if let Some(id) = session.layout().id() {
-            let late = summary.late_labels;
-            let counts = [
-                ("matched", late.matched),
-                ("pending", late.pending),
-                ("expired", late.expired),
-                ("unknown", late.unknown),
-                ("repeated", late.repeated),
-            ];
-            report.json["late_labels"] = counts.into_iter().collect();
-            report.add_line("row id", &list([id]));
-            let counts = counts.map(|(name, count)| format!("{} {name}", HumanCount(count)));
-            report.add_line("late labels", &counts.join(", "));
+        let (layout, is_assumed) = (session.layout(), session.policy().assume.is_some());
+        report.add_line("row id", &list(layout.id()));
+        if layout.id().is_some() || is_assumed {
+            let counts = views::late_labels(summary.late_labels, is_assumed);
+            report.json["late_labels"] = counts.iter().copied().collect();
+            let spell = |(name, count): (&str, u64)| {
+                format!("{} {}", HumanCount(count), name.replace('_', " "))
+            };
+            report.add_line("late labels", &list(counts.into_iter().map(spell)));
         }
         report
     }
@@ -123,10 +141,11 @@ impl Report {
         parts.extend(learned_inputs::remark(input).map(String::from));
         let after_rows = self.facts.iter().position(|fact| fact.0 == "rows").map_or(0, |at| at + 1);
         self.facts.insert(after_rows, ("this input".into(), parts.join("; ")));
-        if input.scored() == 0 {
-            return;
-        }
-        for (line, name, spell) in SCORES {
+        let all = SCORES.into_iter().chain(SCORES_OF_POSITIVE).chain(SCORES_OF_FLAGS);
+        for (line, name, spell) in all {
+            if input.scored() == 0 && learned_inputs::score(input, name).is_none() {
+                continue;
+            }
             if let Some((_, value)) = self.facts.iter_mut().find(|fact| fact.0 == line) {
                 let own = learned_inputs::score(input, name).map_or(UNDEFINED.into(), spell);
                 *value = format!("{value:<12}this input {own}");
@@ -137,7 +156,8 @@ impl Report {
     /// For a run without a checkpoint, whose one input has all the figures.
     pub fn add_only_input(&mut self, name: &str, rows: u64, summary: &Summary) {
         self.json["input"] = json!({ "name": name, "rows": rows, "scored": summary.scored });
-        views::add_scores(&mut self.json["input"], Classification::named(&summary.scores));
+        self.json["input"]["unanswered"] = summary.unanswered.into();
+        views::add_scores(&mut self.json["input"], summary.named_scores());
     }
 
     pub fn add_explanation(&mut self, explanation: Option<Explanation>) -> serde_json::Result<()> {
@@ -151,10 +171,15 @@ impl Report {
     /// The page of a run, up to its rules.
     pub fn blocks(&self, schema: &Schema, summary: &Summary) -> Vec<Block> {
         let model = self.json["model"].as_str().unwrap_or_default();
-        let accuracy = summary.chronicle.as_ref().map(|kept| views::accuracy(model, kept));
+        let chronicle = summary.chronicle.as_ref();
+        let accuracy = chronicle.map(|kept| views::accuracy(model, kept)).unwrap_or_default();
+        let search = chronicle.map(|kept| views::search(model, kept)).unwrap_or_default();
         let uncharted = self.facts.iter().filter(|fact| fact.0 != "gauges").cloned();
         let facts = vec![Block::Heading("Summary".into()), Block::Facts(uncharted.collect())];
-        [accuracy.unwrap_or_default(), facts, details(schema, summary)].concat()
+        match summary.scores.is_positive_rare() {
+            true => [search, facts, accuracy, details(schema, summary)].concat(),
+            false => [accuracy, facts, search, details(schema, summary)].concat(),
+        }
     }
 
     pub fn render(self, as_json: bool) -> String {
@@ -168,12 +193,16 @@ pub fn lines(facts: &[(String, String)]) -> String {
 
 pub fn details(schema: &Schema, Summary { chronicle, scores, .. }: &Summary) -> Vec<Block> {
     let structure = chronicle.as_ref().map(views::structure).unwrap_or_default();
-    [
-        structure,
-        views::confusion(scores.confusion(), &schema.classes),
-        views::calibration(scores.calibration()),
-    ]
-    .concat()
+    let positive = positive_name(schema, scores).filter(|_| scores.is_positive_rare());
+    let calibration = match positive {
+        Some(class) => views::rare_calibration(&scores.telling_calibration(), class),
+        None => views::calibration(scores.calibration()),
+    };
+    [structure, views::confusion(scores.confusion(), &schema.classes), calibration].concat()
+}
+
+fn positive_name<'a>(schema: &'a Schema, scores: &Scores) -> Option<&'a str> {
+    schema.classes.get(scores.search().positive()?).map(String::as_str)
 }
 
 pub fn rules(explanation: Option<Explanation>) -> Vec<Block> {
@@ -192,13 +221,7 @@ pub fn rules(explanation: Option<Explanation>) -> Vec<Block> {
 }
 
 pub fn curve(summary: &Summary) -> Table {
-    summary
-        .chronicle
-        .as_ref()
-        .map(|kept| {
-            views::curve(kept.timeline(), kept.timeline().figures().len() - kept.gauges().count())
-        })
-        .unwrap_or_default()
+    summary.chronicle.as_ref().map(views::scores_curve).unwrap_or_default()
 }
 
 /// How the columns were read, and how many rows.
@@ -207,11 +230,18 @@ pub fn reading(layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
     let label = format!("{} ({})", list([&schema.target]), list(&schema.classes));
     let unreadable =
         layout.unreadable().map(|(name, count)| format!("{} in {name}", HumanCount(count)));
-    let rows =
+    let mut rows =
         format!("{}, of which {} scored", HumanCount(summary.rows), HumanCount(summary.scored));
+    if summary.unanswered > 0 {
+        rows += &format!("; {} came before any label", HumanCount(summary.unanswered));
+    }
+    let out_of_order =
+        (summary.out_of_order > 0).then(|| HumanCount(summary.out_of_order).to_string());
     let mut lines = vec![("label", label)];
+    lines.push(("positive class", list(positive_name(schema, &summary.scores))));
     lines.extend(Kind::ALL.map(|kind| (kind.name(), list(layout.names_of(kind)))));
-    lines.extend([("unreadable cells", list(unreadable)), ("rows", rows)]);
+    lines.extend([("weight", list(layout.weight())), ("unreadable cells", list(unreadable))]);
+    lines.extend([("rows", rows), ("rows out of order", list(out_of_order))]);
     lines.retain(|(_, value)| !value.is_empty());
     lines.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
@@ -222,11 +252,23 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
     json
 }
 
+/// Those that have something to say. Where the positive class is rare, its own come first.
+fn score_lines(schema: &Schema, summary: &Summary) -> Vec<Line> {
+    let when = |is_shown: bool, lines: &'static [Line]| if is_shown { lines } else { &[] };
+    let general = when(summary.scored > 0, &SCORES);
+    let positive = when(positive_name(schema, &summary.scores).is_some(), &SCORES_OF_POSITIVE);
+    let flags = when(summary.flags.rows > 0, &SCORES_OF_FLAGS);
+    match summary.scores.is_positive_rare() {
+        true => [positive, flags, general].concat(),
+        false => [general, positive, flags].concat(),
+    }
+}
+
 fn facts(model: &str, layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
     let mut facts = vec![("model".into(), model.into())];
     facts.extend(reading(layout, summary));
-    let scores = Classification::named(&summary.scores);
-    for (line, name, spell) in SCORES.into_iter().filter(|_| summary.scored > 0) {
+    let scores = summary.named_scores();
+    for (line, name, spell) in score_lines(layout.schema(), summary) {
         let score = scores.iter().find(|score| score.0 == name).and_then(|score| score.1);
         facts.push((line.into(), score.map_or(UNDEFINED.into(), spell)));
     }

@@ -22,6 +22,7 @@ pub(crate) enum Place {
     Column(usize),
     Label,
     Id,
+    Weight,
     /// A column that the layout does not know.
     New,
     PassedOver,
@@ -127,6 +128,9 @@ impl Binding {
         if let Some(&place) = self.aliases.get(name) {
             return place;
         }
+        if layout.weight().is_some_and(|weight| name.eq_ignore_ascii_case(weight)) {
+            return Place::Weight;
+        }
         if let Some(&index) = layout.caches.by_name.get(name) {
             return Place::Column(index);
         }
@@ -211,8 +215,8 @@ impl Layout {
     /// Columns of one name are taken in turn, and those in the same letter case first.
     pub(crate) fn places_in(&self, header: &Header) -> Vec<Place> {
         let columns = self.columns.iter().enumerate();
-        let mut known =
-            Vec::from_iter(columns.map(|(at, column)| (&column.name, Place::Column(at))));
+        let mut known = Vec::from_iter(self.weight.iter().map(|name| (name, Place::Weight)));
+        known.extend(columns.map(|(at, column)| (&column.name, Place::Column(at))));
         let apart = |place| if header.labels_come_apart { Place::PassedOver } else { place };
         if self.rules.label_is_named || !header.labels_come_apart {
             known.push((&self.schema.target, apart(Place::Label)));
@@ -236,14 +240,19 @@ impl Layout {
         places.into_iter().map(|place| place.unwrap_or(other)).collect()
     }
 
-    /// Whether an input is known to have ids and labels, and none of the features.
+    /// Whether an input is known to have ids and labels, and no feature but the clock.
     pub fn is_of_labels(&self, header: &Header) -> bool {
         !header.is_open_ended() && self.has_only_labels(&self.places_in(header))
     }
 
+    /// Whether a column is the named clock, and there are other features. A label may come with a time.
+    pub(crate) fn is_spare_clock(&self, index: usize) -> bool {
+        self.named_clock == Some(index) && self.caches.active_columns > 1
+    }
+
     pub(crate) fn has_only_labels(&self, places: &[Place]) -> bool {
         let is_feature = |place: &Place| match *place {
-            Place::Column(index) => self.columns[index].is_active(),
+            Place::Column(index) => self.columns[index].is_active() && !self.is_spare_clock(index),
             _ => false,
         };
         self.caches.active_columns > 0

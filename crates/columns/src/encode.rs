@@ -97,7 +97,13 @@ impl Layout {
                     encode_id(binding, placed, row)?;
                     continue;
                 }
-                Place::Label | Place::PassedOver => continue,
+                Place::Weight if reads_label => {
+                    let weight = self.read_weight(binding, cell, &mut row.buffer);
+                    let refuse = |notice: Box<Notice>| binding.locate(*notice, line, key);
+                    row.weight = weight.map_err(|notice| refuse(notice).fault(Fault::Row))?;
+                    continue;
+                }
+                Place::Label | Place::Weight | Place::PassedOver => continue,
             };
             if let Some(index) = index
                 && let Some((position, value)) = self.read_by_shortcut(index, cell, reads_points)
@@ -107,9 +113,13 @@ impl Layout {
                 row.filled += 1;
                 continue;
             }
+            if let Some(clock) = index.filter(|_| index == self.named_clock) {
+                row.time = self.read_time(binding, (clock, cell), &mut row.buffer);
+            }
             let mut later = ahead.iter().take(ROWS_AHEAD).map(|record| record.get(key));
             self.encode_cell(binding, (index, placed), &mut later, row)?;
         }
+        row.weight = record.weight().or(row.weight);
         if row.dates.len() > 1 {
             self.write_intervals(row);
         }
@@ -154,6 +164,8 @@ impl Layout {
         row.is_filled.resize(self.columns.len(), false);
         row.filled = 0;
         row.target = None;
+        row.weight = None;
+        row.time = None;
         row.label = Label::Missing;
         row.id.clear();
         row.tokens.clear();
@@ -174,7 +186,11 @@ impl Layout {
     /// One that has not, and has an id and a label, only brings the label of an earlier row.
     pub fn has_features(&self, row: &Row) -> bool {
         let has_value = |visit: &Visit| !visit.value.is_gap();
-        row.filled > 0 || (self.rows == 0 && row.visits.iter().any(has_value))
+        let is_timed = |index: usize| {
+            self.is_spare_clock(index) && self.columns[index].is_active() && row.is_filled[index]
+        };
+        let clocks = usize::from(self.named_clock.is_some_and(is_timed));
+        row.filled > clocks || (self.rows == 0 && row.visits.iter().any(has_value))
     }
 
     /// The name of an encoded row's class, if it has one.

@@ -45,6 +45,12 @@ fn answer_of(text: &str) -> Option<bool> {
     (is_yes || is_no).then_some(is_yes)
 }
 
+/// The class that says yes, as `1` and `true` do, if there are no more than two.
+pub fn class_of_yes(classes: &[String]) -> Option<usize> {
+    let is_yes = |name: &String| answer_of(name) == Some(true);
+    classes.iter().position(is_yes).filter(|_| classes.len() <= 2)
+}
+
 fn is_fraction(text: &str) -> bool {
     value_of(text).is_some_and(|value| value.fract().abs() > 0.0)
 }

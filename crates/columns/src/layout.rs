@@ -86,12 +86,17 @@ stream::stored! {
         pub(crate) schema: Schema,
         pub(crate) columns: Vec<Column>,
         pub(crate) id: Option<String>,
+        #[serde(default)]
+        pub(crate) weight: Option<String>,
         pub(crate) rules: Rules,
         /// Features that are kept for columns that have not appeared.
         pub(crate) spare: Vec<usize>,
         /// The column from which the intervals to other times are counted.
         #[serde(default)]
         pub(crate) clock: Option<usize>,
+        /// The column that the user has named as the clock, by which labels and charts can go.
+        #[serde(default)]
+        pub(crate) named_clock: Option<usize>,
         #[serde(default)]
         pub(crate) habits: Habits,
         #[serde(default)]
@@ -123,9 +128,11 @@ impl From<Schema> for Layout {
             columns: schema.features.iter().enumerate().map(column).collect(),
             schema,
             id: None,
+            weight: None,
             rules: Rules::default(),
             spare: Vec::new(),
             clock: None,
+            named_clock: None,
             habits: Habits::default(),
             sightings: Sightings::default(),
             rows: 0,
@@ -204,6 +211,16 @@ impl Layout {
     /// The column that ties a late label to its row.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
+    }
+
+    /// The column with the rows' weights.
+    pub fn weight(&self) -> Option<&str> {
+        self.weight.as_deref()
+    }
+
+    /// The column that was named as the rows' clock. Only that gives rows their [time](crate::Row::time).
+    pub fn clock(&self) -> Option<&str> {
+        self.named_clock.map(|index| &*self.columns[index].name)
     }
 
     /// The columns that are read, in the order of their appearance.
@@ -423,7 +440,7 @@ impl Layout {
         let sound = classes.len() <= MAX_CLASSES
             && self.columns.iter().flat_map(|column| &column.slots).all(fits)
             && self.spare.iter().all(|&position| position < features.len())
-            && self.clock.is_none_or(|clock| clock < self.columns.len())
+            && self.clock.max(self.named_clock).is_none_or(|clock| clock < self.columns.len())
             && self.late_keys <= self.columns.len()
             && self.rows < u64::MAX / 2;
         check_state(sound, "the columns do not fit their features")?;

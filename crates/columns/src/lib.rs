@@ -39,6 +39,7 @@ mod record;
 mod row;
 mod settle;
 mod sightings;
+mod stamps;
 mod survey;
 mod text;
 mod tokens;
@@ -63,7 +64,7 @@ pub use survey::Survey;
 pub use text::spelling::{DateOrder, Decimal};
 #[doc(hidden)]
 pub use {
-    label::doubt_label,
+    label::{class_of_yes, doubt_label},
     layout::BUDGET_PARTS,
     notice::{listed, printable, quoted, utf8},
     settle::EARLY_ROWS,

@@ -30,7 +30,8 @@ impl Layout {
     ///
     /// Fails if the options name no label, or leave nothing to predict it from.
     pub fn new(header: &Header, options: &ColumnOptions) -> Result<Self, ReadError> {
-        let taken = options.ignore.iter().chain(&options.id).chain(&options.only);
+        let taken = options.ignore.iter().chain(&options.id).chain(&options.weight);
+        let taken = taken.chain(&options.only);
         let taken = taken.map(|name| header.find(name)).collect::<Result<Vec<_>, _>>()?;
         let is_free = |position: &usize| !taken.contains(&Some(*position));
         let position = match &options.target {
@@ -45,7 +46,7 @@ impl Layout {
             None => (0..header.fields.len()).chain(header.usual_target).rfind(is_free),
         };
         let Some(position) = position else {
-            let cause = "the label column is ignored, is the id, or is watched";
+            let cause = "the label column is ignored, is the id or the weight, or is watched";
             let notice = header.notice(cause).advising("choose another with", "target", "");
             return Err(notice.fault(Fault::Options));
         };
@@ -87,7 +88,13 @@ impl Layout {
         origin: &str,
     ) -> Result<Binding, ReadError> {
         let mut places = self.places_in(header);
-        let id = self.choose_id(header, options, &mut places)?;
+        let id = self.set_apart(header, (&options.id, "id"), Place::Id, &mut places)?;
+        // A file of labels needs no weights, because its rows have had theirs.
+        let is_lacking = |name: &&String| header.find(name).is_ok_and(|found| found.is_none());
+        let is_needless = self.has_only_labels(&places) && self.weight.is_some();
+        let weight = options.weight.as_ref().filter(|name| !(is_needless && is_lacking(name)));
+        let weight =
+            self.set_apart(header, (&weight.cloned(), "weight"), Place::Weight, &mut places)?;
         let choices = self.choices(header, options, &places)?;
         self.check_complete(header, &places, origin)?;
         self.check_numbers(header, options, &places, &choices)?;
@@ -110,7 +117,8 @@ impl Layout {
         for choice in choices {
             warnings.extend(self.obey(choice, header, &mut places));
         }
-        self.id = id;
+        self.id = id.or(self.id.take());
+        self.weight = weight.or(self.weight.take());
         self.rules.takes_new_columns &= options.only.is_empty();
         for mark in options.missing.iter().map(|mark| mark.trim().to_owned()) {
             if !self.rules.missing.contains(&mark) {
@@ -128,33 +136,42 @@ impl Layout {
         Ok(binding)
     }
 
-    /// The name of the id column.
-    fn choose_id(
+    /// Gives the column that an option names a `place` that is no feature's, and says what it is called.
+    fn set_apart(
         &self,
         header: &Header,
-        options: &ColumnOptions,
+        (name, option): (&Option<String>, &'static str),
+        place: Place,
         places: &mut [Place],
     ) -> Result<Option<String>, ReadError> {
-        let Some(name) = &options.id else { return Ok(self.id.clone()) };
-        let Some(position) = header.find(name)? else {
-            return header
-                .is_open_ended()
-                .then(|| Some(name.clone()))
-                .ok_or(header.lacks(name, "id"));
+        let Some(name) = name else { return Ok(None) };
+        let position = header.find(name)?;
+        let (name, known) = match position {
+            Some(position) => (&header.fields[position].name, places[position]),
+            None if header.is_open_ended() => {
+                (name, self.caches.by_name.get(&**name).map_or(Place::New, |&at| Place::Column(at)))
+            }
+            None => return Err(header.lacks(name, option)),
         };
-        let name = &header.fields[position].name;
-        let is_taken = match places[position] {
-            Place::Column(index) => self.columns[index].slots.iter().any(|slot| slot.is_wanted),
-            other => other == Place::Label,
+        let role = match known {
+            Place::Column(index) if self.columns[index].slots.iter().any(|slot| slot.is_wanted) => {
+                Some("a feature")
+            }
+            Place::Label => Some("the label"),
+            Place::Id if place != Place::Id => Some("the id"),
+            Place::Weight if place != Place::Weight => Some("the weight"),
+            _ => None,
         };
-        if is_taken {
-            let cause = format!("{} is a feature or the label of the model", quoted(name));
-            return Err(header.notice(cause).advising("check", "id", "").fault(Fault::Options));
+        if let Some(role) = role {
+            let cause = format!("{} is {role} of the model", quoted(name));
+            return Err(header.notice(cause).advising("check", option, "").fault(Fault::Options));
         }
-        for place in places.iter_mut().filter(|place| **place == Place::Id) {
-            *place = Place::PassedOver;
+        for earlier in places.iter_mut().filter(|earlier| **earlier == place) {
+            *earlier = Place::PassedOver;
         }
-        places[position] = Place::Id;
+        if let Some(position) = position {
+            places[position] = place;
+        }
         Ok(Some(name.clone()))
     }
 
@@ -170,6 +187,12 @@ impl Layout {
             ("time", Kind::Time, options.time.as_slice()),
             ("column", Kind::Numeric, &options.only),
             ("ignore", Kind::Unused, &options.ignore),
+            // Beside the only features, the clock gives none.
+            (
+                "time",
+                Kind::Unused,
+                if options.only.is_empty() { &[] } else { options.time.as_slice() },
+            ),
         ];
         let mut choices = Vec::new();
         for (option, kind, names) in lists {
@@ -199,6 +222,9 @@ impl Layout {
             Place::Column(index) if choice.kind != Kind::Unused => {
                 let column = &self.columns[index];
                 match column.kind {
+                    _ if choice.kind == Kind::Time && self.named_clock == Some(index) => {
+                        return Ok(());
+                    }
                     _ if column.origin == Origin::Ignored => "left out".to_owned(),
                     Some(kind) if kind != choice.kind => kind.name().to_owned(),
                     _ => return Ok(()),
@@ -314,8 +340,8 @@ impl Layout {
                 self.rules.label_origin = Origin::Given;
                 return None;
             }
-            Place::Label | Place::Id => return None,
-            Place::PassedOver if kind != Kind::Numeric => return None,
+            Place::Label | Place::Id | Place::Weight => return None,
+            Place::PassedOver if !matches!(kind, Kind::Numeric | Kind::Time) => return None,
             Place::New | Place::PassedOver => known.unwrap_or_else(|| self.add_column(&name)),
         };
         if let Some(position) = position {
@@ -330,6 +356,7 @@ impl Layout {
         }
         if kind == Kind::Time {
             self.clock.get_or_insert(index);
+            self.named_clock = Some(index);
         }
         let is_unseen = position.is_none() && place == Place::New && header.surveyed_rows > 0;
         let cause = || format!("none of the first rows has the key {}", quoted(&name));

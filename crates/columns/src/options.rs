@@ -11,6 +11,8 @@ pub struct ColumnOptions {
     pub target: Option<String>,
     /// The column that ties a late label to its row. It is no feature.
     pub id: Option<String>,
+    /// The column with the rows' weights. It is no feature.
+    pub weight: Option<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// Columns to read as categories, whatever they look like; `N/A` and its like are then categories too.

@@ -68,6 +68,11 @@ pub trait Record {
         None
     }
 
+    /// Its weight, where that comes apart from its cells. It goes before that in a column of weights.
+    fn weight(&self) -> Option<f64> {
+        None
+    }
+
     /// The cell in one column, even of a record with a flaw, as far as it could be split.
     fn get(&self, wanted: Key<'_>) -> Cell<'_> {
         self.cells().find(|(key, _)| *key == wanted).map_or(Cell::Missing, |(_, cell)| cell)

@@ -24,6 +24,8 @@ pub struct Row {
     pub(crate) label: Label,
     pub(crate) new_class: String,
     pub(crate) id: String,
+    pub(crate) weight: Option<f64>,
+    pub(crate) time: Option<i64>,
     pub(crate) visits: Vec<Visit>,
     /// Which of the layout's columns have a value, and how many that were active before.
     pub(crate) is_filled: Vec<bool>,
@@ -44,6 +46,18 @@ impl Row {
     #[inline]
     pub fn target(&self) -> Option<f64> {
         self.target
+    }
+
+    /// Its weight, if it has one.
+    #[inline]
+    pub fn weight(&self) -> Option<f64> {
+        self.weight
+    }
+
+    /// Its time by the [named clock](crate::Layout::clock), in seconds since 1970.
+    #[inline]
+    pub fn time(&self) -> Option<i64> {
+        self.time
     }
 
     /// Whether its label is a class that no row has had before.

@@ -4,8 +4,8 @@ use drift::{Ddm, Detector, Signal};
 use serde::{Deserialize, Serialize};
 use stream::settings::OPEN_UNIT;
 use stream::{
-    Batch, Build, ClassCounts, Classifier, Context, Gauge, Prediction, Result, Settings,
-    check_state, heap_bytes,
+    Batch, Build, ClassCounts, Classification, Classifier, Context, Example, Gauge, Prediction,
+    Result, Settings, check_state, heap_bytes,
 };
 
 use crate::neighbours::p_value_of_sameness;
@@ -47,12 +47,12 @@ struct Concept<M> {
 }
 
 impl<M: Classifier> Concept<M> {
-    fn learn(&mut self, x: &[f64], class: usize, sample: usize) -> Result<()> {
+    fn learn(&mut self, example: Example<'_, Classification>, sample: usize) -> Result<()> {
         if self.sample.len() < sample {
             self.sample.try_reserve_total(sample)?;
-            self.sample.push(x, class)?;
+            self.sample.push(example.features.x, example.target)?;
         }
-        self.model.learn_one(x, class)
+        self.model.learn_example(example)
     }
 }
 
@@ -163,26 +163,40 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Rcd<B, D> {
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
+        self.learn_example(Example::new(x.into(), class, None))
+    }
+
+    fn takes_weights(&self) -> bool {
+        self.current.model.takes_weights()
+    }
+
+    fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
+        let (x, class) = (example.features.x, example.target);
         self.check_row(x, class)?;
+        if !example.counts_for(self)? {
+            return Ok(());
+        }
+        // The learner that wrote the memo may no longer be the current one.
+        let example = Example::new(x.into(), class, None).weighted(example.weight);
         self.current.model.predict_into(x, &mut self.answer)?;
         let signal = self
             .detector
             .update(self.answer.class().map_or(f64::NAN, |guess| f64::from(guess != class)))?;
-        self.counts.add(class, 1.0);
+        self.counts.add(class, example.weight);
         if let Signal::Warning | Signal::RISE = signal {
             let mut candidate = self
                 .candidate
                 .take()
                 .map_or_else(|| fresh(&self.nursery, self.drifts.wrapping_add(1)), Ok)?;
-            candidate.learn(x, class, self.settings.sample)?;
+            candidate.learn(example, self.settings.sample)?;
             if signal == Signal::RISE {
                 return self.switch(candidate);
             }
             self.candidate = Some(candidate);
-            return self.current.model.learn_one(x, class);
+            return self.current.model.learn_example(example);
         }
         self.candidate = None;
-        self.current.learn(x, class, self.settings.sample)
+        self.current.learn(example, self.settings.sample)
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {

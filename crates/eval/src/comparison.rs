@@ -1,5 +1,6 @@
 //! Several models on the same rows, in one pass.
 
+use metrics::Metric;
 use stream::{Batch, Classifier, Result};
 use workers::Workers;
 
@@ -52,13 +53,18 @@ impl<C: Classifier> Comparison<C> {
         })
     }
 
-    /// Ends the stream, and ranks the models.
+    /// Ends the stream, and ranks the models by accuracy.
     ///
     /// Fails on a row that a model refuses.
     pub fn finish(&mut self) -> Result<Standings> {
+        self.finish_by(Metric::Accuracy)
+    }
+
+    /// The same by any metric. Of two classes, the rarer is the positive one.
+    pub fn finish_by(&mut self, metric: Metric) -> Result<Standings> {
         let mut summaries =
             self.trials.iter_mut().map(|(model, evaluator)| evaluator.finish(model, |_| {}));
         let runs = self.seeds.iter().map(|&seeds| summaries.by_ref().take(seeds).collect());
-        Ok(Standings::of(runs.collect::<Result<_>>()?))
+        Ok(Standings::by(metric, runs.collect::<Result<_>>()?))
     }
 }

@@ -37,9 +37,14 @@
 //! # Ok::<(), eval::stream::Error>(())
 //! ```
 
+mod answering;
+mod arrival;
+mod assumption;
 mod chronicle;
+mod clock;
 mod comparison;
 mod evaluator;
+mod flagging;
 mod identified;
 mod multi_stream;
 mod packed;
@@ -47,19 +52,30 @@ mod protocol;
 mod queue;
 mod results;
 mod scoreboard;
+mod stamp;
 mod standings;
+mod task;
+mod totals;
+mod waiting_row;
 
+pub use arrival::{Arrival, LateLabels};
+pub use assumption::Assumption;
 pub use chronicle::Chronicle;
+pub use clock::Span;
 pub use comparison::Comparison;
 #[doc(hidden)]
 pub use evaluator::block_rows;
 pub use evaluator::{Evaluator, evaluate};
+pub use flagging::{FlagRule, Flagger};
+#[doc(no_inline)]
+pub use metrics::Metric;
 pub use multi_stream::{MultiStreamEvaluator, gaussian_split};
 pub use protocol::{Holdout, Protocol};
-pub use queue::{Arrival, LateLabels};
 pub use results::{Answer, Summary};
-pub use scoreboard::ScoredTask;
+pub use stamp::Stamp;
 pub use standings::{Difference, Standing, Standings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;
+pub use task::{Circumstances, ScoredTask};
+pub use totals::{Flags, Totals};

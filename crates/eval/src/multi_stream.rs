@@ -29,6 +29,11 @@ impl MultiStreamEvaluator {
         self.scoreboard.chronicle = Some(Chronicle::starting_at(self.rows));
     }
 
+    /// Names the positive class; see [`Evaluator::set_positive`](crate::Evaluator::set_positive).
+    pub fn set_positive(&mut self, class: Option<usize>) {
+        self.scoreboard.named_positive = class;
+    }
+
     /// Takes the next batch of each stream, and reports the answer for each target row.
     ///
     /// Fails on a row that the model refuses.
@@ -49,11 +54,12 @@ impl MultiStreamEvaluator {
         self.model_time += started.elapsed();
 
         for (probabilities, label) in self.answers.iter().zip(target.labels()) {
-            let scored = label.filter(|_| self.batches > 0);
-            self.scoreboard.next_row();
-            let outcome =
-                self.scoreboard.score(probabilities, self.scoreboard.guesses(), scored)?;
-            report(Answer { row: self.rows, probabilities, outcome });
+            let scored = label.filter(|_| self.batches > 0).map(|class| (class, 1.0));
+            self.scoreboard.next_row(None);
+            let remarks = self.scoreboard.remark_on(probabilities);
+            let mut answer = Answer::new(self.rows, probabilities);
+            self.scoreboard.enter(&mut answer, remarks, scored)?;
+            report(answer);
             self.rows += 1;
         }
         self.batches += 1;
@@ -69,7 +75,7 @@ impl MultiStreamEvaluator {
         sources
             .iter()
             .flat_map(Batch::labels)
-            .try_for_each(|&class| self.scoreboard.teach_baselines(class))
+            .try_for_each(|&class| self.scoreboard.teach_baselines(class, 1.0))
     }
 
     /// Each source's mean weight over the batches in which it had rows; `None` if the model gave none.
@@ -80,14 +86,11 @@ impl MultiStreamEvaluator {
     /// The target's scores so far.
     pub fn summary(&self, model: &dyn MultiSourceClassifier) -> Summary {
         Summary {
-            late_labels: Default::default(),
-            rows: self.rows,
             chronicle: self.scoreboard.chronicle.clone(),
-            scored: self.scoreboard.scored,
-            scores: self.scoreboard.scorer.scores(),
             model_time: self.model_time,
             memory_bytes: model.memory_bytes(),
             gauges: model.gauges(),
+            ..Summary::of(self.rows, &self.scoreboard.totals)
         }
     }
 }

@@ -2,84 +2,32 @@
 
 use std::collections::VecDeque;
 
-use hashlink::{LinkedHashMap, LinkedHashSet};
+use hashlink::LinkedHashMap;
 use serde::{Deserialize, Serialize};
-use stream::{Example, Features, LateLabel, Learner, Prediction, Result, Token, check_state};
+use stream::{Features, Prediction, Result, check_state, check_weight};
 
-use crate::packed;
-use crate::scoreboard::ScoredTask;
+use crate::arrival::{Arrival, LateLabels};
+use crate::scoreboard::Remarks;
+use crate::stamp::Stamp;
+use crate::task::ScoredTask;
+use crate::waiting_row::WaitingRow;
 
-/// However many rows may wait under an id, their values take no more than 256 MiB.
+/// However many rows may be held, their values take no more than 256 MiB.
 const MOST_VALUES: usize = 32 << 20;
 /// Their memos take no more than 64 MiB. A row that waits without one is learned all the same.
 const MOST_MEMO_VALUES: usize = 8 << 20;
 
-/// What became of the rows and labels that came with an id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct LateLabels {
-    /// Rows that still wait for their label.
-    pub pending: u64,
-    /// Rows whose label has come.
-    pub matched: u64,
-    /// Rows that were dropped to make room.
-    pub expired: u64,
-    /// Labels that came with no features, under an id for which no row waited.
-    pub unknown: u64,
-    /// Rows under an id that was waiting already, and labels under one that had lately had its label.
-    pub repeated: u64,
-}
-
-/// What a row with an id turns out to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Arrival {
-    /// Features without a label. They are predicted, and held under their id.
-    Unlabelled,
-    /// Features with their label. They are predicted, scored and learned.
-    Labelled,
-    /// The label of a held row, which is scored by its answer at the time, and learned.
-    Matched,
-    /// A second label for an id. It is only counted.
-    Repeated,
-    /// A label without features, for which no row waits. It is only counted.
-    Unknown,
-}
-
-/// What the model was given of a row, and what it wants back with the label.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(bound = "", deny_unknown_fields)]
-pub(crate) struct WaitingRow<T: ScoredTask> {
-    #[serde(with = "packed")]
-    x: Vec<f64>,
-    #[serde(with = "packed")]
-    tokens: Vec<Token>,
-    #[serde(with = "packed")]
-    memo: Vec<f64>,
-    /// What was said of a row that is scored only when its label comes.
-    #[serde(with = "packed")]
-    pub(crate) answer: Vec<f64>,
-    pub(crate) guesses: T::Guesses,
-}
-
-impl<T: ScoredTask> WaitingRow<T> {
-    fn values(&self) -> usize {
-        self.x.len() + self.tokens.len() + self.answer.len()
-    }
-
-    pub(crate) fn teach(
-        &self,
-        model: &mut (impl Learner<T> + ?Sized),
-        target: T::Target,
-        age: u64,
-    ) -> Result<()> {
-        let features = Features::new(&self.x, &self.tokens);
-        model.teach(Example::new(features, target, Some(LateLabel::new(&self.memo, age))))
-    }
+/// How an id has come by its label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Origin {
+    Told,
+    Assumed,
 }
 
 stream::stored! {
-    /// A row leaves when the schedule says that its label is due, or when a label comes with its id.
+    /// A row is scheduled, and leaves when its known label is due. Or it is held, and leaves when a label
+    /// comes with its id, or when its wait ends.
     #[derive(Clone, Debug, Default)]
     #[serde(bound = "", deny_unknown_fields)]
     pub(crate) struct Queue<T: ScoredTask> {
@@ -87,13 +35,14 @@ stream::stored! {
         rows: LinkedHashMap<u64, WaitingRow<T>>,
         /// The labels that the schedule holds back, with their rows. Oldest first, as are the ids.
         scheduled: VecDeque<(u64, T::Target)>,
+        /// Those of the held rows that have one, and no label yet.
         ids: LinkedHashMap<String, u64>,
         /// The ids that have lately had their label.
-        labelled_ids: LinkedHashSet<String>,
+        labelled_ids: LinkedHashMap<String, Origin>,
         pub(crate) tally: LateLabels,
     }
     transient {
-        /// The values of the rows that wait under an id, and those of their memos.
+        /// The values of the held rows, and those of their memos.
         held_values: usize,
         held_memo_values: usize,
         /// Spent rows and a spent id, kept for their allocations.
@@ -103,77 +52,93 @@ stream::stored! {
 }
 
 impl<T: ScoredTask> Queue<T> {
-    fn copy_of(&mut self, features: Features<'_>, memo: &[f64]) -> WaitingRow<T> {
-        let mut row = self.spare_rows.pop().unwrap_or_default();
-        features.x.clone_into(&mut row.x);
-        features.tokens.clone_into(&mut row.tokens);
-        memo.clone_into(&mut row.memo);
-        row.answer.clear();
-        row.guesses = T::Guesses::default();
-        row
-    }
-
     /// Keeps a row whose label is known, until the schedule lets it through.
     pub(crate) fn schedule(
         &mut self,
         number: u64,
-        features: Features<'_>,
+        (features, stamp): (Features<'_>, Stamp),
         answer: &Prediction,
         target: T::Target,
     ) {
-        let row = self.copy_of(features, answer.memo());
+        let mut row = self.spare_rows.pop().unwrap_or_default();
+        row.refill(features, stamp, answer.memo());
         self.rows.insert(number, row);
         self.scheduled.push_back((number, target));
     }
 
-    /// Takes out the oldest scheduled row if it is due, with its number and its label.
+    /// Takes out the oldest scheduled row if it is due by its number and time, with its label.
     pub(crate) fn take_due(
         &mut self,
-        is_due: impl Fn(u64) -> bool,
+        is_due: impl Fn((u64, Option<i64>)) -> bool,
     ) -> Option<(u64, WaitingRow<T>, T::Target)> {
-        let (number, target) = self.scheduled.pop_front_if(|(number, _)| is_due(*number))?;
+        let &(number, target) = self.scheduled.front()?;
+        if !is_due((number, self.rows.get(&number)?.stamp.time)) {
+            return None;
+        }
+        self.scheduled.pop_front();
         Some((number, self.rows.remove(&number)?, target))
     }
 
     pub(crate) fn arrival(&self, id: &str, has_label: bool, has_features: bool) -> Arrival {
         if !has_label {
-            Arrival::Unlabelled
-        } else if self.ids.contains_key(id) {
-            Arrival::Matched
-        } else if self.labelled_ids.contains(id) {
-            Arrival::Repeated
-        } else if has_features || id.is_empty() {
-            Arrival::Labelled
-        } else {
-            Arrival::Unknown
+            return Arrival::Unlabelled;
+        }
+        if self.ids.contains_key(id) {
+            return Arrival::Matched;
+        }
+        match self.labelled_ids.get(id) {
+            Some(Origin::Told) => Arrival::Repeated,
+            Some(Origin::Assumed) => Arrival::TooLate,
+            None if has_features || id.is_empty() => Arrival::Labelled,
+            None => Arrival::Unknown,
         }
     }
 
-    /// Keeps a row under an id, unless one waits there already. Beyond `most`, the oldest expire.
+    /// Counts a label that is of no use. One that is too late is a repeat the next time.
+    pub(crate) fn count_stray(&mut self, id: &str, arrival: Arrival) {
+        match arrival {
+            Arrival::TooLate => self.tally.too_late += 1,
+            Arrival::Repeated => self.tally.repeated += 1,
+            _ => self.tally.unknown += 1,
+        }
+        if let Some(origin) = self.labelled_ids.get_mut(id) {
+            *origin = Origin::Told;
+        }
+    }
+
+    /// Holds a row, unless one waits under its id already. A row whose label is `reported` needs no id.
     pub(crate) fn hold(
         &mut self,
         (id, number): (&str, u64),
-        features: Features<'_>,
-        (answer, guesses): (&Prediction, T::Guesses),
-        most: usize,
+        (features, stamp): (Features<'_>, Stamp),
+        (answer, remarks): (&Prediction, Remarks<T>),
+        reported: Option<T::Target>,
     ) {
         if self.ids.contains_key(id) {
             self.tally.repeated += 1;
             return;
         }
         let has_room = self.held_memo_values + answer.memo().len() <= MOST_MEMO_VALUES;
-        let mut row = self.copy_of(features, if has_room { answer.memo() } else { &[] });
+        let mut row = self.spare_rows.pop().unwrap_or_default();
+        row.refill(features, stamp, if has_room { answer.memo() } else { &[] });
         if !has_room {
             row.memo.shrink_to_fit();
         }
-        answer.probabilities().clone_into(&mut row.answer);
-        row.guesses = guesses;
+        row.keep_answer(answer.probabilities(), remarks);
+        row.reported = reported;
         self.held_values += row.values();
         self.held_memo_values += row.memo.len();
         self.rows.insert(number, row);
-        self.labelled_ids.remove(id);
-        id.clone_into(&mut self.spare_id);
-        self.ids.insert(std::mem::take(&mut self.spare_id), number);
+        self.tally.pending += u64::from(reported.is_none());
+        if reported.is_none() && !id.is_empty() {
+            self.labelled_ids.remove(id);
+            id.clone_into(&mut self.spare_id);
+            self.ids.insert(std::mem::take(&mut self.spare_id), number);
+        }
+    }
+
+    /// Drops the oldest rows beyond `most`, and beyond what memory may hold.
+    pub(crate) fn expire(&mut self, most: usize) {
         while (self.ids.len() > most || self.held_values > MOST_VALUES)
             && let Some((oldest, number)) = self.ids.pop_front()
         {
@@ -183,19 +148,51 @@ impl<T: ScoredTask> Queue<T> {
             }
             self.tally.expired += 1;
         }
-        self.tally.pending = self.ids.len() as u64;
     }
 
-    /// Takes out the row that waits under an id, with its number. The last `most` such ids are kept.
-    pub(crate) fn release(&mut self, id: &str, most: usize) -> Option<(u64, WaitingRow<T>)> {
+    /// Gives the row that waits under an id its label, and any new weight. The last `most` such ids are kept.
+    pub(crate) fn report(
+        &mut self,
+        id: &str,
+        (target, weight): (T::Target, Option<f64>),
+        most: usize,
+    ) -> Option<(u64, &WaitingRow<T>)> {
         let (id, number) = self.ids.remove_entry(id)?;
-        self.labelled_ids.insert(id);
-        while self.labelled_ids.len() > most {
-            self.spare_id = self.labelled_ids.pop_front().unwrap_or_default();
-        }
+        self.remember(id, Origin::Told, most);
         self.tally.matched += 1;
-        self.tally.pending = self.ids.len() as u64;
+        self.tally.pending -= 1;
+        let row = self.rows.get_mut(&number)?;
+        row.reported = Some(target);
+        row.stamp.weight = weight.or(row.stamp.weight);
+        Some((number, row))
+    }
+
+    /// Takes out the oldest held row if its wait `has_ended`, by its number and time, or memory is full.
+    pub(crate) fn take_waited(
+        &mut self,
+        has_ended: impl Fn((u64, Option<i64>)) -> bool,
+        most_ids: usize,
+    ) -> Option<(u64, WaitingRow<T>)> {
+        let (&number, row) = self.rows.front().filter(|_| self.scheduled.is_empty())?;
+        if !has_ended((number, row.stamp.time)) {
+            (self.held_values > MOST_VALUES).then_some(())?;
+            self.tally.expired += 1;
+        }
+        self.tally.assumed += u64::from(row.reported.is_none());
+        if self.ids.front().is_some_and(|(_, &own)| own == number) {
+            let (id, _) = self.ids.pop_front()?;
+            self.remember(id, Origin::Assumed, most_ids);
+        }
         Some((number, self.take_held(number)?))
+    }
+
+    fn remember(&mut self, id: String, origin: Origin, most: usize) {
+        self.labelled_ids.insert(id, origin);
+        while self.labelled_ids.len() > most
+            && let Some((oldest, _)) = self.labelled_ids.pop_front()
+        {
+            self.spare_id = oldest;
+        }
     }
 
     pub(crate) fn held(&self, id: &str) -> Option<&WaitingRow<T>> {
@@ -205,14 +202,14 @@ impl<T: ScoredTask> Queue<T> {
     pub(crate) fn drop_held(&mut self, id: &str) {
         if let Some(number) = self.ids.remove(id) {
             self.take_held(number);
-            self.tally.pending = self.ids.len() as u64;
         }
     }
 
-    fn take_held(&mut self, number: u64) -> Option<WaitingRow<T>> {
+    pub(crate) fn take_held(&mut self, number: u64) -> Option<WaitingRow<T>> {
         let row = self.rows.remove(&number)?;
         self.held_values -= row.values();
         self.held_memo_values -= row.memo.len();
+        self.tally.pending -= u64::from(row.reported.is_none());
         Some(row)
     }
 
@@ -224,21 +221,35 @@ impl<T: ScoredTask> Queue<T> {
         self.rows.iter().map(|(&number, row)| (number, row))
     }
 
-    pub(crate) fn scheduled_targets(&self) -> impl Iterator<Item = T::Target> {
-        self.scheduled.iter().map(|label| label.1)
+    /// The labels that are known, and not yet learned.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = T::Target> {
+        let reported = self.rows.values().filter_map(|row| row.reported);
+        self.scheduled.iter().map(|label| label.1).chain(reported)
     }
 
     fn restore(&mut self) -> Result<()> {
-        let held = self.ids.values().filter_map(|number| self.rows.get(number));
-        self.held_values = held.clone().map(WaitingRow::values).sum();
-        self.held_memo_values = held.map(|row| row.memo.len()).sum();
-        let mut awaited = Vec::from_iter(self.ids.values());
-        awaited.extend(self.scheduled.iter().map(|label| &label.0));
-        awaited.sort_unstable();
-        let LateLabels { pending, matched, expired, unknown, repeated } = self.tally;
-        let sound = awaited.into_iter().eq(self.rows.keys())
-            && pending == self.ids.len() as u64
-            && (matched | expired | unknown | repeated) < u64::MAX / 2;
+        self.rows.values().try_for_each(|row| check_weight(row.stamp.weight()))?;
+        let mut scheduled = self.scheduled.iter().map(|label| label.0).peekable();
+        let mut with_ids = self.ids.values().peekable();
+        let mut unreported = 0;
+        for (number, row) in &self.rows {
+            if scheduled.next_if_eq(number).is_some() {
+                continue;
+            }
+            self.held_values += row.values();
+            self.held_memo_values += row.memo.len();
+            if row.reported.is_none() {
+                unreported += 1;
+                with_ids.next_if_eq(&number);
+            }
+        }
+        let LateLabels { pending, matched, assumed, too_late, expired, unknown, repeated } =
+            self.tally;
+        let sound = scheduled.next().is_none()
+            && with_ids.next().is_none()
+            && self.rows.keys().is_sorted()
+            && pending == unreported
+            && (matched | assumed | too_late | expired | unknown | repeated) < u64::MAX / 2;
         check_state(sound, "the rows that wait for labels are miscounted")
     }
 }

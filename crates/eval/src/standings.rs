@@ -1,9 +1,9 @@
 //! Who won a comparison, and whether that could be chance.
 
-use metrics::{Tally, blocked_t, holm};
+use metrics::{Metric, Period, Tally, blocked_t, holm};
 use stream::Moments;
 
-use crate::{Chronicle, Summary};
+use crate::Summary;
 
 /// The stream is tested in this many blocks, or fewer if they would have less than [`LEAST_ROWS`] each.
 const BLOCKS: usize = 16;
@@ -30,35 +30,63 @@ impl Standing {
         self.over_seeds(|run| run.scores.accuracy())
     }
 
-    /// The hits in each period of the chronicles, over all seeds.
-    pub fn hits(&self) -> Vec<Tally> {
-        self.pooled(|kept| kept.hits())
+    /// A metric over the seeds.
+    pub fn score(&self, metric: Metric) -> Moments {
+        self.over_seeds(|run| metric.of(&run.scores))
     }
 
-    fn pooled(&self, hits: impl Fn(&Chronicle) -> &[Tally]) -> Vec<Tally> {
-        let seeds = Vec::from_iter(self.runs.iter().flat_map(|run| &run.chronicle).map(hits));
+    /// The mean of a metric with the sign by which more is better; minus infinity if it is undefined.
+    pub fn merit(&self, metric: Metric) -> f64 {
+        let score = self.score(metric);
+        if score.weight() > 0.0 { metric.merit(score.mean()) } else { f64::NEG_INFINITY }
+    }
+
+    /// The hits in each period of the chronicles, over all seeds.
+    pub fn hits(&self) -> Vec<Tally> {
+        let chronicles = self.runs.iter().flat_map(|run| &run.chronicle);
+        let seeds = Vec::from_iter(chronicles.map(|kept| kept.hits()));
         let periods = seeds.iter().map(|hits| hits.len()).min().unwrap_or(0);
         (0..periods).map(|period| seeds.iter().map(|hits| hits[period]).sum()).collect()
     }
 
-    fn block_accuracies(&self) -> Vec<f64> {
-        let hits = self.pooled(Chronicle::scored_hits);
-        let rows = self.runs.first().map_or(0, |run| run.scored as usize);
-        let blocks = BLOCKS.min(rows / LEAST_ROWS).min(hits.len());
-        let block = |index| &hits[index * hits.len() / blocks..(index + 1) * hits.len() / blocks];
-        (0..blocks).filter_map(|index| block(index).iter().copied().sum::<Tally>().mean()).collect()
+    /// The merit of each block in the mean over the seeds; none if one is undefined.
+    fn block_merits(&self, metric: Metric) -> Vec<f64> {
+        let seeds = self.runs.iter().map(|run| pseudo_values(run, metric));
+        let seeds = seeds.collect::<Option<Vec<_>>>().unwrap_or_default();
+        let blocks = seeds.iter().map(Vec::len).min().unwrap_or(0);
+        let mean = |block: usize| seeds.iter().map(|own| own[block]).collect::<Moments>().mean();
+        (0..blocks).map(|block| metric.merit(mean(block))).collect()
     }
+}
+
+/// What each block of a run adds to a metric, by the jackknife: from the metric with the block and
+/// without it. For a mean such as accuracy, that is the block's own. But a block may be too short to
+/// have an average precision, and the mean of such is not the stream's.
+fn pseudo_values(run: &Summary, metric: Metric) -> Option<Vec<f64>> {
+    let periods = run.chronicle.as_ref()?.scored_periods();
+    let count = BLOCKS.min(run.scored as usize / LEAST_ROWS).min(periods.len());
+    let border = |index: usize| index * periods.len() / count;
+    let block = |index: usize| Period::joined(&periods[border(index)..border(index + 1)]);
+    let blocks = Vec::from_iter((0..count).map(block));
+    let all = Period::joined(&blocks);
+    let whole = metric.of(&all.scores())?;
+    let pseudo_value = |left_out: usize| {
+        let rest = Period::joined(blocks[..left_out].iter().chain(&blocks[left_out + 1..]));
+        let others_to_one = rest.rows() as f64 / blocks[left_out].rows() as f64;
+        Some(whole + others_to_one * (whole - metric.of(&rest.scores())?))
+    };
+    (0..count).map(pseudo_value).collect()
 }
 
 /// How two models differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// The place, from 0, of the more accurate.
+    /// The place, from 0, of the better.
     pub ahead: usize,
     /// The place of the other.
     pub behind: usize,
-    /// The gap between their accuracies.
+    /// The gap between their scores.
     pub lead: f64,
     /// The p-value, corrected for the number of pairs; `None` if too few rows were scored to tell.
     pub p_value: Option<f64>,
@@ -73,12 +101,14 @@ impl Difference {
 
 /// The outcome of a [`Comparison`](crate::Comparison).
 ///
-/// A stream's rows are not independent, so each pair of models is tested on its accuracies in 16 long
-/// blocks, by [`blocked_t`], with the variance over the seeds added.
+/// A stream's rows are not independent, so each pair of models is tested on what 16 long blocks add
+/// to its scores, by [`blocked_t`], with the variance over the seeds added.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Standings {
-    /// From the most accurate down.
+    /// What they are ranked by.
+    pub metric: Metric,
+    /// From the best down.
     pub places: Vec<Standing>,
     /// Every pair of them; none if no row was scored.
     pub differences: Vec<Difference>,
@@ -86,26 +116,25 @@ pub struct Standings {
 
 impl Standings {
     /// Ranks models by their runs on the same rows, one for each seed, each with its chronicle.
-    pub fn of(runs: Vec<Vec<Summary>>) -> Self {
+    pub fn by(metric: Metric, runs: Vec<Vec<Summary>>) -> Self {
         let mut places =
             Vec::from_iter(runs.into_iter().zip(0..).map(|(runs, model)| Standing { model, runs }));
-        places.sort_by(|a, b| b.accuracy().mean().total_cmp(&a.accuracy().mean()));
-        let mut figures =
-            Vec::from_iter(places.iter().map(|place| (place.accuracy(), place.block_accuracies())));
-        figures.retain(|(accuracy, _)| accuracy.weight() > 0.0);
+        places.sort_by(|a, b| b.merit(metric).total_cmp(&a.merit(metric)));
+        let mut figures = Vec::from_iter(
+            places.iter().map(|place| (place.score(metric), place.block_merits(metric))),
+        );
+        figures.retain(|(score, _)| score.weight() > 0.0);
         let mut differences = Vec::new();
         for (ahead, (first, first_blocks)) in figures.iter().enumerate() {
             for (behind, (second, second_blocks)) in figures.iter().enumerate().skip(ahead + 1) {
                 let gaps =
                     Vec::from_iter(first_blocks.iter().zip(second_blocks).map(|(a, b)| a - b));
                 let by_seed = [first, second].map(|seeds| seeds.sample_variance() / seeds.weight());
-                let p = blocked_t(&gaps, by_seed[0] + by_seed[1]).map(|test| test.p_value);
-                differences.push(Difference {
-                    ahead,
-                    behind,
-                    lead: first.mean() - second.mean(),
-                    p_value: p,
-                });
+                // Blocks that favour the other model are no evidence for this one.
+                let p_value = blocked_t(&gaps, by_seed[0] + by_seed[1])
+                    .map(|test| if test.statistic < 0.0 { 1.0 } else { test.p_value });
+                let lead = metric.merit(first.mean() - second.mean());
+                differences.push(Difference { ahead, behind, lead, p_value });
             }
         }
         let corrected = holm(&Vec::from_iter(differences.iter().filter_map(|pair| pair.p_value)));
@@ -114,7 +143,7 @@ impl Standings {
             .flat_map(|pair| &mut pair.p_value)
             .zip(corrected)
             .for_each(|(p, corrected)| *p = corrected);
-        Self { places, differences }
+        Self { metric, places, differences }
     }
 
     /// The places of the models that the one in this place is significantly ahead of.

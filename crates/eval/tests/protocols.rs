@@ -3,7 +3,9 @@
 use std::sync::Mutex;
 
 use baseline::{MajoritySettings, NoChangeSettings};
-use eval::{Evaluator, Holdout, Protocol, ScoredTask, evaluate};
+use eval::{
+    Assumption, Circumstances, Evaluator, Holdout, Protocol, ScoredTask, Span, Stamp, evaluate,
+};
 use stream::{
     Batch, Build, Classifier, Context, Example, Features, Learner, Prediction, Result, Rows,
     Schema, Table, Task,
@@ -34,7 +36,7 @@ impl Classifier for Spy {
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
-        out.begin(0);
+        out.begin(1)[0] = 1.0;
         out.memo_mut().push(x[0]);
         self.note(format!("p{}", x[0]))
     }
@@ -129,6 +131,65 @@ fn an_unlabelled_row_is_predicted_and_neither_scored_nor_learned() {
 }
 
 #[test]
+fn labels_may_go_by_the_clock() {
+    let hours = [1, 5, 23, 24, 20, 30, 72];
+    let day = Span::Seconds(86_400);
+    for (protocol, calls) in [
+        (Protocol::default().batched_by(day), "p0 p1 p2 L0+2 L1+1 L2+0 p3 p4 p5 L3+2 L4+1 L5+0 p6"),
+        (Protocol::default().delayed_by(day), "p0 p1 p2 p3 p4 L0+4 L1+3 p5 L2+3 L3+2 L4+1 L5+0 p6"),
+        (
+            Protocol::default().batched_by(day).delayed_by(Span::Seconds(7200)),
+            "p0 p1 p2 L0+2 L1+1 p3 p4 p5 L2+3 L3+2 L4+1 L5+0 p6",
+        ),
+    ] {
+        let mut spy = Spy::default();
+        let mut evaluator = Evaluator::new(&protocol, &spy, 1).unwrap();
+        for (hour, row) in hours.into_iter().zip(0..) {
+            let stamp = Stamp::new(None, Some(3600 * hour));
+            evaluator.add([f64::from(row)][..].into(), Some(0), stamp).unwrap();
+        }
+        assert_eq!(evaluator.finish(&mut spy, |_| {}).unwrap().out_of_order, 1);
+        assert_eq!(spy.calls.into_inner().unwrap().join(" "), calls);
+    }
+}
+
+#[test]
+fn a_reported_label_is_learned_when_its_wait_ends_like_the_assumed_ones() {
+    let mut spy = Spy::default();
+    let mut evaluator = Evaluator::new(&Protocol::default(), &spy, 1).unwrap();
+    evaluator.assume(Assumption::new(0, Span::Rows(2))).unwrap();
+    let mut truths = Vec::new();
+    let rows = [("a", 0), ("b", 1), ("b", -1), ("c", 2), ("d", 3), ("a", -1), ("e", 4), ("b", -1)];
+    for (id, row) in rows {
+        let label = (row < 0).then_some(1);
+        let arrival = evaluator.arrival(id, label.is_some(), label.is_none());
+        let x = [f64::from(row)];
+        let report = |answer: eval::Answer<'_>| truths.extend(answer.outcome.map(|it| it.truth));
+        let row = (x[..].into(), label, Stamp::default());
+        evaluator.push_identified(&mut spy, (id, arrival), row, report).unwrap();
+    }
+    assert_eq!(spy.calls.into_inner().unwrap().join(" "), "p0 p1 p2 L0+2 p3 L1+2 p4");
+    assert_eq!(truths, [0, 1]);
+    let late = evaluator.late_labels();
+    assert_eq!(
+        [late.matched, late.assumed, late.too_late, late.repeated, late.pending],
+        [1, 1, 1, 1, 3]
+    );
+}
+
+#[test]
+fn rows_before_any_label_are_counted_apart() {
+    let rows = table([Some(0); 10]);
+    let mut model = MajoritySettings::default().build(&Context::new(&rows.schema)).unwrap();
+    let summary = evaluate(&mut model, rows.source(), &Protocol::default().delay(3)).unwrap();
+    assert_eq!((summary.unanswered, summary.scored), (4, 6));
+    assert_eq!([summary.scores.accuracy(), summary.scores.majority_accuracy()], [Some(1.0); 2]);
+    // A model that has an opinion has learned from labels elsewhere.
+    let again = evaluate(&mut model, rows.source(), &Protocol::default().delay(3)).unwrap();
+    assert_eq!((again.unanswered, again.scored), (0, 10));
+}
+
+#[test]
 fn the_baselines_know_exactly_what_a_model_could() {
     let rows = table((0..20_000_usize).map(|row| (row % 11 > 0).then_some(row.isqrt() % 3)));
     let plain = Protocol::default;
@@ -177,11 +238,11 @@ impl ScoredTask for Quantity {
 
     fn guess((): &()) {}
 
-    fn teach_baselines((): &mut (), _: f64) -> Result<()> {
+    fn teach_baselines((): &mut (), _: f64, _: f64) -> Result<()> {
         Ok(())
     }
 
-    fn judge(answer: &[f64], (): (), target: f64) -> f64 {
+    fn judge(answer: &[f64], target: f64, _: Circumstances<Self>) -> f64 {
         Self::loss(answer, target)
     }
 
@@ -196,10 +257,6 @@ impl ScoredTask for Quantity {
 
     fn named(_: &Self::Scores) -> Vec<(&'static str, Option<f64>)> {
         Vec::new()
-    }
-
-    fn hits(_: &f64) -> [f64; 3] {
-        [0.0; 3]
     }
 }
 
@@ -233,7 +290,7 @@ fn another_task_needs_only_its_scores() {
         let protocol = Protocol::default().delay(delay);
         let mut evaluator = Evaluator::<Quantity>::for_task(&protocol, &model, 1).unwrap();
         for target in [1.5, 4.0, 9.0, 16.0] {
-            evaluator.add([0.0][..].into(), Some(target)).unwrap();
+            evaluator.add([0.0][..].into(), Some(target), Stamp::default()).unwrap();
         }
         assert_eq!(evaluator.finish(&mut model, |_| {}).unwrap().scores, errors);
     }

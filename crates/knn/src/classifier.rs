@@ -1,9 +1,11 @@
 //! The vote of the nearest rows.
 
+use std::collections::VecDeque;
+
 use kernels::LANES;
 use stream::{
-    Build, Classifier, Context, Gauge, MAX_CLASSES, Prediction, Result, Settings, check_class,
-    check_complete, check_state,
+    Build, Classifier, Context, Gauge, MAX_CLASSES, Prediction, Result, Settings,
+    WeightedClassifier, check_class, check_complete, check_state, check_weight,
 };
 
 use crate::nearest::Nearest;
@@ -20,12 +22,15 @@ stream::settings! {
 }
 
 stream::stored! {
-    /// An unweighted vote of the `k` rows in the window that are nearest in Euclidean distance. Of
-    /// equally near rows, the newer votes.
+    /// A vote of the `k` rows in the window that are nearest in Euclidean distance, each with its row's
+    /// weight. Of equally near rows, the newer votes.
     #[derive(Clone, Debug)]
     pub struct Knn {
         settings: KnnSettings,
         window: Window,
+        /// Those of the window's rows, from the oldest; none until a row has had a weight.
+        #[serde(default)]
+        weights: VecDeque<f64>,
         classes: usize,
     }
 }
@@ -36,35 +41,66 @@ impl Build for KnnSettings {
     fn build(&self, context: &Context) -> Result<Knn> {
         self.validate()?;
         let width = context.numeric_width()?;
-        let group = Window::group_bytes(width);
+        let group = Window::group_bytes(width) + LANES * size_of::<f64>();
         let affordable = (1 + context.left_after(size_of::<Knn>() + group)? / group) * LANES;
         Ok(Knn {
             settings: self.clone(),
             window: Window::new(width, self.window.min(affordable)),
+            weights: VecDeque::new(),
             classes: 0,
         })
     }
 }
 
 impl Knn {
+    /// Takes the weight of the row that is about to join the window.
+    fn keep_weight(&mut self, weight: f64) {
+        if self.weights.is_empty() && weight == 1.0 {
+            return;
+        }
+        self.weights.resize(self.window.len(), 1.0);
+        if self.window.len() == self.window.capacity() {
+            self.weights.pop_front();
+        }
+        self.weights.push_back(weight);
+    }
+
+    fn weight(&self, slot: usize) -> f64 {
+        self.weights.get(self.window.rows_before(slot)).copied().unwrap_or(1.0)
+    }
+
     fn restore(&mut self) -> Result<()> {
         self.settings.validate()?;
+        self.weights.iter().try_for_each(|&weight| check_weight(weight))?;
         let known = (0..self.window.len()).all(|slot| self.window.label(slot) < self.classes);
         check_state(known && self.classes <= MAX_CLASSES, "a stored row has an unknown class")
     }
 }
 
+impl WeightedClassifier for Knn {
+    fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
+        self.check_row(x, class)?;
+        check_weight(weight)?;
+        if weight == 0.0 {
+            return Ok(());
+        }
+        self.keep_weight(weight);
+        self.window.push(x, class);
+        self.classes = self.classes.max(class + 1);
+        Ok(())
+    }
+}
+
 impl Classifier for Knn {
+    stream::learn_by_weight!();
+
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_complete(x, self.window.width())?;
         check_class(class)
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.check_row(x, class)?;
-        self.window.push(x, class);
-        self.classes = self.classes.max(class + 1);
-        Ok(())
+        self.learn_weighted(x, class, 1.0)
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
@@ -82,7 +118,9 @@ impl Classifier for Knn {
                     nearest.offer_backwards(distances, slots);
                 }
                 let votes = out.begin(self.classes);
-                nearest.found().for_each(|(_, slot)| votes[self.window.label(slot)] += 1.0);
+                for (_, slot) in nearest.found() {
+                    votes[self.window.label(slot)] += self.weight(slot);
+                }
             });
         });
         out.normalise();
@@ -94,7 +132,7 @@ impl Classifier for Knn {
     }
 
     fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + self.window.heap_bytes()
+        size_of::<Self>() + self.window.heap_bytes() + self.weights.len() * size_of::<f64>()
     }
 
     fn gauges(&self) -> Vec<Gauge> {

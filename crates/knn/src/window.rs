@@ -113,6 +113,11 @@ impl Window {
         [self.oldest..self.len(), 0..self.oldest]
     }
 
+    /// The number of rows that are older than the one in a slot.
+    pub(crate) fn rows_before(&self, slot: usize) -> usize {
+        slot.checked_sub(self.oldest).unwrap_or(slot + self.len() - self.oldest)
+    }
+
     /// Replaces `out` with the squared distance from `x` to the row in each slot.
     pub(crate) fn distances(&self, x: &[f64], out: &mut Vec<f64>) {
         self.distances_within(0..self.len(), x, out);

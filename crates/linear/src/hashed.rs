@@ -10,6 +10,8 @@ const FADE: f32 = 0.9995;
 const FLOOR: f32 = 0.3;
 /// A class whose probability is this near the truth is left alone, which spares most of the work.
 const NEGLIGIBLE: f64 = 2e-3;
+/// Keeps the squared gradients within single precision.
+const MOST_WEIGHT: f64 = 1e4;
 const MOST_SLOTS: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -59,7 +61,7 @@ impl HashedSoftmax {
     pub fn learn(
         &mut self,
         tokens: impl Iterator<Item = Token> + Clone,
-        class: usize,
+        (class, weight): (usize, f64),
         probabilities: &[f64],
     ) {
         for other in 0..probabilities.len().max(class + 1) {
@@ -68,7 +70,7 @@ impl HashedSoftmax {
                 continue;
             }
             for token in tokens.clone() {
-                let gradient = error as f32 * token.value;
+                let gradient = (error * weight.min(MOST_WEIGHT)) as f32 * token.value;
                 let place = self.slot_of(token, other);
                 let slot = &mut self.slots[place];
                 slot.squares = FADE * slot.squares + gradient * gradient;
@@ -135,7 +137,7 @@ mod tests {
         let tokens = [Token::new(63, 2.0)];
         let mut probabilities = [0.0; 2];
         model.probabilities(tokens.into_iter(), &mut probabilities);
-        model.learn(tokens.into_iter(), 1, &probabilities);
+        model.learn(tokens.into_iter(), (1, 1.0), &probabilities);
         model.probabilities(tokens.into_iter(), &mut probabilities);
         // The gradients are 1 and -1, so each weight moves by 0.2 / √1.3.
         let margin = 2.0 * 2.0 * 0.2 / 1.3_f64.sqrt();

@@ -128,6 +128,8 @@ impl WeightedClassifier for MarginClassifier {
 }
 
 impl Classifier for MarginClassifier {
+    stream::learn_by_weight!();
+
     #[inline]
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_complete(x, self.planes.width())?;

@@ -155,6 +155,8 @@ impl WeightedClassifier for Softmax {
 }
 
 impl Classifier for Softmax {
+    stream::learn_by_weight!();
+
     #[inline]
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_complete(x, self.planes.width())?;

@@ -69,10 +69,16 @@ impl SparseSoftmax {
 
     /// Takes a step, given the [`probabilities`](Self::probabilities) that it had for the row.
     #[inline]
-    pub fn learn(
+    pub fn learn(&mut self, row: (&[f64], &[f64]), class: usize, probabilities: &[f64]) {
+        self.learn_weighted(row, (class, 1.0), probabilities);
+    }
+
+    /// The same for a row that counts `weight` times.
+    #[inline]
+    pub fn learn_weighted(
         &mut self,
         (inputs, values): (&[f64], &[f64]),
-        class: usize,
+        (class, weight): (usize, f64),
         probabilities: &[f64],
     ) {
         let end = inputs.iter().fold(0, |end, &input| end.max(input as u32 as usize + 1));
@@ -85,7 +91,8 @@ impl SparseSoftmax {
         } else {
             rate
         };
-        let error_of = |other| probabilities.get(other).unwrap_or(&0.0) - f64::from(other == class);
+        let error_of =
+            |other| weight * (probabilities.get(other).unwrap_or(&0.0) - f64::from(other == class));
         if self.classes == 2 && probabilities.len() == 2 {
             return self.learn_pair((inputs, values), error_of(1), rate);
         }

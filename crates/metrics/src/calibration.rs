@@ -2,12 +2,17 @@
 
 use stream::{Moments, Result, check_state};
 
-use crate::{Outcome, ratio};
+use crate::{Curve, Outcome, ratio};
 
 const BINS: usize = 10;
+/// Where the bins of a rare class's probability meet.
+const RARE_BORDERS: [f64; BINS - 1] = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.6, 0.8];
 
 stream::stored! {
     /// The answers by their confidence, in ten bins of equal width. No opinion is left out.
+    ///
+    /// [For a rare class](crate::Scores::telling_calibration), the confidence is that class's
+    /// probability, an answer is right if its row had the class, and the bins are narrower towards 0.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Calibration {
         /// For each bin, the weight of the answers, of their confidences, and of the right ones.
@@ -28,6 +33,18 @@ pub struct CalibrationBin {
 }
 
 impl Calibration {
+    pub(crate) fn of_rare_class(curve: &Curve) -> Self {
+        let mut bins = [[0.0; 3]; BINS];
+        for step in curve.steps() {
+            let bin = RARE_BORDERS.partition_point(|&border| border <= step.probability);
+            let [all, expected, found] = &mut bins[bin];
+            *all += step.weight();
+            *expected += step.weight() * step.probability;
+            *found += step.positives;
+        }
+        Self { bins }
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, outcome: &Outcome, weight: f64) {
         if outcome.predicted.is_some() {

@@ -23,15 +23,19 @@ mod auc;
 mod baselines;
 mod calibration;
 mod confusion;
+mod curve;
 mod discrepancy;
 mod entropy;
 mod mcnemar;
+mod metric;
 mod mici;
 mod outcome;
+mod period;
 mod ranking;
 mod roughness;
 mod scorer;
 mod scores;
+mod search;
 mod significance;
 mod timeline;
 
@@ -39,21 +43,25 @@ pub use auc::WindowedAuc;
 pub use baselines::{Baselines, Guesses};
 pub use calibration::{Calibration, CalibrationBin};
 pub use confusion::Confusion;
+pub use curve::Curve;
 pub use discrepancy::{CentralMoments, Discrepancy};
 pub use entropy::{EntropyWeight, entropy};
 pub use mcnemar::SlidingMcNemar;
+pub use metric::Metric;
 pub use mici::{mici, mici_weights};
 pub use outcome::Outcome;
+pub use period::Period;
 pub use ranking::Friedman;
 pub use roughness::roughness;
 pub use scorer::{Horizon, Scorer};
 pub use scores::Scores;
+pub use search::Search;
 pub use significance::{Tail, TestResult, blocked_t, holm, mcnemar, paired_t, wilcoxon};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;
 pub use stream::{Error, Result};
-pub use timeline::{Tally, Timeline};
+pub use timeline::{Moment, Tally, Timeline};
 
 /// `part / whole`, undefined unless `whole` is above 0.
 fn ratio(part: f64, whole: f64) -> Option<f64> {

@@ -5,6 +5,20 @@ use stream::{Error, Result, check_class, check_weight, likeliest};
 
 use crate::Guesses;
 
+/// The least probability that log loss believes, so that one certain mistake is not infinite.
+const LEAST_PROBABILITY: f64 = 1e-15;
+
+/// What an answer said of the positive class.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sought {
+    pub(crate) class: usize,
+    pub(crate) probability: f64,
+    /// The classes that the answer had.
+    pub(crate) classes: usize,
+    /// Whether the row was flagged, if there was a rule for that.
+    pub(crate) flag: Option<bool>,
+}
+
 /// A prediction beside the truth.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -21,6 +35,8 @@ pub struct Outcome {
     pub guesses: Guesses,
     /// How much the row counts.
     pub weight: f64,
+    #[serde(default)]
+    pub(crate) sought: Option<Sought>,
 }
 
 impl Outcome {
@@ -36,6 +52,7 @@ impl Outcome {
             confidence,
             guesses: Guesses::default(),
             weight: 1.0,
+            sought: None,
         }
     }
 
@@ -55,7 +72,18 @@ impl Outcome {
         Self { guesses, ..self }
     }
 
+    /// Adds what the answer said of the `positive` class, which AUC and average precision need, and
+    /// whether the row was flagged, if there is a rule for that.
+    #[inline]
+    #[must_use]
+    pub fn seeking(self, positive: usize, probabilities: &[f64], flag: Option<bool>) -> Self {
+        let probability = probabilities.get(positive).copied().unwrap_or(0.0);
+        let sought = Sought { class: positive, probability, classes: probabilities.len(), flag };
+        Self { sought: Some(sought), ..self }
+    }
+
     /// Makes the row count `weight` times.
+    #[inline]
     #[must_use]
     pub fn weighted(self, weight: f64) -> Self {
         Self { weight, ..self }
@@ -67,10 +95,17 @@ impl Outcome {
         self.predicted == Some(self.truth)
     }
 
+    /// Its log loss.
+    #[inline]
+    pub(crate) fn surprise(&self) -> f64 {
+        -libm::log(self.truth_probability.max(LEAST_PROBABILITY))
+    }
+
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         check_class(self.truth.max(self.predicted.unwrap_or(0)))?;
-        let probabilities = [self.truth_probability, self.confidence];
+        let sought = self.sought.map_or(0.0, |sought| sought.probability);
+        let probabilities = [self.truth_probability, self.confidence, sought];
         if let Some(value) = probabilities.into_iter().find(|value| !(0.0..=1.0).contains(value)) {
             return Err(Error::InvalidValue {
                 what: "a probability",

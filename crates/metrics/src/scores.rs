@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Calibration, Confusion, Outcome, ratio};
+use crate::{Calibration, Confusion, Outcome, Search, ratio};
 
-/// The least probability that log loss believes, so that one certain mistake is not infinite.
-const LEAST_PROBABILITY: f64 = 1e-15;
+/// A class is rare if it has less than this share of the rows.
+const RARE: f64 = 0.2;
 
 /// A baseline's record. Rows on which it had no opinion are in neither sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,16 +31,23 @@ pub struct Scores {
     no_change: Record,
     majority: Record,
     surprise: f64,
+    #[serde(default)]
+    search: Search,
 }
 
 impl Scores {
+    pub(crate) fn of_period(confusion: Confusion, surprise: f64, search: Search) -> Self {
+        Self { confusion, surprise, search, ..Self::default() }
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, outcome: &Outcome, weight: f64) {
         self.confusion.add(outcome.truth, outcome.predicted, weight);
         self.calibration.add(outcome, weight);
         self.no_change.add(outcome.guesses.no_change, outcome.truth, weight);
         self.majority.add(outcome.guesses.majority, outcome.truth, weight);
-        self.surprise -= weight * libm::log(outcome.truth_probability.max(LEAST_PROBABILITY));
+        self.surprise += weight * outcome.surprise();
+        self.search.add(outcome, weight);
     }
 
     pub(crate) fn scale(&mut self, factor: f64) {
@@ -50,6 +57,7 @@ impl Scores {
             *record = Record { right: record.right * factor, wrong: record.wrong * factor };
         }
         self.surprise *= factor;
+        self.search.scale(factor);
     }
 
     /// The confusion matrix, which has the balanced, per-class and macro scores.
@@ -60,6 +68,41 @@ impl Scores {
     /// How often the answers were right, by their confidence.
     pub fn calibration(&self) -> &Calibration {
         &self.calibration
+    }
+
+    /// How well the positive class was found, in outcomes that [name one](Outcome::seeking).
+    pub fn search(&self) -> &Search {
+        &self.search
+    }
+
+    /// The area under the ROC curve of the positive class; see [`Curve::auc`](crate::Curve::auc).
+    pub fn auc(&self) -> Option<f64> {
+        self.search.curve().auc()
+    }
+
+    /// The [average precision](crate::Curve::average_precision) of the positive class.
+    pub fn average_precision(&self) -> Option<f64> {
+        self.search.curve().average_precision()
+    }
+
+    /// Whether the positive class has had rows, and less than a fifth of them.
+    pub fn is_positive_rare(&self) -> bool {
+        self.search.curve().positive_rate().is_some_and(|rate| rate > 0.0 && rate < RARE)
+    }
+
+    /// Whether all the other classes together have less than a fifth of the rows.
+    pub fn is_positive_usual(&self) -> bool {
+        self.search.curve().positive_rate().is_some_and(|rate| rate < 1.0 && rate > 1.0 - RARE)
+    }
+
+    /// The calibration of the positive class if that is rare, and otherwise that of the confidence,
+    /// which for a rare class says little.
+    pub fn telling_calibration(&self) -> Calibration {
+        if self.is_positive_rare() {
+            Calibration::of_rare_class(self.search.curve())
+        } else {
+            self.calibration.clone()
+        }
     }
 
     /// The share of rows predicted rightly.

@@ -5,7 +5,7 @@ const MOST_PERIODS: usize = 200;
 const FIRST_SPAN: u64 = 10;
 const MOST_FIGURES: usize = 100;
 
-/// The sum and the number of some values.
+/// The sum and the number of some values, or their weight if they have weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     sum: f64,
@@ -30,6 +30,31 @@ impl std::iter::Sum for Tally {
     }
 }
 
+/// Where in a stream something happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The row.
+    pub row: u64,
+    /// The stream's clock at that row, in seconds since 1970, if it has one.
+    pub time: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Events {
+    alarms: u64,
+    first_alarm: Option<Moment>,
+    /// The clock at the period's last row.
+    time: Option<i64>,
+}
+
+impl Events {
+    fn then(self, later: Self) -> Self {
+        let first_alarm = self.first_alarm.or(later.first_alarm);
+        Self { alarms: self.alarms + later.alarms, first_alarm, time: later.time }
+    }
+}
+
 /// Up to 100 named figures and the alarms of a stream, in up to 200 periods of equally many rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timeline {
@@ -37,21 +62,21 @@ pub struct Timeline {
     rows: u64,
     span: u64,
     figures: Vec<(String, Vec<Tally>)>,
-    /// For each period, the number of alarms and the row of the first.
-    alarms: Vec<(u64, u64)>,
+    /// One for each period.
+    events: Vec<Events>,
 }
 
 impl Timeline {
     /// A timeline whose first row will have this number.
     pub fn starting_at(first_row: u64) -> Self {
-        Self { first_row, rows: 0, span: FIRST_SPAN, figures: Vec::new(), alarms: Vec::new() }
+        Self { first_row, rows: 0, span: FIRST_SPAN, figures: Vec::new(), events: Vec::new() }
     }
 
     /// The number of a figure, which is added if it is new; `None` if it is one too many.
     pub fn figure(&mut self, name: &str) -> Option<usize> {
         self.figures.iter().position(|figure| figure.0 == name).or_else(|| {
             (self.figures.len() < MOST_FIGURES).then_some(())?;
-            self.figures.push((name.into(), vec![Tally::default(); self.alarms.len()]));
+            self.figures.push((name.into(), vec![Tally::default(); self.events.len()]));
             Some(self.figures.len() - 1)
         })
     }
@@ -59,7 +84,7 @@ impl Timeline {
     /// Goes on to the next row, and says whether that opens a period.
     #[inline]
     pub fn next_row(&mut self) -> bool {
-        let opens = self.rows == self.span * self.alarms.len() as u64;
+        let opens = self.rows == self.span * self.events.len() as u64;
         if opens {
             self.open_period();
         }
@@ -69,15 +94,15 @@ impl Timeline {
 
     #[cold]
     fn open_period(&mut self) {
-        if self.alarms.len() == MOST_PERIODS {
+        if self.events.len() == MOST_PERIODS {
             self.span *= 2;
-            let merged = |pair: &[(u64, u64)]| (pair[0].0 + pair[1].0, pair[0].1.min(pair[1].1));
-            self.alarms = self.alarms.chunks(2).map(merged).collect();
+            self.events = self.events.chunks(2).map(|pair| pair[0].then(pair[1])).collect();
             for (_, tallies) in &mut self.figures {
                 *tallies = tallies.chunks(2).map(|pair| pair.iter().copied().sum()).collect();
             }
         }
-        self.alarms.push((0, u64::MAX));
+        let time = self.events.last().and_then(|last| last.time);
+        self.events.push(Events { time, ..Events::default() });
         self.figures.iter_mut().for_each(|(_, tallies)| tallies.push(Tally::default()));
     }
 
@@ -85,16 +110,32 @@ impl Timeline {
     /// one before the first row or of no figure.
     #[inline]
     pub fn add(&mut self, figure: usize, value: f64) {
+        self.add_weighted(figure, value, 1.0);
+    }
+
+    /// The same for a value that counts `weight` times.
+    #[inline]
+    pub fn add_weighted(&mut self, figure: usize, value: f64, weight: f64) {
         let tally = self.figures.get_mut(figure).and_then(|(_, tallies)| tallies.last_mut());
         if let Some(tally) = tally.filter(|_| value.is_finite()) {
-            *tally = Tally { sum: tally.sum + value, count: tally.count + 1.0 };
+            *tally = Tally { sum: tally.sum + weight * value, count: tally.count + weight };
+        }
+    }
+
+    /// Gives the current row its time, in seconds since 1970.
+    #[inline]
+    pub fn set_time(&mut self, time: i64) {
+        if let Some(events) = self.events.last_mut() {
+            events.time = Some(time);
         }
     }
 
     /// Notes an alarm at the current row.
     pub fn alarm(&mut self) {
-        if let Some((count, first)) = self.alarms.last_mut() {
-            (*count, *first) = (*count + 1, (*first).min(self.first_row + self.rows - 1));
+        if let Some(events) = self.events.last_mut() {
+            let row = self.first_row + self.rows - 1;
+            events.alarms += 1;
+            events.first_alarm.get_or_insert(Moment { row, time: events.time });
         }
     }
 
@@ -107,7 +148,7 @@ impl Timeline {
     /// The numbers of each period's rows.
     pub fn periods(&self) -> impl ExactSizeIterator<Item = std::ops::Range<u64>> {
         let boundary = |period: usize| self.first_row + self.rows.min(period as u64 * self.span);
-        (0..self.alarms.len()).map(move |period| boundary(period)..boundary(period + 1))
+        (0..self.events.len()).map(move |period| boundary(period)..boundary(period + 1))
     }
 
     /// Each figure's name, and its values in each period.
@@ -117,12 +158,23 @@ impl Timeline {
 
     /// The number of alarms in each period.
     pub fn alarms(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.alarms.iter().map(|&(count, _)| count)
+        self.events.iter().map(|events| events.alarms)
     }
 
-    /// The row of the first alarm in each period that has one.
+    /// The first alarm in each period that has one.
+    pub fn first_alarms(&self) -> impl Iterator<Item = Moment> {
+        self.events.iter().filter_map(|events| events.first_alarm)
+    }
+
+    /// The rows of those.
     pub fn alarm_rows(&self) -> impl Iterator<Item = u64> {
-        self.alarms.iter().filter_map(|&(count, first)| (count > 0).then_some(first))
+        self.first_alarms().map(|alarm| alarm.row)
+    }
+
+    /// The last row of each period.
+    pub fn ends(&self) -> impl ExactSizeIterator<Item = Moment> {
+        let ends = self.periods().zip(&self.events);
+        ends.map(|(rows, events)| Moment { row: rows.end - 1, time: events.time })
     }
 }
 

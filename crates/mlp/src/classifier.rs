@@ -2,8 +2,8 @@
 
 use stream::settings::FRACTION;
 use stream::{
-    Build, ClassCounts, Classifier, Context, Error, Prediction, Result, Settings, check_budget,
-    check_class, check_complete, check_state,
+    Build, ClassCounts, Classifier, Context, Error, Prediction, Result, Settings,
+    WeightedClassifier, check_budget, check_class, check_complete, check_state, check_weight,
 };
 
 use crate::layer::Layer;
@@ -134,11 +134,12 @@ impl Mlp {
         rest
     }
 
-    /// Fills `errors` with the gradient of the log loss of `class`.
-    fn backward(&mut self, class: usize) {
+    /// Fills `errors` with the gradient of the weighted log loss of `class`.
+    fn backward(&mut self, class: usize, weight: f64) {
         let first_score = self.errors.len() - self.n_classes().max(2);
         self.errors[first_score..].copy_from_slice(&self.activations[first_score..]);
         self.errors[first_score + class] -= 1.0;
+        self.errors[first_score..].iter_mut().for_each(|error| *error *= weight);
         let (mut input_end, mut output_end) = (first_score, self.errors.len());
         for (layer, &inputs) in self.layers[1..].iter().zip(&self.settings.hidden).rev() {
             let (input, (below, above)) =
@@ -176,7 +177,32 @@ impl Mlp {
     }
 }
 
+impl WeightedClassifier for Mlp {
+    fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
+        self.check_row(x, class)?;
+        check_weight(weight)?;
+        if weight == 0.0 {
+            return Ok(());
+        }
+        let known = self.n_classes();
+        self.counts.add(class, weight);
+        if class >= known.max(2) {
+            // A logistic output becomes the score of class 1.
+            self.layers[self.settings.hidden.len()].widen(class + 1, usize::from(known <= 2));
+            self.size_scratch();
+        }
+        let mut activations = std::mem::take(&mut self.activations);
+        self.forward(x, &mut activations);
+        self.activations = activations;
+        self.backward(class, weight);
+        self.descend();
+        Ok(())
+    }
+}
+
 impl Classifier for Mlp {
+    stream::learn_by_weight!();
+
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
         check_complete(x, self.width)?;
         if class >= self.n_classes() {
@@ -187,20 +213,7 @@ impl Classifier for Mlp {
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.check_row(x, class)?;
-        let known = self.n_classes();
-        self.counts.add(class, 1.0);
-        if class >= known.max(2) {
-            // A logistic output becomes the score of class 1.
-            self.layers[self.settings.hidden.len()].widen(class + 1, usize::from(known <= 2));
-            self.size_scratch();
-        }
-        let mut activations = std::mem::take(&mut self.activations);
-        self.forward(x, &mut activations);
-        self.activations = activations;
-        self.backward(class);
-        self.descend();
-        Ok(())
+        self.learn_weighted(x, class, 1.0)
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {

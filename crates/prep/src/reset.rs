@@ -3,8 +3,8 @@
 use drift::{Adwin, Detector, Signal};
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, Classifier, Context, Explanation, Features, Gauge, LateLabel, MAX_CLASSES, Prediction,
-    Result, Rows, Schema, check_state,
+    Build, Classification, Classifier, Context, Example, Explanation, Features, Gauge, LateLabel,
+    MAX_CLASSES, Prediction, Result, Rows, Schema, check_state,
 };
 
 /// Settings for a [`Reset`]: a detector, and the settings of the learner that it watches.
@@ -97,11 +97,11 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Reset<B, D> {
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.learn_with_tokens(x.into(), class, None)
+        self.learn_example(Example::new(x.into(), class, None))
     }
 
     fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
-        self.learn_with_tokens(x.into(), class, Some(LateLabel::new(memo, age)))
+        self.learn_example(Example::new(x.into(), class, Some(LateLabel::new(memo, age))))
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
@@ -112,18 +112,20 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Reset<B, D> {
         self.learner.reads_tokens()
     }
 
-    fn learn_with_tokens(
-        &mut self,
-        features: Features<'_>,
-        class: usize,
-        mut late: Option<LateLabel<'_>>,
-    ) -> Result<()> {
-        let resets = self.resets;
-        self.watch(features, class)?;
-        if self.resets != resets {
-            late = late.map(|late| LateLabel::new(&[], late.age));
+    fn takes_weights(&self) -> bool {
+        self.learner.takes_weights()
+    }
+
+    fn learn_example(&mut self, mut example: Example<'_, Classification>) -> Result<()> {
+        if !example.counts_for(self)? {
+            return self.check_row(example.features.x, example.target);
         }
-        self.learner.learn_with_tokens(features, class, late)
+        let resets = self.resets;
+        self.watch(example.features, example.target)?;
+        if self.resets != resets {
+            example.late = example.late.map(|late| LateLabel::new(&[], late.age));
+        }
+        self.learner.learn_example(example)
     }
 
     fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {

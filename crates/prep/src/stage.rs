@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use stream::{
-    Batch, Build, BuildTransformer, ClassCounts, Classifier, Context, Explanation, Features, Gauge,
-    LateLabel, MultiSourceClassifier, Prediction, Predictions, Result, Rows, Schema, Transformer,
-    check_class, check_state, check_tokens, heap_bytes,
+    Batch, Build, BuildTransformer, ClassCounts, Classification, Classifier, Context, Example,
+    Explanation, Features, Gauge, LateLabel, MultiSourceClassifier, Prediction, Predictions,
+    Result, Rows, Schema, Transformer, check_class, check_state, check_tokens, heap_bytes,
 };
 
 /// Transformed values that are gathered before the learner gets them.
@@ -40,7 +40,7 @@ impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
         let transformer = self.transformer.build(context)?;
         let (width, shape) = (context.shape().width(), transformer.output_shape());
         let row = Vec::with_capacity(shape.width());
-        let own_bytes = Batch::<usize>::bytes_for(width + 1, self.calibrate).saturating_add(
+        let own_bytes = Batch::<usize>::bytes_for(width + 2, self.calibrate).saturating_add(
             size_of::<Self::Model>() + transformer.memory_bytes() + heap_bytes(&row),
         );
         let learner = context.clone().with_shape(shape).build_inner(&self.learner, own_bytes)?;
@@ -49,6 +49,7 @@ impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
             rows => Phase::Calibrating {
                 rows,
                 held: Batch::with_capacity(width, rows),
+                weights: Vec::new(),
                 counts: ClassCounts::default(),
             },
         };
@@ -60,7 +61,14 @@ impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
 #[serde(rename_all = "kebab-case")]
 enum Phase {
     Adapting,
-    Calibrating { rows: usize, held: Batch, counts: ClassCounts },
+    Calibrating {
+        rows: usize,
+        held: Batch,
+        /// Those of the held rows, up to the last that has one.
+        #[serde(default)]
+        weights: Vec<f64>,
+        counts: ClassCounts,
+    },
     Fixed,
 }
 
@@ -98,7 +106,7 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
     fn learn_with(
         &mut self,
         x: &[f64],
-        class: usize,
+        (class, weight): (usize, f64),
         learn: impl FnOnce(&mut C, &[f64]) -> Result<()>,
     ) -> Result<()> {
         // Only a new class can make the learner refuse a row that the transformer has taken.
@@ -108,11 +116,15 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
         match &mut self.phase {
             Phase::Fixed => {}
             Phase::Adapting => self.transformer.learn_one(x)?,
-            Phase::Calibrating { rows, held, counts } => {
+            Phase::Calibrating { rows, held, weights, counts } => {
                 self.transformer.transform_into(x, &mut self.row)?;
                 held.push(x, class)?;
                 self.transformer.learn_one(x)?;
-                counts.add(class, 1.0);
+                if weight != 1.0 {
+                    weights.resize(held.len() - 1, 1.0);
+                    weights.push(weight);
+                }
+                counts.add(class, weight);
                 return if held.len() < *rows { Ok(()) } else { self.replay() };
             }
         }
@@ -152,11 +164,13 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
 
     #[cold]
     fn replay(&mut self) -> Result<()> {
-        if let Phase::Calibrating { held, .. } = std::mem::replace(&mut self.phase, Phase::Fixed) {
-            for (x, class) in held.iter() {
-                self.transformer.transform_into(x, &mut self.row)?;
-                self.learner.learn_one(&self.row, class)?;
-            }
+        let phase = std::mem::replace(&mut self.phase, Phase::Fixed);
+        let Phase::Calibrating { held, weights, .. } = phase else { return Ok(()) };
+        let weights = weights.into_iter().chain(std::iter::repeat(1.0));
+        for ((x, class), weight) in held.iter().zip(weights) {
+            self.transformer.transform_into(x, &mut self.row)?;
+            let example = Example::new(self.row[..].into(), class, None);
+            self.learner.learn_example(example.weighted(weight))?;
         }
         Ok(())
     }
@@ -180,11 +194,11 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
 
     #[inline]
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.learn_with(x, class, |learner, row| learner.learn_one(row, class))
+        self.learn_with(x, (class, 1.0), |learner, row| learner.learn_one(row, class))
     }
 
     fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
-        self.learn_with_tokens(x.into(), class, Some(LateLabel::new(memo, age)))
+        self.learn_example(Example::new(x.into(), class, Some(LateLabel::new(memo, age))))
     }
 
     #[inline]
@@ -196,16 +210,19 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
         self.learner.reads_tokens()
     }
 
+    fn takes_weights(&self) -> bool {
+        self.learner.takes_weights()
+    }
+
     #[inline]
-    fn learn_with_tokens(
-        &mut self,
-        features: Features<'_>,
-        class: usize,
-        late: Option<LateLabel<'_>>,
-    ) -> Result<()> {
-        check_tokens(features.tokens)?;
-        self.learn_with(features.x, class, |learner, row| {
-            learner.learn_with_tokens(Features::new(row, features.tokens), class, late)
+    fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
+        let (x, class) = (example.features.x, example.target);
+        check_tokens(example.features.tokens)?;
+        if !example.counts_for(self)? {
+            return self.check_row(x, class);
+        }
+        self.learn_with(x, (class, example.weight), |learner, row| {
+            learner.learn_example(example.with_x(row))
         })
     }
 
@@ -294,7 +311,9 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
 
     fn memory_bytes(&self) -> usize {
         let held = match &self.phase {
-            Phase::Calibrating { held, counts, .. } => held.heap_bytes() + counts.heap_bytes(),
+            Phase::Calibrating { held, weights, counts, .. } => {
+                held.heap_bytes() + size_of_val(&weights[..]) + counts.heap_bytes()
+            }
             Phase::Adapting | Phase::Fixed => 0,
         };
         let parts = self.transformer.memory_bytes() + self.learner.memory_bytes();

@@ -19,6 +19,8 @@ pub fn admit(
     blocks: &[Block<'_>],
     new: &[String],
 ) -> Result<Vec<Intake>> {
+    model
+        .with(py, |state| blocks.iter().try_for_each(|block| state.check_weights(block.weights)))?;
     let is_safe = |state: &mut State| match blocks {
         [block] => Ok(block.has_only_numbers() && takes_any_number(state)),
         _ => Ok(false),
@@ -41,7 +43,8 @@ pub fn admit(
 /// Whether no number in range can make a row bad, which spares an array being read twice.
 fn takes_any_number(state: &State) -> bool {
     let lacks = |kind| state.session.layout().names_of(kind).next().is_none();
-    lacks(Kind::Time) && lacks(Kind::Nominal) && !state.options.strict
+    let has_weights = state.session.layout().weight().is_some();
+    !has_weights && lacks(Kind::Time) && lacks(Kind::Nominal) && !state.options.strict
 }
 
 /// Reads the blocks with a copy of the layout, which fails where the layout itself would.

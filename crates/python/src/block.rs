@@ -30,6 +30,8 @@ pub struct Table<'py> {
     objects: Vec<Option<Bound<'py, PyList>>>,
     /// Each row's class, of which a negative one is none.
     classes: Option<PyReadonlyArray1<'py, i64>>,
+    /// Each row's weight, where that comes apart from the columns.
+    weights: Option<PyReadonlyArray1<'py, f64>>,
 }
 
 /// The header of a table with these columns, of which some are of a categorical type.
@@ -53,6 +55,7 @@ pub struct Block<'a> {
     numbers: &'a [f64],
     objects: Vec<Option<Cells>>,
     classes: &'a [i64],
+    pub weights: &'a [f64],
 }
 
 impl<'a> Block<'a> {
@@ -73,6 +76,7 @@ impl<'a> Block<'a> {
             numbers: table.numbers.as_slice()?,
             objects,
             classes: table.classes.as_ref().map_or(Ok(&[][..]), |classes| classes.as_slice())?,
+            weights: table.weights.as_ref().map_or(Ok(&[][..]), |weights| weights.as_slice())?,
         };
         block.survey();
         Ok(block)
@@ -140,6 +144,11 @@ pub struct BlockRow<'a> {
 impl Record for BlockRow<'_> {
     fn line(&self) -> u64 {
         self.number as u64
+    }
+
+    #[inline]
+    fn weight(&self) -> Option<f64> {
+        self.block.weights.get(self.number).copied()
     }
 
     #[inline]

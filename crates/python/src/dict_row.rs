@@ -23,6 +23,7 @@ pub struct DictRow<'a> {
     cells: Cells,
     pub class: Option<usize>,
     pub id: &'a str,
+    pub weight: Option<f64>,
     /// Its number in warnings.
     pub number: u64,
 }
@@ -44,6 +45,7 @@ impl DictRow<'_> {
             cells: Cells::with_capacity(dict.len()),
             class: None,
             id: "",
+            weight: None,
             number: 0,
         };
         for (key, value) in dict.iter() {
@@ -91,6 +93,10 @@ fn name_of<'a>(key: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, str>> {
 impl Record for DictRow<'_> {
     fn line(&self) -> u64 {
         self.number
+    }
+
+    fn weight(&self) -> Option<f64> {
+        self.weight
     }
 
     #[inline]

@@ -36,17 +36,22 @@ macro_rules! as_value_error {
         }
     )+};
 }
-as_value_error!(
-    driftlearn::Error,
-    SpecError,
-    checkpoint::Error,
-    serde_json::Error,
-    numpy::AsSliceError
-);
+as_value_error!(SpecError, checkpoint::Error, serde_json::Error, numpy::AsSliceError);
 
 impl From<ReadError> for Failure {
     fn from(error: ReadError) -> Self {
         Self(PyValueError::new_err(message(&error.notice)))
+    }
+}
+
+impl From<driftlearn::Error> for Failure {
+    fn from(error: driftlearn::Error) -> Self {
+        let fault = match &error {
+            driftlearn::Error::Source(cause) => cause.downcast_ref::<ReadError>(),
+            _ => None,
+        };
+        let text = fault.map_or_else(|| error.to_string(), |fault| message(&fault.notice));
+        Self(PyValueError::new_err(text))
     }
 }
 

@@ -17,6 +17,7 @@ mod model;
 mod notices;
 mod numeric_columns;
 mod pace;
+mod policy;
 mod replies;
 mod runs;
 mod settings;
@@ -37,7 +38,7 @@ mod _core {
     #[pymodule_export]
     use crate::numeric_columns::NumericColumns;
     #[pymodule_export]
-    use crate::runs::{adapt, evaluate, learn, predict_proba};
+    use crate::runs::{adapt, evaluate, learn, predict};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

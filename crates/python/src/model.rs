@@ -5,13 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use driftlearn::checkpoint::{self, Writer};
 use driftlearn::columns::Kind;
-use driftlearn::eval::{Arrival, Protocol};
+use driftlearn::eval::{Arrival, Protocol, Summary};
 use driftlearn::report::views;
 use driftlearn::stream::likeliest;
 use driftlearn::{Context, Session};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::dict_row::DictRow;
 use crate::failure::{Result, guarded};
@@ -87,7 +87,7 @@ impl Model {
                 "absent": if layout.absent_is_zero() { "zero" } else { "missing" },
                 "nominal": unless_empty(given(Kind::Nominal)),
                 "text": unless_empty(given(Kind::Text)),
-                "time": given(Kind::Time).first(),
+                "time": layout.clock(),
                 "missing": unless_empty(layout.missing_marks().iter().map(|mark| &**mark).collect()),
             });
             Ok(arguments.to_string())
@@ -133,13 +133,28 @@ impl Model {
         self.with(py, |state| state.configure(&serde_json::from_str(usage)?))
     }
 
+    fn aim(&self, py: Python<'_>, aims: &str) -> Result<()> {
+        self.with(py, |state| state.aim(serde_json::from_str(aims)?))
+    }
+
+    fn aims(&self, py: Python<'_>) -> Result<String> {
+        self.with(py, |state| Ok(state.aims().to_string()))
+    }
+
     fn ignore(&self, py: Python<'_>, names: Vec<String>) -> Result<()> {
         self.with(py, |state| state.ignore(names))
     }
 
     /// `new` names the class, if the model does not have it yet.
-    fn learn_one(&self, x: &Bound<'_, PyAny>, class: usize, new: Option<String>) -> Result<()> {
+    fn learn_one(
+        &self,
+        x: &Bound<'_, PyAny>,
+        class: usize,
+        new: Option<String>,
+        weight: Option<f64>,
+    ) -> Result<()> {
         let mut row = self.read(x)?;
+        row.weight = weight;
         row.class = Some(class);
         let reply = self.with(x.py(), |state| state.learn(row, new.as_slice()))?;
         Ok(warn(x.py(), reply.warnings)?)
@@ -156,6 +171,13 @@ impl Model {
         Ok(reply.answer)
     }
 
+    fn flag_one(&self, x: &Bound<'_, PyAny>) -> Result<bool> {
+        let row = self.read(x)?;
+        let reply = self.with(x.py(), |state| state.predict(row))?;
+        warn(x.py(), reply.warnings)?;
+        Ok(reply.is_flagged)
+    }
+
     /// The answer, and what became of the label if it came late.
     fn process_one(
         &self,
@@ -163,11 +185,13 @@ impl Model {
         class: Option<usize>,
         new: Option<String>,
         id: &str,
+        weight: Option<f64>,
         max_pending: usize,
     ) -> Result<(Vec<f64>, &'static str)> {
         let mut row = self.read(x)?;
         row.class = class;
         row.id = id;
+        row.weight = weight;
         let protocol = Protocol::default().max_pending(max_pending);
         let reply = self.with(x.py(), |state| state.process(row, new.as_slice(), &protocol))?;
         warn(x.py(), reply.warnings)?;
@@ -175,6 +199,7 @@ impl Model {
             Some(Arrival::Matched) => "matched",
             Some(Arrival::Unknown) => "unknown",
             Some(Arrival::Repeated) => "repeated",
+            Some(Arrival::TooLate) => "too_late",
             _ => "",
         };
         Ok((reply.answer, label))
@@ -195,12 +220,16 @@ impl Model {
     }
 
     fn summary(&self, py: Python<'_>) -> Result<String> {
-        self.with(py, |State { session, .. }| {
-            let summary = session.summary();
-            let mut facts = views::json(session.name(), session.layout(), &summary);
-            facts["columns"]["left_out"] = session.left_out().into();
-            facts["late_labels"] = json!(summary.late_labels);
-            Ok(facts.to_string())
-        })
+        self.with(py, |State { session, .. }| Ok(facts(session, &session.summary()).to_string()))
     }
+}
+
+/// A session's summary, as `driftlearn run --json` gives it.
+pub fn facts(session: &Session, summary: &Summary) -> Value {
+    let mut facts = views::json(session.name(), session.layout(), summary);
+    facts["columns"]["left_out"] = session.left_out().into();
+    let is_assumed = session.policy().assume.is_some();
+    facts["late_labels"] =
+        views::late_labels(summary.late_labels, is_assumed).into_iter().collect();
+    facts
 }

@@ -1,8 +1,7 @@
 //! What is kept of a session's replies.
 
 use driftlearn::columns::Notice;
-use driftlearn::eval::Arrival;
-use driftlearn::metrics::Scorer;
+use driftlearn::eval::{Answer, Arrival, Totals};
 use driftlearn::session::{Reply, Sink};
 use driftlearn::stream::likeliest;
 
@@ -12,6 +11,7 @@ use crate::arrays::Filling;
 #[derive(Default)]
 pub struct OneReply {
     pub answer: Vec<f64>,
+    pub is_flagged: bool,
     pub arrival: Option<Arrival>,
     pub warnings: Vec<Notice>,
 }
@@ -19,6 +19,7 @@ pub struct OneReply {
 impl Sink for OneReply {
     fn reply(&mut self, reply: Reply<'_>) {
         self.answer = reply.answer.to_vec();
+        self.is_flagged = reply.is_flagged;
         self.arrival = reply.arrival;
     }
 
@@ -33,10 +34,9 @@ pub struct Replies {
     pub classes: Vec<i64>,
     pub probabilities: Filling,
     pub warnings: Vec<Notice>,
-    /// Scores these rows apart from the session's earlier ones, if it is given.
-    pub scorer: Option<Scorer>,
-    /// How that went.
-    pub scored: driftlearn::Result<()>,
+    pub flags: Vec<bool>,
+    /// Counts these rows apart from the session's earlier ones, if it is given.
+    pub totals: Option<Totals>,
 }
 
 impl Replies {
@@ -46,8 +46,8 @@ impl Replies {
             classes: Vec::new(),
             probabilities: Filling::new(kept),
             warnings: Vec::new(),
-            scorer: None,
-            scored: Ok(()),
+            flags: Vec::new(),
+            totals: None,
         }
     }
 
@@ -62,11 +62,13 @@ impl Sink for Replies {
     #[inline]
     fn reply(&mut self, reply: Reply<'_>) {
         self.keep(reply.answer);
-        if let Some(scorer) = &mut self.scorer
-            && let Some(outcome) = reply.outcome
-            && self.scored.is_ok()
-        {
-            self.scored = scorer.record(outcome);
+        self.flags.push(reply.is_flagged);
+    }
+
+    #[inline]
+    fn count(&mut self, answer: &Answer<'_>) {
+        if let Some(totals) = &mut self.totals {
+            totals.count(answer);
         }
     }
 

@@ -5,11 +5,9 @@
 
 use std::num::NonZeroUsize;
 
-use driftlearn::eval::{MultiStreamEvaluator, Protocol};
-use driftlearn::metrics::Scorer;
+use driftlearn::eval::{MultiStreamEvaluator, Totals};
 use driftlearn::report::views;
 use driftlearn::session::Intake;
-use driftlearn::stream::Settings as _;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -17,19 +15,23 @@ use serde_json::{Value, json};
 use crate::admission::admit;
 use crate::block::{Block, Table};
 use crate::failure::Result;
-use crate::model::Model;
+use crate::model::{Model, facts};
 use crate::notices::warn;
 use crate::pace::in_slices;
+use crate::policy::Scoring;
 use crate::replies::Replies;
 use crate::state::State;
 
-/// The scores as JSON, each row's class or -1, and its first probabilities.
-type Outcome<'py> = (String, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray2<f64>>);
+/// The scores as JSON, each row's class or -1, its first probabilities, and whether it is flagged.
+type Outcome<'py> =
+    (String, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<bool>>);
 
-fn outcome(py: Python<'_>, scores: Value, replies: Replies) -> Result<Outcome<'_>> {
+fn outcome(py: Python<'_>, scores: Value, mut replies: Replies) -> Result<Outcome<'_>> {
     warn(py, replies.warnings)?;
+    replies.flags.resize(replies.classes.len(), false);
     let classes = PyArray1::from_vec(py, replies.classes);
-    Ok((scores.to_string(), classes, replies.probabilities.into_array(py)?))
+    let flags = PyArray1::from_vec(py, replies.flags);
+    Ok((scores.to_string(), classes, replies.probabilities.into_array(py)?, flags))
 }
 
 fn admit_one(py: Python<'_>, model: &Model, block: &Block<'_>, new: &[String]) -> Result<Intake> {
@@ -59,14 +61,14 @@ pub fn learn(py: Python<'_>, model: &Model, table: Table<'_>, new: Vec<String>) 
     Ok(warn(py, replies.warnings)?)
 }
 
-/// Each row's probabilities; all zero for no opinion.
+/// Answers the rows, and learns nothing. There are no scores.
 #[pyfunction]
-pub fn predict_proba<'py>(
+pub fn predict<'py>(
     py: Python<'py>,
     model: &Model,
     table: Table<'_>,
     kept: usize,
-) -> Result<Bound<'py, PyArray2<f64>>> {
+) -> Result<Outcome<'py>> {
     let block = Block::new(&table)?;
     let mut intake =
         model.with(py, |state| Ok(state.session.bind(&block.header, &state.options)?))?;
@@ -75,8 +77,7 @@ pub fn predict_proba<'py>(
         let session = &model.lock().session;
         Ok(block.with_records(range, |rows| session.predict(&mut intake, rows, &mut replies))?)
     })?;
-    warn(py, replies.warnings)?;
-    replies.probabilities.into_array(py)
+    outcome(py, Value::Null, replies)
 }
 
 /// Takes the model through more rows. The session's scores cover all its rows, and those given back
@@ -90,8 +91,8 @@ pub fn evaluate<'py>(
     protocol: &str,
     kept: usize,
 ) -> Result<Outcome<'py>> {
-    let mut protocol: Protocol = serde_json::from_str(protocol)?;
-    protocol.validate()?;
+    let mut protocol = serde_json::from_str::<Scoring>(protocol)?.protocol()?;
+    model.with(py, |state| Ok(state.session.check_clock(&protocol)?))?;
     let block = Block::new(&table)?;
     let intake = admit_one(py, model, &block, &new)?;
     let before = model.with(py, |state| {
@@ -103,23 +104,23 @@ pub fn evaluate<'py>(
         Ok(before)
     })?;
     let mut replies = Replies::new(kept);
-    replies.scorer = (before.scored > 0).then(Scorer::default);
+    replies.totals = (before.rows > 0).then(Totals::default);
     let processed = process(py, model, (&block, intake), &mut replies);
     // Also after Ctrl-C, so that no row is left waiting for its batch.
     model.with(py, |state| Ok(state.session.finish(&mut replies)?))?;
     processed?;
-    std::mem::replace(&mut replies.scored, Ok(()))?;
+    if let Some(doubt) = model.with(py, |state| Ok(state.session.doubt_positive()))? {
+        replies.warnings.push(doubt);
+    }
     let scores = model.with(py, |State { session, .. }| {
         let mut summary = session.summary();
-        summary.rows -= before.rows;
-        summary.scored -= before.scored;
         summary.model_time -= before.model_time;
-        if let Some(scorer) = &replies.scorer {
-            summary.scores = scorer.scores();
+        summary.out_of_order -= before.out_of_order;
+        if let Some(totals) = &replies.totals {
+            let rows = summary.rows - before.rows;
+            summary = summary.narrowed_to(rows, totals);
         }
-        let mut scores = views::json(session.name(), session.layout(), &summary);
-        scores["columns"]["left_out"] = session.left_out().into();
-        Ok(scores)
+        Ok(facts(session, &summary))
     })?;
     outcome(py, scores, replies)
 }

@@ -4,7 +4,7 @@ use driftlearn::Session;
 use driftlearn::columns::ColumnOptions;
 use driftlearn::eval::{Arrival, Protocol};
 use driftlearn::session::{self, Intake};
-use driftlearn::stream::Explanation;
+use driftlearn::stream::{Explanation, check_weight};
 
 use crate::dict_row::{self, DictRow};
 use crate::failure::{Failure, Result};
@@ -32,6 +32,10 @@ impl State {
     pub fn configure(&mut self, usage: &Usage) -> Result<()> {
         self.session.set_threads(usage.threads);
         self.options = usage.options();
+        self.bind_dicts()
+    }
+
+    pub fn bind_dicts(&mut self) -> Result<()> {
         self.dicts = self.session.bind(&dict_row::header(), &self.options)?;
         Ok(())
     }
@@ -47,6 +51,9 @@ impl State {
     /// Whether a cell with this key would be read.
     pub fn reads(&self, key: &str) -> bool {
         let layout = self.session.layout();
+        if layout.weight() == Some(key) {
+            return true;
+        }
         if layout.all_names().any(|name| name == key) {
             return layout.names().any(|name| name == key);
         }
@@ -118,13 +125,27 @@ impl State {
             state.take(row)
         })?;
         // A label that is only counted makes no class.
-        if !new.is_empty() && matches!(reply.arrival, Some(Arrival::Unknown | Arrival::Repeated)) {
+        let is_stray =
+            matches!(reply.arrival, Some(Arrival::Unknown | Arrival::Repeated | Arrival::TooLate));
+        if !new.is_empty() && is_stray {
             self.session.truncate_classes(known);
         }
         Ok(reply)
     }
 
+    /// Fails on a weight that is impossible, or that the model cannot take.
+    pub fn check_weights(&self, weights: &[f64]) -> Result<()> {
+        weights.iter().try_for_each(|&weight| check_weight(weight))?;
+        if weights.iter().any(|weight| ![0.0, 1.0].contains(weight)) {
+            self.session.check_weights()?;
+        }
+        Ok(())
+    }
+
     fn take(&mut self, mut row: DictRow<'_>) -> Result<OneReply> {
+        if let Some(weight) = row.weight {
+            self.check_weights(&[weight])?;
+        }
         row.number = self.dicts_taken;
         let mut reply = OneReply::default();
         self.session.process(&mut self.dicts, [row][..].into(), &mut reply).map_err(of_one_row)?;

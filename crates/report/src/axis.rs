@@ -44,6 +44,12 @@ impl Axis {
         100.0 * (value - self.low) / (self.high - self.low)
     }
 
+    /// The same as [`marks`](Self::marks), for values that are seconds since 1970.
+    pub(crate) fn dates(&self) -> Vec<(f64, String)> {
+        let marks = crate::dates::marks(self.low.ceil() as i64, self.high as i64).into_iter();
+        marks.map(|(time, text)| (self.place(time as f64), text)).collect()
+    }
+
     /// Each mark's place and text.
     pub(crate) fn marks(&self) -> Vec<(f64, String)> {
         let [first, last] =

@@ -18,6 +18,9 @@ pub struct Chart {
     pub alarms: Vec<f64>,
     /// Whether what runs across has a logarithmic scale.
     pub logarithmic: bool,
+    /// Whether it is time, in seconds since 1970, and is marked with dates.
+    #[serde(default)]
+    pub dated: bool,
 }
 
 impl Chart {

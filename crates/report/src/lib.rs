@@ -15,6 +15,7 @@
 
 mod axis;
 mod chart;
+mod dates;
 mod document;
 mod html;
 mod markdown;
@@ -22,6 +23,7 @@ mod svg;
 pub mod views;
 
 pub use chart::{Axis, Chart, Series, Style};
+pub use dates::spell_time;
 pub use document::{Block, Matrix, Ranks, Report, Table};
 pub use markdown::Markdown;
 /// The traits, rows and errors that every driftlearn crate shares.

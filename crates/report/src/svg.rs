@@ -109,6 +109,7 @@ impl Chart {
         let alarms = String::from_iter(
             self.alarms.iter().map(|&x| format!("M{:.1} 0V100", across.place(x))),
         );
+        let across_marks = if self.dated { across.dates() } else { across.marks() };
         let ticks = alarms.replace("V100", "V4");
         html! {
             @for (place, text) in up.marks() {
@@ -116,7 +117,7 @@ impl Chart {
                 line .grid x2="100%" y1=(y) y2=(y) {}
                 text x="-6" y=(y) dy="4" text-anchor="end" { (text) }
             }
-            @for (place, text) in across.marks() {
+            @for (place, text) in across_marks {
                 @let x = percent(place);
                 line .grid x1=(x) x2=(x) y2="100%" {}
                 text x=(x) y="100%" dy="17" text-anchor="middle" { (text) }

@@ -79,8 +79,12 @@ impl<B: Spec> Session<B> {
     }
 
     pub(crate) fn new_screening(&self, terms: Terms, is_new_input: bool) -> Screening {
-        let known_classes = if terms.new_classes { 0 } else { self.schema().classes.len() };
-        let earlier_labels = self.inputs().iter().map(|input| input.scored());
+        let classes = self.schema().classes.len();
+        // The first reports are all of another class than the assumed one.
+        let awaits_reports = self.evaluator.assumption().is_some() && classes == 1;
+        let known_classes = if terms.new_classes || awaits_reports { 0 } else { classes };
+        let earlier_labels =
+            self.inputs().iter().map(|input| input.scored().saturating_add(input.unanswered()));
         let earlier_labels =
             if is_new_input { earlier_labels.fold(0, u64::saturating_add) } else { 0 };
         Screening::among(known_classes, earlier_labels)

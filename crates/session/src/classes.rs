@@ -1,6 +1,6 @@
 //! What only a session that classifies can do.
 
-use columns::{EARLY_ROWS, Record, Row};
+use columns::{EARLY_ROWS, Fault, Record, Row};
 use eval::{Answer, MultiStreamEvaluator};
 use sources::Input;
 use stream::{Batch, Build, Classifier, Explanation, Learner, MultiSourceClassifier};
@@ -14,14 +14,21 @@ impl<B: Build> Session<B> {
     /// Adds a class for each name, for [`Cell::Class`](columns::Cell::Class). Fails, and changes nothing,
     /// on a name that cannot be one, or if the budget does not hold so many.
     pub fn add_classes(&mut self, names: &[String]) -> stream::Result<()> {
+        if self.flagger().is_some() {
+            let classes = self.schema().classes.len() + names.len();
+            self.check_positive_among(classes).map_err(|notice| notice.fault(Fault::Options))?;
+        }
         let x = vec![0.0; self.layout.schema().width()];
         let fits = |classes: usize| self.model.check_example(&x, classes.saturating_sub(1));
-        self.layout.add_classes(names, fits)
+        self.layout.add_classes(names, fits)?;
+        self.update_positive();
+        Ok(())
     }
 
     /// Forgets the classes after the first `count`, which no row may have had.
     pub fn truncate_classes(&mut self, count: usize) {
         self.layout.truncate_classes(count);
+        self.update_positive();
     }
 
     /// The model's rules or weights in the names of the columns, if it can be put that way.
@@ -115,6 +122,7 @@ impl<B: Build<Model: MultiSourceClassifier>> Session<B> {
         let labelled = sources.iter().map(|source| Ok(select(source)?.labelled()));
         let sources = labelled.collect::<stream::Result<Vec<_>>>()?;
         let target: stream::Result<_> = select(target);
+        evaluator.set_positive(self.named_positive());
         evaluator.step(self.model.established_learner(), &sources, &target?, report)
     }
 }

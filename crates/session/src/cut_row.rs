@@ -30,6 +30,7 @@ pub(crate) struct CutRow {
     line: u64,
     /// Each column's name and its cell.
     cells: Vec<(String, String)>,
+    weight: Option<f64>,
     flaw: Option<String>,
     decimal: Option<Decimal>,
     dates: Option<DateOrder>,
@@ -43,6 +44,10 @@ impl Record for CutRow {
     fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
         let cells = self.cells.iter().map(|(_, cell)| cell.as_str().into());
         (0..).map(Key::Position).zip(cells)
+    }
+
+    fn weight(&self) -> Option<f64> {
+        self.weight
     }
 
     fn flaw(&self) -> Option<&str> {
@@ -63,6 +68,7 @@ impl CutRow {
             fate: Fate::Waiting,
             line: record.line(),
             cells: cells.collect(),
+            weight: record.weight(),
             flaw,
             decimal: input.options().decimal,
             dates: input.options().dates,

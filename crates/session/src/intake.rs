@@ -1,10 +1,19 @@
 //! How records come into a session, and how its answers leave it.
 
 use columns::{Binding, Notice, ReadError, Row};
-use eval::{Arrival, ScoredTask};
+use eval::{Answer, Arrival, Flagger, ScoredTask, Totals};
 use stream::{Classification, Prediction};
 
 use crate::screening::Screening;
+
+/// What a warning is about. Each is given once in an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Matter {
+    Expiry,
+    Disorder,
+    NoWeight,
+    UnusedWeight,
+}
 
 /// How the records of one input are taken. Keep it for as long as the input lasts.
 #[derive(Clone, Debug)]
@@ -20,7 +29,9 @@ pub struct Intake {
     pub(crate) row: Row,
     pub(crate) answer: Prediction,
     pub(crate) screening: Screening,
-    pub(crate) has_warned_of_expiry: bool,
+    pub(crate) warned: Vec<Matter>,
+    /// For rows that are only predicted.
+    pub(crate) flagger: Option<Flagger>,
 }
 
 impl Intake {
@@ -41,7 +52,8 @@ impl From<Binding> for Intake {
             row: Row::default(),
             answer: Prediction::new(),
             screening: Screening::default(),
-            has_warned_of_expiry: false,
+            warned: Vec::new(),
+            flagger: None,
         }
     }
 }
@@ -89,7 +101,7 @@ impl<'a, R> From<&'a [R]> for Records<'a, R> {
 /// What was said of one record.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Reply<'a, T: ScoredTask = Classification> {
+pub struct Reply<'a> {
     /// Its number in the input, from 0.
     pub row: u64,
     /// Its id, as it is written; empty if it has none.
@@ -98,25 +110,28 @@ pub struct Reply<'a, T: ScoredTask = Classification> {
     pub answer: &'a [f64],
     /// The names of the classes so far.
     pub classes: &'a [String],
-    /// How it was scored, if it was.
-    pub outcome: Option<T::Outcome>,
+    /// Whether it is [flagged](crate::Policy).
+    pub is_flagged: bool,
     /// What it turned out to be, if the input has ids.
     pub arrival: Option<Arrival>,
     /// Why it was skipped; empty if it was not.
     pub error: &'a str,
 }
 
-impl<'a, T: ScoredTask> Reply<'a, T> {
+impl<'a> Reply<'a> {
     #[inline]
     pub(crate) fn new(row: u64, answer: &'a [f64], classes: &'a [String]) -> Self {
-        Self { row, id: "", answer, classes, outcome: None, arrival: None, error: "" }
+        Self { row, id: "", answer, classes, is_flagged: false, arrival: None, error: "" }
     }
 }
 
 /// Hears what becomes of records. Replies come in the order of the rows.
 pub trait Sink<T: ScoredTask = Classification> {
     /// Takes the reply to a record.
-    fn reply(&mut self, _reply: Reply<'_, T>) {}
+    fn reply(&mut self, _reply: Reply<'_>) {}
+
+    /// Takes each answer as it is counted and scored, which for a held row is long after its reply.
+    fn count(&mut self, _answer: &Answer<'_, T>) {}
 
     /// Takes a warning, as soon as its row has been read.
     fn warn(&mut self, _warning: Notice) {}
@@ -132,3 +147,12 @@ pub trait Sink<T: ScoredTask = Classification> {
 
 /// Hears nothing.
 impl<T: ScoredTask> Sink<T> for () {}
+
+/// Counts and scores some of a session's answers apart.
+impl<T: ScoredTask> Sink<T> for Totals<T> {
+    #[inline]
+    fn count(&mut self, answer: &Answer<'_, T>) {
+        // The session's own totals have taken the same answer, so it cannot be refused.
+        let _ = self.add(answer);
+    }
+}

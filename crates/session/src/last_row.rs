@@ -1,14 +1,14 @@
 //! Answering an input's last row that has no line break, and learning it later.
 
 use columns::{ContentHasher, Notice, Record, quoted};
-use eval::ScoredTask;
+use eval::Totals;
 use sources::{Input, TextRecord};
 use stream::Learner;
 
 use crate::cut_row::{CutRow, Fate};
 use crate::error::{Error, Result};
 use crate::intake::{Intake, Reply, Sink};
-use crate::ledger::{Tally, pass_over};
+use crate::ledger::pass_over;
 use crate::state::{Session, Spec};
 
 /// What has become of an input's last row, when that input is read again.
@@ -18,12 +18,6 @@ pub(crate) enum Meeting {
     StillCutShort,
     /// The input now stands at the first row to be taken, if it has one.
     Settled,
-}
-
-impl<T: ScoredTask> Sink<T> for Tally<T> {
-    fn reply(&mut self, reply: Reply<'_, T>) {
-        self.add(reply.outcome);
-    }
 }
 
 impl<B: Spec> Session<B> {
@@ -44,15 +38,17 @@ impl<B: Spec> Session<B> {
             return Ok(Some(fault.notice.cause));
         }
         let is_label = binding.has_id() && row.target().is_some();
-        let answer = match self.evaluator.held_answer(row.id_key()).filter(|_| is_label) {
-            Some(held) => held,
-            None if is_label && !self.layout.has_features(row) => &[],
-            None => {
-                self.model.answer(row.features(), answer)?;
-                answer.probabilities()
-            }
-        };
-        sink.reply(Reply { id: row.id(), answer, ..reply });
+        let (answer, is_flagged) =
+            match self.evaluator.held_answer(row.id_key()).filter(|_| is_label) {
+                Some(held) => held,
+                None if is_label && !self.layout.has_features(row) => (&[][..], false),
+                None => {
+                    self.model.answer(row.features(), answer)?;
+                    let is_flagged = self.flag(intake);
+                    (intake.answer.probabilities(), is_flagged)
+                }
+            };
+        sink.reply(Reply { id: intake.row.id(), answer, is_flagged, ..reply });
         Ok(None)
     }
 
@@ -87,7 +83,7 @@ impl<B: Spec> Session<B> {
         &mut self,
         cut: &CutRow,
         name: &str,
-        tally: &mut Tally<B::Task>,
+        tally: &mut Totals<B::Task>,
     ) -> Result<Fate> {
         if let Some(flaw) = cut.flaw() {
             return Err(Error::Read(Notice::new(flaw).into()));

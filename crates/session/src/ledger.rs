@@ -1,7 +1,7 @@
 //! The inputs that a session has learned.
 
 use columns::{ContentHasher, ReadError};
-use eval::ScoredTask;
+use eval::{ScoredTask, Totals};
 use fingerprint::{Fingerprint, Prefix};
 use serde::{Deserialize, Serialize};
 use sources::Input;
@@ -14,23 +14,6 @@ use crate::predictions::Mark;
 pub const MOST_INPUTS: usize = 1000;
 /// So many can add to their scores when they grow. A tally is large where classes are many.
 const MOST_TALLIES: usize = 8;
-
-/// The scores of one input's rows.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(bound = "", deny_unknown_fields)]
-pub(crate) struct Tally<T: ScoredTask> {
-    scorer: T::Scorer,
-    scored: u64,
-}
-
-impl<T: ScoredTask> Tally<T> {
-    #[inline]
-    pub(crate) fn add(&mut self, outcome: Option<T::Outcome>) {
-        if outcome.is_some_and(|outcome| T::record(&mut self.scorer, outcome).is_ok()) {
-            self.scored = self.scored.saturating_add(1);
-        }
-    }
-}
 
 /// An input that a session has learned, wholly or in part.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -51,8 +34,9 @@ pub struct LearnedInput<T: ScoredTask = Classification> {
     pub(crate) lines: u64,
     pub(crate) predictions: Option<Mark>,
     pub(crate) cut_row: Option<CutRow>,
-    tally: Option<Tally<T>>,
+    tally: Option<Totals<T>>,
     scored: u64,
+    unanswered: u64,
     scores: Vec<(String, Option<f64>)>,
 }
 
@@ -77,7 +61,12 @@ impl<T: ScoredTask> LearnedInput<T> {
         self.scored
     }
 
-    /// Their scores, [by name](ScoredTask::named).
+    /// Those that were not, because they came before any label.
+    pub fn unanswered(&self) -> u64 {
+        self.unanswered
+    }
+
+    /// Their scores, [by name](Totals::named_scores).
     pub fn scores(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
         self.scores.iter().map(|(name, score)| (name.as_str(), *score))
     }
@@ -101,14 +90,15 @@ impl<T: ScoredTask> LearnedInput<T> {
         self.fingerprint.rows() == 0 && self.cut_row.is_none()
     }
 
-    pub(crate) fn tally(&self) -> Tally<T> {
+    pub(crate) fn tally(&self) -> Totals<T> {
         self.tally.clone().unwrap_or_default()
     }
 
-    pub(crate) fn set_tally(&mut self, tally: Tally<T>) {
-        let scores = T::named(&T::scores(&tally.scorer)).into_iter();
+    pub(crate) fn set_tally(&mut self, tally: Totals<T>) {
+        let scores = tally.named_scores().into_iter();
         self.scores = scores.map(|(name, score)| (name.to_owned(), score)).collect();
-        self.scored = tally.scored;
+        self.scored = tally.scored();
+        self.unanswered = tally.unanswered();
         self.tally = Some(tally);
     }
 

@@ -2,7 +2,7 @@
 
 use columns::EARLY_ROWS;
 use serde::{Deserialize, Serialize};
-use stream::{Features, Moments, Task, Token};
+use stream::{Example, Moments, Task, Token};
 
 /// No more rows are kept than this, nor more than fit in such a share of the budget.
 const MOST_ROWS: usize = 1024;
@@ -24,6 +24,7 @@ pub(crate) struct Lesson<T: Task> {
     pub(crate) x: Vec<f64>,
     pub(crate) tokens: Vec<Token>,
     pub(crate) target: T::Target,
+    pub(crate) weight: f64,
     /// The model's loss on it, if it is kept for a trial.
     pub(crate) loss: f64,
 }
@@ -54,11 +55,12 @@ impl<T: Task> Lessons<T> {
         matches!(self.phase, Phase::Opening { .. })
     }
 
-    pub(crate) fn keep(&mut self, features: Features<'_>, target: T::Target, loss: f64) {
+    pub(crate) fn keep(&mut self, example: Example<'_, T>, loss: f64) {
         self.rows.push(Lesson {
-            x: features.x.to_vec(),
-            tokens: features.tokens.to_vec(),
-            target,
+            x: example.features.x.to_vec(),
+            tokens: example.features.tokens.to_vec(),
+            target: example.target,
+            weight: example.weight,
             loss,
         });
     }
@@ -89,7 +91,8 @@ impl<T: Task> Lessons<T> {
     /// Whether a new model's losses on the later half of the rows are clearly below those kept.
     pub(crate) fn are_beaten_by(&self, losses: &[f64]) -> bool {
         let pairs = self.rows.iter().zip(losses).skip(self.rows.len() / 2);
-        let lead: Moments = pairs.map(|(lesson, loss)| lesson.loss - loss).collect();
+        let lead: Moments =
+            pairs.map(|(lesson, loss)| lesson.weight * (lesson.loss - loss)).collect();
         lead.mean() > CLEAR_LEAD * (lead.sample_variance() / lead.weight()).sqrt()
     }
 

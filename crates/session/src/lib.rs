@@ -22,7 +22,7 @@
 //! session.begin_input(&Protocol::default())?;
 //! let mut tuesday = Reader::continuing("Rain;Wind\nyes;8\n".as_bytes(), "tuesday", &options, session.layout())?;
 //! Run::default().feed(&mut session, &mut tuesday, |_| {})?;
-//! assert_eq!(session.summary().scores.accuracy(), Some(1.0 / 3.0));
+//! assert_eq!(session.summary().scores.accuracy(), Some(0.5));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -38,6 +38,7 @@ mod ledger;
 mod lessons;
 mod output;
 mod overlap;
+mod policy;
 mod predicting;
 mod predictions;
 mod process;
@@ -51,6 +52,8 @@ mod screening;
 mod selection;
 mod state;
 mod terms;
+mod warnings;
+mod weight_unit;
 
 pub use admission::Admission;
 #[doc(no_inline)]
@@ -60,6 +63,7 @@ pub use examination::Finding;
 pub use intake::{Intake, Records, Reply, Sink};
 pub use ledger::{LearnedInput, MOST_INPUTS};
 pub use output::Output;
+pub use policy::{Policy, parse_span};
 pub use predictions::{PredictionColumns, PredictionFormat, PredictionsWriter};
 pub use refusal::Refusal;
 pub use run::{Ending, Event, LabelFilter, Run};

@@ -1,11 +1,11 @@
 //! The one way from records to a model.
 
 use columns::{Fault, Layout, Notice, ReadError, Record, Row};
-use eval::{Answer, Arrival, ScoredTask};
+use eval::{Answer, Arrival, ScoredTask, Stamp};
 use stream::{Example, Learner, Task};
 
 use crate::error::{Error, Result};
-use crate::intake::{Intake, Records, Reply, Sink};
+use crate::intake::{Intake, Matter, Records, Reply, Sink};
 use crate::progress::Progress;
 use crate::screening::without_input;
 use crate::state::{Session, Spec};
@@ -25,6 +25,10 @@ impl<B: Spec> Session<B> {
         records: Records<'_, R>,
         sink: &mut impl Sink<B::Task>,
     ) -> Result<()> {
+        if !intake.only_teaches {
+            self.check_clock(self.protocol())?;
+            intake.flagger = None;
+        }
         let mut taken = Ok(());
         for record in records.iter() {
             taken = match self.encode(intake, record) {
@@ -63,6 +67,7 @@ impl<B: Spec> Session<B> {
                 Ok(()) => {
                     self.model.answer(intake.row.features(), &mut intake.answer)?;
                     intake.screening.add_row(&self.layout, &intake.row, None);
+                    reply.is_flagged = self.flag(intake);
                     reply.answer = intake.answer.probabilities();
                 }
                 Err(fault) => {
@@ -90,10 +95,13 @@ impl<B: Spec> Session<B> {
         let Intake { binding, row, .. } = intake;
         self.layout.encode(binding, records, row)?;
         let Some(class) = row.target().filter(|_| row.has_new_class()) else { return Ok(()) };
-        self.model.check_example(row.features().x, B::Task::target(class)).map_err(|refusal| {
-            let notice = Notice::new(refusal).in_input(binding.input());
-            notice.at_line(records.0.line()).fault(Fault::Row)
-        })
+        let locate = |notice: Notice| notice.in_input(binding.input()).at_line(records.0.line());
+        if self.flagger().is_some() {
+            let has_positive = self.check_positive_among(class as usize + 1);
+            has_positive.map_err(|notice| locate(*notice).fault(Fault::Options))?;
+        }
+        let fits = self.model.check_example(row.features().x, B::Task::target(class));
+        fits.map_err(|refusal| locate(Notice::new(refusal)).fault(Fault::Row))
     }
 
     /// Tells of a bad row, and gives the reason for its reply. Fails unless such rows are skipped.
@@ -163,18 +171,37 @@ impl<B: Spec> Session<B> {
         if self.layout.label_of(&intake.row).is_some_and(|label| !sink.admits(label)) {
             return Ok(());
         }
-        if intake.binding.has_id() && !intake.only_teaches {
-            return self.take_identified(intake, record, sink);
+        let out_of_order = self.evaluator.rows_out_of_order();
+        let may_wait = intake.binding.has_id() || self.evaluator.assumption().is_some();
+        if may_wait && !intake.only_teaches {
+            self.take_identified(intake, record, sink)?;
+        } else {
+            self.take_in_turn(intake, record, sink)?;
         }
+        if self.evaluator.rows_out_of_order() > out_of_order
+            && (self.protocol().goes_by_time() || self.waits_by_time())
+        {
+            self.warn_once(Matter::Disorder, intake, record.line(), sink);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn take_in_turn(
+        &mut self,
+        intake: &mut Intake,
+        record: &impl Record,
+        sink: &mut impl Sink<B::Task>,
+    ) -> Result<()> {
         intake.screening.add_row(&self.layout, &intake.row, None);
-        self.observe(intake, record, sink)?;
-        let features = intake.row.features();
-        let target = intake.row.target().map(B::Task::target);
+        let target = self.admit_row(intake, record, sink)?;
+        let row = &intake.row;
         if intake.only_teaches {
-            let example = target.map(|target| Example::new(features, target, None));
-            return Ok(example.map_or(Ok(()), |example| self.model.teach(example))?);
+            let Some(target) = target else { return Ok(()) };
+            let example = Example::new(row.features(), target, None);
+            return Ok(self.model.teach(example.weighted(row.weight().unwrap_or(1.0)))?);
         }
-        self.evaluator.add(features, target)?;
+        self.evaluator.add(row.features(), target, Stamp::new(row.weight(), row.time()))?;
         self.progress.unanswered.push_back(self.progress.rows);
         self.progress.rows += 1;
         Ok(())
@@ -186,51 +213,57 @@ impl<B: Spec> Session<B> {
         record: &impl Record,
         sink: &mut impl Sink<B::Task>,
     ) -> Result<()> {
-        let target = intake.row.target().map(B::Task::target);
+        let mut target = intake.row.target().map(B::Task::target);
         let arrival = self.arrival_of(&self.layout, &intake.row);
         let expired = self.late_labels().expired;
         intake.screening.add_row(&self.layout, &intake.row, Some(arrival));
         match arrival {
-            Arrival::Unlabelled | Arrival::Labelled => self.observe(intake, record, sink)?,
-            Arrival::Matched => self.layout.observe_label(&intake.row),
+            Arrival::Unlabelled | Arrival::Labelled => {
+                target = self.admit_row(intake, record, sink)?;
+            }
+            Arrival::Matched if intake.row.has_new_class() => {
+                self.layout.observe_label(&intake.row);
+                self.update_positive();
+            }
             _ => {}
         }
         let Self { model, evaluator, layout, progress, .. } = self;
         let row = &intake.row;
         let report = |answer: Answer<'_, B::Task>| {
+            sink.count(&answer);
+            if answer.has_waited {
+                return;
+            }
             progress.rows += 1;
             let reply =
                 Reply::new(progress.next_line(), answer.probabilities, &layout.schema().classes);
-            sink.reply(Reply {
-                id: row.id(),
-                outcome: answer.outcome,
-                arrival: Some(arrival),
-                ..reply
-            });
+            let is_flagged = answer.is_flagged;
+            sink.reply(Reply { id: row.id(), is_flagged, arrival: Some(arrival), ..reply });
         };
-        evaluator.push_identified(
-            model,
-            (row.id_key(), arrival),
-            (row.features(), target),
-            report,
-        )?;
-        if self.late_labels().expired > expired && !intake.has_warned_of_expiry {
-            intake.has_warned_of_expiry = true;
-            sink.warn(self.expiry().in_input(intake.binding.input()).at_line(record.line()));
+        // A row that came with its label waits for no other.
+        let id = if arrival == Arrival::Labelled { "" } else { row.id_key() };
+        let stamp = Stamp::new(row.weight(), row.time());
+        evaluator.push_identified(model, (id, arrival), (row.features(), target, stamp), report)?;
+        if self.late_labels().expired > expired {
+            self.warn_once(Matter::Expiry, intake, record.line(), sink);
         }
         Ok(())
     }
 
-    #[cold]
-    fn expiry(&self) -> Notice {
-        let held = self.late_labels().pending;
-        let cause = format!(
-            "no more than {held} rows can wait for their labels, so the oldest expire from here on, and will not be learned"
-        );
-        if held < self.protocol().max_pending as u64 {
-            return Notice::new(format!("{cause}; their values take all of 256 MiB"));
+    /// Observes a new row, and gives its label. One of weight 0 teaches nothing, not even the layout.
+    #[inline]
+    fn admit_row(
+        &mut self,
+        intake: &mut Intake,
+        record: &impl Record,
+        sink: &mut impl Sink<B::Task>,
+    ) -> Result<Option<<B::Task as Task>::Target>> {
+        if intake.row.weight() == Some(0.0) {
+            return Ok(None);
         }
-        Notice::new(cause).advising("to keep more, raise", "max-pending", "")
+        self.review_weight(intake, record.line(), sink);
+        self.observe(intake, record, sink)?;
+        Ok(intake.row.target().map(B::Task::target))
     }
 
     /// Lets the layout learn from the record that was just encoded, and tells the model of any change.
@@ -246,6 +279,10 @@ impl<B: Spec> Session<B> {
             // The rows before this one must not gain by what it has shown.
             self.advance(sink)?;
             self.update_wanted_features()?;
+        }
+        if intake.row.has_new_class() {
+            self.advance(sink)?;
+            self.update_positive();
         }
         Ok(())
     }
@@ -267,7 +304,8 @@ fn pass_on<T: ScoredTask>(
 ) {
     progress.unanswered.pop_front();
     let reply = Reply::new(progress.next_line(), answer.probabilities, classes);
-    sink.reply(Reply { outcome: answer.outcome, ..reply });
+    sink.count(&answer);
+    sink.reply(Reply { is_flagged: answer.is_flagged, ..reply });
     pass_on_unanswered(progress, sink);
 }
 

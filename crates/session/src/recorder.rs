@@ -4,15 +4,15 @@ use std::time::{Duration, Instant, SystemTime};
 
 use checkpoint::Writer;
 use columns::{ContentHasher, Record};
+use eval::Totals;
 use fingerprint::Fingerprint;
 use serde::Serialize;
 use sources::{Input, TextRecord};
-use stream::{Build, Classification};
+use stream::Build;
 
 use crate::admission::Admission;
 use crate::cut_row::CutRow;
 use crate::error::Result;
-use crate::ledger::Tally;
 use crate::overlap::OverlapSearch;
 use crate::refusal::Refusal;
 use crate::state::Session;
@@ -43,7 +43,7 @@ pub(crate) struct Recorder {
     is_first: bool,
     hasher: ContentHasher,
     fingerprint: Fingerprint,
-    pub(crate) tally: Tally<Classification>,
+    pub(crate) tally: Totals,
     search: Option<OverlapSearch>,
 }
 

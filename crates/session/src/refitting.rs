@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use stream::{
     BuildLearner, Context, Error, Example, Features, Gauge, LateLabel, Learner, Prediction,
     Predictions, Result, Rows, Shape, Task, TokenRows, answer_then_teach_singly, check_state,
+    check_weight,
 };
 
 use crate::lessons::Lessons;
 use crate::selection::Selection;
+use crate::weight_unit::WeightUnit;
 
 type Target<B> = <<B as BuildLearner>::Task as Task>::Target;
 
@@ -35,6 +37,8 @@ stream::stored! {
         generation: u32,
         #[serde(bound = "")]
         lessons: Lessons<B::Task>,
+        #[serde(default)]
+        weight_unit: WeightUnit,
     }
     transient {
         threads: usize,
@@ -78,6 +82,7 @@ impl<B: BuildLearner> Refitting<B> {
             features,
             generation: 0,
             lessons: Lessons::new(),
+            weight_unit: WeightUnit::default(),
             threads: context.threads(),
             lacks_features: false,
             scratch: Vec::new(),
@@ -142,7 +147,7 @@ impl<B: BuildLearner> Refitting<B> {
                 learner.answer(features, &mut answer)?;
                 losses.push(B::Task::loss(answer.probabilities(), lesson.target));
             }
-            learner.teach(Example::new(features, lesson.target, None))?;
+            learner.teach(Example::new(features, lesson.target, None).weighted(lesson.weight))?;
         }
         Ok((learner, losses))
     }
@@ -155,8 +160,8 @@ impl<B: BuildLearner> Refitting<B> {
     }
 
     /// Keeps one of the first rows. A learner that cannot be built, as for lack of memory, leaves the old.
-    fn keep_early(&mut self, features: Features<'_>, target: Target<B>) {
-        self.lessons.keep(features, target, 0.0);
+    fn keep_early(&mut self, example: Example<'_, B::Task>) {
+        self.lessons.keep(example, 0.0);
         let is_last_chance = self.lessons.are_full(self.budget);
         if self.features != self.wanted
             && (is_last_chance || self.lessons.allow_replay())
@@ -169,8 +174,8 @@ impl<B: BuildLearner> Refitting<B> {
         }
     }
 
-    fn keep_for_trial(&mut self, features: Features<'_>, target: Target<B>, loss: f64) {
-        self.lessons.keep(features, target, loss);
+    fn keep_for_trial(&mut self, example: Example<'_, B::Task>, loss: f64) {
+        self.lessons.keep(example, loss);
         let is_last_chance = self.lessons.are_full(self.budget);
         if (is_last_chance || self.lessons.are_due_for_trial())
             && let Ok((learner, losses)) = self.replay()
@@ -223,10 +228,16 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
         Ok(())
     }
 
-    fn teach(
-        &mut self,
-        Example { features, target, late, .. }: Example<'_, B::Task>,
-    ) -> Result<()> {
+    /// A learner that takes no weights learns each row once, unless its weight is 0.
+    fn teach(&mut self, example: Example<'_, B::Task>) -> Result<()> {
+        let Example { features, target, weight, late, .. } = example;
+        check_weight(weight)?;
+        if weight == 0.0 {
+            return Ok(());
+        }
+        let mut unit = self.weight_unit;
+        let weight = unit.convert(if self.learner.weighs_rows() { weight } else { 1.0 });
+        let example = example.weighted(weight);
         let is_opening = self.lessons.are_all_it_learned();
         let is_on_trial = !is_opening && self.undisturbed_rows() == 0;
         let own = Features::new(self.features.of(features.x, &mut self.scratch), features.tokens);
@@ -239,15 +250,12 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
             }
             _ => LateLabel::new(&[], late.age),
         });
-        self.learner.teach(Example::new(own, target, late))?;
+        self.learner.teach(Example::new(own, target, late).weighted(weight))?;
+        self.weight_unit = unit;
         if is_opening {
-            self.keep_early(features, target);
+            self.keep_early(example);
         } else if is_on_trial {
-            self.keep_for_trial(
-                features,
-                target,
-                B::Task::loss(self.answer.probabilities(), target),
-            );
+            self.keep_for_trial(example, B::Task::loss(self.answer.probabilities(), target));
         } else {
             self.lessons.wait(1);
         }
@@ -261,7 +269,7 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
         targets: &[Target<B>],
         out: &mut Predictions,
     ) -> Result<()> {
-        if self.undisturbed_rows() < rows.len() as u64 {
+        if self.undisturbed_rows() < rows.len() as u64 || !self.weight_unit.is_one() {
             return answer_then_teach_singly(self, rows, tokens, targets, out);
         }
         let own = if self.features.is_all_of(rows.width()) {
@@ -272,9 +280,11 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
             Rows::new(&self.scratch, self.features.width())?
         };
         self.learner.answer_then_teach(own, tokens, targets, out)?;
+        self.weight_unit.add_plain(rows.len());
         let mut kept = 0;
         while kept < rows.len() && self.lessons.are_all_it_learned() {
-            self.keep_early(Features::new(rows.row(kept), tokens.row(kept)), targets[kept]);
+            let features = Features::new(rows.row(kept), tokens.row(kept));
+            self.keep_early(Example::new(features, targets[kept], None));
             kept += 1;
         }
         self.lessons.wait((rows.len() - kept) as u64);
@@ -296,6 +306,10 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
 
     fn takes_tokens(&self) -> bool {
         self.learner.takes_tokens()
+    }
+
+    fn weighs_rows(&self) -> bool {
+        self.learner.weighs_rows()
     }
 
     fn allow_threads(&mut self, threads: usize) {

@@ -1,6 +1,7 @@
 //! Handing an input's records on a block at a time, and passing on what comes of them.
 
 use columns::{Fault, Notice, ReadError};
+use eval::Answer;
 use sources::{Input, TextRecord};
 
 use crate::error::Result;
@@ -57,8 +58,12 @@ impl Sink for Running<'_> {
         if let Some(out) = &mut self.run.predictions {
             out.write_reply(&reply);
         }
+    }
+
+    #[inline]
+    fn count(&mut self, answer: &Answer<'_>) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.tally.add(reply.outcome);
+            recorder.tally.count(answer);
         }
     }
 

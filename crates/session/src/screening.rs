@@ -28,6 +28,7 @@ pub(crate) struct Screening {
     strangers: Vec<String>,
     unknown_ids: u64,
     first_unknown_id: String,
+    too_late: u64,
 }
 
 impl Screening {
@@ -46,6 +47,7 @@ impl Screening {
             }
             self.unknown_ids += 1;
         }
+        self.too_late += u64::from(arrival == Some(Arrival::TooLate));
         if self.known_classes == 0 || (class as usize) < self.known_classes {
             self.known_labels += 1;
         } else if let Some(label) = layout.label_of(row)
@@ -102,7 +104,13 @@ impl Screening {
 
     /// For an input of which many labels, but not all, have been of no use.
     pub(crate) fn warning(&self) -> Option<Notice> {
-        let Self { unknown_ids, labels, .. } = *self;
+        let Self { unknown_ids, too_late, labels, .. } = *self;
+        if too_late >= FEWEST_UNKNOWN.max(unknown_ids).max(labels / 10) {
+            let cause = format!(
+                "{too_late} of {labels} labels came after their rows had been given the assumed one, so the probabilities are too low"
+            );
+            return Some(Notice::new(cause).advising("send them sooner, or lengthen", "after", ""));
+        }
         if unknown_ids < FEWEST_UNKNOWN || unknown_ids == labels {
             return None;
         }

@@ -35,6 +35,9 @@ stream::stored! {
         pub(crate) model: Refitting<B>,
         #[serde(bound = "")]
         pub(crate) evaluator: Evaluator<B::Task>,
+        /// The positive class, as it was named.
+        #[serde(default)]
+        pub(crate) positive: Option<String>,
         pub(crate) skipped: u64,
         pub(crate) progress: Progress,
         #[serde(default, bound = "")]
@@ -59,12 +62,14 @@ impl<B: Spec> Session<B> {
             evaluator: Evaluator::for_task(protocol, &model, layout.schema().width())?,
             layout,
             model,
+            positive: None,
             skipped: 0,
             progress: Progress::default(),
             ledger: Ledger::default(),
             notes: BTreeMap::new(),
         };
         session.update_wanted_features()?;
+        session.update_positive();
         Ok(session)
     }
 
@@ -223,8 +228,12 @@ impl<B: Spec> Session<B> {
 
     /// Takes in the columns of the records that are to come, and the options for them.
     ///
-    /// Fails as [`Layout::open`] does, and if the first model does not fit its budget.
+    /// Fails as [`Layout::open`] does, if the first model does not fit its budget, and on weights that
+    /// it cannot take.
     pub fn open(&mut self, header: &Header, options: &ColumnOptions) -> Result<Intake> {
+        if options.weight.is_some() {
+            self.check_weights()?;
+        }
         let before = self.layout.wanted();
         let binding = self.layout.open(header, options)?;
         if self.layout.wanted() != before {
@@ -266,6 +275,7 @@ impl<B: Spec> Session<B> {
 
     fn restore(&mut self) -> stream::Result<()> {
         self.layout.serve(self.model.budget, self.model.takes_tokens());
+        self.update_positive();
         let schema = self.layout.schema();
         let blank = vec![0.0; schema.width()];
         let mut answer = stream::Prediction::new();
@@ -280,7 +290,7 @@ impl<B: Spec> Session<B> {
         let fits = self.model.positions().all(|position| position < schema.width());
         check_state(fits, "the model's features are not the columns'")?;
         let is_sound = self.skipped < u64::MAX / 2
-            && self.progress.is_sound(self.evaluator.unanswered())
+            && self.progress.is_sound(self.evaluator.open_rows())
             && self.ledger.is_sound();
         check_state(is_sound, "the position in the input is impossible")
     }
@@ -296,6 +306,7 @@ where
             layout: self.layout.clone(),
             model: self.model.clone(),
             evaluator: self.evaluator.clone(),
+            positive: self.positive.clone(),
             skipped: self.skipped,
             progress: self.progress.clone(),
             ledger: self.ledger.clone(),

@@ -61,7 +61,7 @@ fn a_held_row_meets_its_label_after_a_load() {
     let mut session = reloaded(&session);
     let answers = process(&mut session, &options, &[[("id", "7.0"), ("y", "b")]]).unwrap();
     assert_eq!(answers, [[1.0]], "the answer that the row was given");
-    assert_eq!((session.late_labels().matched, session.summary().scored), (1, 2));
+    assert_eq!((session.late_labels().matched, session.summary().scored), (1, 1));
 }
 
 #[test]

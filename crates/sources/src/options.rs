@@ -13,6 +13,8 @@ pub struct ReadOptions {
     pub target: Option<String>,
     /// The column that ties a late label to its row. It is no feature.
     pub id: Option<String>,
+    /// The column with the rows' weights. It is no feature.
+    pub weight: Option<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// Columns to read as categories, whatever they look like.
@@ -59,6 +61,7 @@ impl ReadOptions {
         let mut options = ColumnOptions::default();
         options.target.clone_from(&self.target);
         options.id.clone_from(&self.id);
+        options.weight.clone_from(&self.weight);
         options.ignore.clone_from(&self.ignore);
         options.nominal.clone_from(&self.nominal);
         options.text.clone_from(&self.text);

@@ -14,7 +14,7 @@ use crate::parser::SAMPLE_ROWS;
 /// and that row leaves no trace.
 ///
 /// A source's features are known before its first row, so the first 1,000 rows settle the kinds of the
-/// columns, and words and ids are left out. A `session::Run` takes only its records, and needs neither.
+/// columns, and words, ids and weights are left out. A `session::Run` takes only its records, and needs neither.
 #[derive(Debug)]
 pub struct Reader<'a> {
     pub(crate) layout: Layout,
@@ -28,6 +28,7 @@ pub(crate) struct BoundInput<'a> {
     pub(crate) binding: Binding,
     row: columns::Row,
     pub(crate) warnings: Vec<Notice>,
+    has_had_weight: bool,
 }
 
 /// What came of asking for a row.
@@ -45,7 +46,8 @@ pub enum Next<'a> {
 
 impl<'a> BoundInput<'a> {
     pub(crate) fn new(input: Input<'a>, binding: Binding) -> Self {
-        let mut bound = Self { input, binding, row: columns::Row::default(), warnings: Vec::new() };
+        let row = columns::Row::default();
+        let mut bound = Self { input, binding, row, warnings: Vec::new(), has_had_weight: false };
         bound.gather_warnings();
         bound
     }
@@ -75,6 +77,10 @@ impl<'a> BoundInput<'a> {
         }
         if read.is_ok() {
             layout.observe(&mut self.binding, record, &mut self.row);
+        }
+        if self.row.weight().is_some() && !std::mem::replace(&mut self.has_had_weight, true) {
+            let notice = Notice::new("the rows' weights are not used here: every row counts once");
+            self.warnings.push(notice.in_input(self.binding.input()));
         }
         self.input.consume(1);
         self.gather_warnings();
@@ -143,6 +149,11 @@ impl<'a> Reader<'a> {
     /// The id of the row just read, which may be empty; `None` if the input has no id column.
     pub fn id(&self) -> Option<&str> {
         self.rows.binding.has_id().then(|| self.rows.row.id())
+    }
+
+    /// The time of the row just read, in seconds since 1970, if a clock was named.
+    pub fn time(&self) -> Option<i64> {
+        self.rows.row.time()
     }
 
     /// The name that stands for the input in messages.

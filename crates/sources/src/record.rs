@@ -29,6 +29,8 @@ pub struct TextRecord {
     /// The cells of such a record, as far as it could be split.
     salvaged_cells: Vec<Range<usize>>,
     pub(crate) is_cut_short: bool,
+    /// The weight at the end of a row of ARFF.
+    pub(crate) weight: Option<f64>,
     /// The position after its last line.
     pub(crate) end: Position,
 }
@@ -115,6 +117,11 @@ impl Record for TextRecord {
     #[inline]
     fn flaw(&self) -> Option<&str> {
         self.flaw.as_deref()
+    }
+
+    #[inline]
+    fn weight(&self) -> Option<f64> {
+        self.weight
     }
 
     fn get(&self, wanted: Key<'_>) -> Cell<'_> {

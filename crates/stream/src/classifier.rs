@@ -4,8 +4,8 @@ use ndarray::{Array2, ArrayView1, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Explanation, Features, Prediction, Predictions, Result, Rows, Schema, TokenRows,
-    check_class,
+    Classification, Error, Example, Explanation, Features, Prediction, Predictions, Result, Rows,
+    Schema, TokenRows, check_class, check_weight,
 };
 
 /// A named figure about a model's structure, such as its number of nodes.
@@ -136,8 +136,8 @@ pub trait Classifier: Send + Sync {
         })
     }
 
-    /// Whether the model makes use of [tokens](crate::Token). One that does overrides the next two
-    /// methods, whose provided forms pass over them.
+    /// Whether the model makes use of [tokens](crate::Token). One that does overrides
+    /// [`predict_with_tokens`](Self::predict_with_tokens) and [`learn_example`](Self::learn_example).
     fn reads_tokens(&self) -> bool {
         false
     }
@@ -147,16 +147,24 @@ pub trait Classifier: Send + Sync {
         self.predict_into(features.x, out)
     }
 
-    /// [`learn_one`](Self::learn_one) or [`learn_late`](Self::learn_late) for a row with tokens.
-    fn learn_with_tokens(
-        &mut self,
-        features: Features<'_>,
-        class: usize,
-        late: Option<LateLabel<'_>>,
-    ) -> Result<()> {
+    /// Whether a row can count for more or less than one. A model that says so overrides
+    /// [`learn_example`](Self::learn_example), as [`learn_by_weight!`](crate::learn_by_weight) does.
+    fn takes_weights(&self) -> bool {
+        false
+    }
+
+    /// Learns a row with all that is known of it: its tokens, its weight, and how late its label is.
+    ///
+    /// Weight 0 changes nothing. The provided form passes over the tokens, and fails with
+    /// [`Error::Unweighted`] on any other weight but 1.
+    fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
+        let Example { features: Features { x, .. }, target, weight, late } = example;
+        check_weight(weight)?;
         match late {
-            Some(late) => self.learn_late(features.x, class, late.memo, late.age),
-            None => self.learn_one(features.x, class),
+            _ if weight == 0.0 => self.check_row(x, target),
+            _ if weight != 1.0 => Err(Error::Unweighted),
+            Some(late) => self.learn_late(x, target, late.memo, late.age),
+            None => self.learn_one(x, target),
         }
     }
 
@@ -244,4 +252,23 @@ pub trait WeightedClassifier: Classifier {
         self.predict_into(x, out)?;
         self.learn_weighted(x, class, weight)
     }
+}
+
+/// The methods by which a [`WeightedClassifier`] gets the weights of a session's rows. Call it inside
+/// the `impl Classifier`.
+#[macro_export]
+macro_rules! learn_by_weight {
+    () => {
+        fn takes_weights(&self) -> bool {
+            true
+        }
+
+        fn learn_example(
+            &mut self,
+            example: $crate::Example<'_, $crate::Classification>,
+        ) -> $crate::Result<()> {
+            let (x, class) = (example.features.x, example.target);
+            $crate::WeightedClassifier::learn_weighted(self, x, class, example.weight)
+        }
+    };
 }

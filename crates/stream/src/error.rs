@@ -73,6 +73,9 @@ pub enum Error {
         /// What it was.
         value: f64,
     },
+    /// A row has a weight other than 0 or 1, and the model [takes none](crate::Classifier::takes_weights).
+    #[error("this model cannot take row weights")]
+    Unweighted,
     /// A block has more or fewer labels than rows.
     #[error("{rows} rows came with {labels} labels")]
     LengthMismatch {

@@ -17,6 +17,7 @@ macro_rules! forward_classifier {
                 predict_with_tokens(features: $crate::Features<'_>, out: &mut $crate::Prediction)
                     -> $crate::Result<()>;
                 reads_tokens() -> bool;
+                takes_weights() -> bool;
                 n_classes() -> usize;
                 check_row(x: &[f64], class: usize) -> $crate::Result<()>;
                 gauges() -> Vec<$crate::Gauge>;
@@ -27,9 +28,7 @@ macro_rules! forward_classifier {
             }
             $inner_mut => {
                 learn_one(x: &[f64], class: usize) -> $crate::Result<()>;
-                learn_with_tokens(
-                    features: $crate::Features<'_>, class: usize, late: Option<$crate::LateLabel<'_>>
-                ) -> $crate::Result<()>;
+                learn_example(example: $crate::Example<'_, $crate::Classification>) -> $crate::Result<()>;
                 test_then_train_with_tokens(
                     rows: $crate::Rows<'_>, tokens: $crate::TokenRows<'_>, labels: &[usize],
                     out: &mut $crate::Predictions

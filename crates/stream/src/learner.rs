@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Build, Classifier, Context, Error, Features, Gauge, LateLabel, Prediction, Predictions, Result,
-    Rows, TokenRows,
+    Rows, TokenRows, check_weight,
 };
 
 /// What is predicted.
@@ -67,6 +67,8 @@ pub struct Example<'a, T: Task> {
     pub features: Features<'a>,
     /// Its label.
     pub target: T::Target,
+    /// How much it counts.
+    pub weight: f64,
     /// How late the label is, if the row was predicted earlier.
     pub late: Option<LateLabel<'a>>,
 }
@@ -75,7 +77,33 @@ impl<'a, T: Task> Example<'a, T> {
     /// A row with its label, which may be late.
     #[inline]
     pub fn new(features: Features<'a>, target: T::Target, late: Option<LateLabel<'a>>) -> Self {
-        Self { features, target, late }
+        Self { features, target, weight: 1.0, late }
+    }
+
+    /// Makes it count `weight` times.
+    #[inline]
+    #[must_use]
+    pub fn weighted(self, weight: f64) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Whether there is anything to learn from it, which there is not at weight 0. Fails on a weight
+    /// that is impossible, or that the model cannot take.
+    #[inline]
+    pub fn counts_for(&self, model: &(impl Learner<T> + ?Sized)) -> Result<bool> {
+        check_weight(self.weight)?;
+        let is_plain = self.weight == 1.0 || self.weight == 0.0;
+        if is_plain || model.weighs_rows() { Ok(self.weight > 0.0) } else { Err(Error::Unweighted) }
+    }
+
+    /// The same row with other fixed features, as a stage passes it on.
+    #[inline]
+    #[must_use]
+    pub fn with_x<'b>(self, x: &'b [f64]) -> Example<'b, T>
+    where
+        'a: 'b,
+    {
+        Example { features: Features { x, ..self.features }, ..self }
     }
 }
 
@@ -111,6 +139,11 @@ pub trait Learner<T: Task> {
 
     /// Whether tokens mean anything to it.
     fn takes_tokens(&self) -> bool {
+        false
+    }
+
+    /// Whether it can learn a row whose weight is not 0 or 1.
+    fn weighs_rows(&self) -> bool {
         false
     }
 
@@ -157,7 +190,7 @@ impl<C: Classifier + ?Sized> Learner<Classification> for C {
 
     #[inline]
     fn teach(&mut self, example: Example<'_, Classification>) -> Result<()> {
-        self.learn_with_tokens(example.features, example.target, example.late)
+        self.learn_example(example)
     }
 
     fn answer_then_teach(
@@ -184,6 +217,10 @@ impl<C: Classifier + ?Sized> Learner<Classification> for C {
 
     fn takes_tokens(&self) -> bool {
         self.reads_tokens()
+    }
+
+    fn weighs_rows(&self) -> bool {
+        self.takes_weights()
     }
 
     fn allow_threads(&mut self, threads: usize) {

@@ -69,6 +69,8 @@ macro_rules! classify_by_steps {
         }
 
         impl stream::Classifier for $tree {
+            stream::learn_by_weight!();
+
             fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
                 self.nodes.check_row(x, class)
             }

@@ -5,9 +5,9 @@ use driftlearn::eval::{Protocol, Summary};
 use driftlearn::metrics::paired_t;
 use driftlearn::stream::Table;
 
+use super::cells::{fixed, line, percent, percent_spread};
 use super::harness::{Bench, generate, mean, normal_or_attack, run};
 use super::multi_stream::Streams;
-use super::tables::{fixed, line, percent, percent_spread};
 
 /// The classifier alone, with 16 nodes, on the pooled sources.
 const MLP: &str =

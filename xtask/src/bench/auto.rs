@@ -7,8 +7,8 @@ use driftlearn::eval::Protocol;
 use driftlearn::stream::Table;
 use serde::Deserialize;
 
+use super::cells::{fixed, line, percent, spread};
 use super::harness::{Bench, Run, mean, normal_or_attack, run};
-use super::tables::{fixed, line, percent, spread};
 
 const DELAY: u64 = 500;
 const SINGLE_LEARNERS: [&str; 3] = ["gnb", "ht", "hat"];
@@ -119,10 +119,13 @@ fn delayed(bench: &Bench, streams: &[Stream]) -> Result<()> {
         let runs = bench.each(&["auto", "auto:history=false"], |spec, seed| {
             run(spec, table, &protocol, seed)
         })?;
-        let guessed =
-            table.batch.labels().iter().take(DELAY as usize + 1).filter(|&&class| class == Some(0));
-        let luck = 100.0 * guessed.count() as f64 / table.batch.len() as f64;
-        let guessing = accuracy(&runs[0]) + luck;
+        let first = table.batch.labels().iter().take(DELAY as usize + 1);
+        let lucky = first.filter(|&&class| class == Some(0)).count() as f64;
+        let with_guesses = |runs: &[Run]| {
+            let hits = |run: &Run| Some(run.accuracy()? * run.summary.scored as f64 + lucky);
+            100.0 * mean(runs, hits) / table.batch.len() as f64
+        };
+        let guessing = with_guesses(&runs[0]);
         let cells = [
             fixed(accuracy(&runs[0]), 2),
             fixed(guessing, 2)
@@ -130,7 +133,7 @@ fn delayed(bench: &Bench, streams: &[Stream]) -> Result<()> {
                     || format!("auto on {} with late labels", figures.name),
                     guessing >= least,
                 ),
-            fixed(accuracy(&runs[1]) + luck, 2),
+            fixed(with_guesses(&runs[1]), 2),
             fixed(best_peer, 2),
             percent(mean(&runs[0], |run| run.summary.scores.no_change_accuracy())),
         ];
@@ -146,7 +149,7 @@ fn delayed(bench: &Bench, streams: &[Stream]) -> Result<()> {
     ];
     bench.show(&format!("Labels {DELAY} rows late"), &header, rows)?;
     Ok(bench.say(
-        "Until the first label comes, we have no opinion, which is scored as wrong. The peers guess the first class, \
+        "Until the first label comes, we have no opinion, and those rows are not scored. The peers guess the first class, \
             so the columns marked `guessing` do too.",
     )?)
 }

@@ -6,8 +6,8 @@ use driftlearn::drift::{Detector, Signal};
 use driftlearn::stream::seeded_rng;
 use rand::RngExt;
 
+use super::cells::{fixed, line, percent};
 use super::harness::{Bench, mean};
-use super::tables::{fixed, line, percent};
 
 const TRIALS: u64 = 100;
 const CHANGE_AT: usize = 3000;

@@ -9,8 +9,8 @@ use driftlearn::generators::{Undersampled, Undersampling};
 use driftlearn::stream::Table;
 use serde::Deserialize;
 
+use super::cells::{fixed, line, percent, percent_spread};
 use super::harness::{Bench, Run, mean, reorder, run};
-use super::tables::{fixed, line, percent, percent_spread};
 
 /// Each with the least accuracy that `dsscn` must reach, and the hold-out's rows to train and test on.
 const STREAMS: [(&str, Option<f64>, (u64, u64)); 6] = [

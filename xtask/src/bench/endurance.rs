@@ -5,8 +5,8 @@ use driftlearn::eval::{Evaluator, Protocol};
 use driftlearn::stream::Batch;
 use driftlearn::{Build, Classifier, Context, ModelSpec, Source, StreamSpec};
 
+use super::cells::{fixed, line, percent};
 use super::harness::{Bench, run_model};
-use super::tables::{fixed, line, percent};
 
 const STREAM: &str = "agrawal:function=2,perturbation=0.05,noise=0.05,\
     to=(agrawal:function=7,perturbation=0.05,noise=0.05),at=50000,every=50000";

@@ -9,8 +9,8 @@ use driftlearn::prep::MinMaxSettings;
 use driftlearn::stream::{Batch, BuildTransformer, Table, Transformer, seeded_rng};
 use rand::seq::SliceRandom;
 
+use super::cells::{fixed, percent, spread};
 use super::harness::{Bench, Run, generate, mean, reorder, run};
-use super::tables::{fixed, percent, spread};
 
 const LEARNERS: [&str; 9] = ["knn", "ht", "hat", "mnb", "gnb", "sgd", "perceptron", "pa", "mlp"];
 /// The paper gives these their pre-training rows in random order.

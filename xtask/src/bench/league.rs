@@ -6,8 +6,8 @@ use driftlearn::eval::Protocol;
 use driftlearn::metrics::Friedman;
 use driftlearn::report::{Block, views};
 
+use super::cells::{fixed, line, percent};
 use super::harness::{Bench, mean, run};
-use super::tables::{fixed, line, percent};
 
 const ROWS: usize = 100_000;
 /// Measured data, each set once.

@@ -4,6 +4,7 @@ mod adaptive_knn;
 mod all;
 mod aomsda;
 mod auto;
+mod cells;
 mod detectors;
 mod dsscn;
 mod endurance;
@@ -34,13 +35,14 @@ use harness::Bench;
 use transcript::{Transcript, verdict};
 
 /// What `all` runs. `peers` and `python` are left out, because they need Java and Python.
-const ALL: [&str; 11] = [
+const ALL: [&str; 12] = [
     "grf",
     "dsscn",
     "aomsda",
     "neve",
     "thrfuzzy",
     "auto",
+    "tables",
     "detectors",
     "endurance",
     "scaling",
@@ -88,6 +90,7 @@ enum Suite {
     Peers(peers::Peers),
     Python(python::Python),
     Scaling(scaling::Scaling),
+    Tables(tables::Tables),
     Thrfuzzy(thrfuzzy::Thrfuzzy),
 }
 
@@ -125,6 +128,7 @@ impl Command {
             Suite::Peers(suite) => ("peers", suite.run(&bench)),
             Suite::Python(suite) => ("python", suite.run(&bench)),
             Suite::Scaling(suite) => ("scaling", suite.run(&bench)),
+            Suite::Tables(suite) => ("tables", suite.run(&bench)),
             Suite::Thrfuzzy(suite) => ("thrfuzzy", suite.run(&bench)),
         };
         let mut transcript = outcome.and_then(|()| bench.conclude())?;
@@ -138,7 +142,8 @@ impl Command {
         )))?;
         transcript.report.title = format!("Results: {name}");
         transcript.write_all(&in_target("bench"), name)?;
-        if self.docs {
+        // The page of `tables` is for the real ones, and `orders` must not replace it.
+        if self.docs && !matches!(suite, Suite::Tables(tables) if tables.folder.is_none()) {
             transcript.write_markdown(&in_repository("docs/results"), name)?;
         }
         Ok((name, transcript))

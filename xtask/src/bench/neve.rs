@@ -7,8 +7,8 @@ use driftlearn::eval::Protocol;
 use driftlearn::metrics::{Tail, wilcoxon};
 use driftlearn::stream::Table;
 
+use super::cells::{fixed, line, percent, percent_spread};
 use super::harness::{Bench, Run, generate, mean, reorder, run};
-use super::tables::{fixed, line, percent, percent_spread};
 
 const VARIANTS: [&str; 4] = ["nd", "rd", "pdgl", "pdpms"];
 /// Parts of a stream that are paired in a test; single blocks would be far from independent.

@@ -6,8 +6,8 @@ use driftlearn::report::{Block, views};
 use driftlearn::stream::Table;
 use driftlearn::{Build, Context, ModelSpec};
 
+use super::cells::{fixed, percent};
 use super::harness::{Bench, Run, generate, mean, run};
-use super::tables::{fixed, percent};
 use crate::data::catalogue;
 
 const ROWS: usize = 20_000;

@@ -9,8 +9,8 @@ use driftlearn::stream::Table;
 use driftlearn::{Build, Context, ModelSpec};
 use serde::de::DeserializeOwned;
 
+use super::cells::{fixed, line};
 use super::harness::Bench;
-use super::tables::{fixed, line};
 use super::timing::{in_turns, wall_seconds};
 use crate::in_repository;
 use crate::programs::{Venv, output};

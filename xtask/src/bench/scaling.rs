@@ -4,8 +4,8 @@ use anyhow::Result;
 use driftlearn::ModelSpec;
 use driftlearn::eval::Protocol;
 
+use super::cells::{fixed, line};
 use super::harness::{Bench, generate, run};
-use super::tables::{fixed, line};
 
 /// Rows, features and classes.
 const SIZES: [[usize; 3]; 4] = [[5000, 8, 2], [50_000, 8, 2], [5000, 80, 2], [5000, 8, 20]];

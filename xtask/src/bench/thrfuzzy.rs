@@ -6,8 +6,8 @@ use driftlearn::stream::{Table, seeded_rng};
 use rand::seq::SliceRandom;
 
 use super::adaptive_knn::AdaptiveKnn;
+use super::cells::{line, percent, percent_spread};
 use super::harness::{Bench, Run, mean, reorder, run, run_model};
-use super::tables::{line, percent, percent_spread};
 
 const KNN: &str = "k-NN";
 const MODELS: [(&str, &str); 4] = [

@@ -108,15 +108,30 @@ fn upgrade_evaluator(evaluator: &mut Value) -> Option<()> {
         ("rows", Value::Map(rows.into_iter().map(|(number, row)| (number.into(), row)).collect())),
         ("scheduled", Value::Array(scheduled)),
         ("ids", Value::Map(ids)),
-        ("labelled_ids", Value::Array(labelled_ids)),
+        (
+            "labelled_ids",
+            Value::Map(labelled_ids.into_iter().map(|id| (id, "told".into())).collect()),
+        ),
         ("tally", take(&mut held, "tally")?),
     ]);
 
     let mut scoreboard = take(evaluator, "referee")?;
-    take(&mut scoreboard, "pending")?;
-    let unanswered = take(evaluator, "waiting")?;
-    put(evaluator, "unanswered", unanswered)?;
-    put(evaluator, "unanswered_tokens", map([("tokens", list([])), ("ends", list([]))]))?;
+    let totals = map([
+        ("scorer", take(&mut scoreboard, "scorer")?),
+        ("scored", take(&mut scoreboard, "scored")?),
+    ]);
+    // No row had a weight.
+    let mut baselines = take(&mut scoreboard, "baselines")?;
+    let counts = field(&baselines, "counts")?.clone();
+    put(&mut baselines, "rows", counts)?;
+    let scoreboard = map([("totals", totals), ("baselines", baselines)]);
+
+    let open = take(evaluator, "waiting")?;
+    let stamps =
+        field(&open, "labels")?.as_array()?.iter().map(|_| list([Value::Null, Value::Null]));
+    put(evaluator, "open_stamps", list(stamps))?;
+    put(evaluator, "open", open)?;
+    put(evaluator, "open_tokens", map([("tokens", list([])), ("ends", list([]))]))?;
     put(evaluator, "queue", queue)?;
     put(evaluator, "scoreboard", scoreboard)
 }

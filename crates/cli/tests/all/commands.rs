@@ -14,17 +14,20 @@ fn a_run_is_scored_beside_the_baselines_and_writes_every_prediction() {
     let folder = Folder::with(TABLE);
     let result = folder.json("run in.csv --model no-change --predictions out.csv");
     assert_eq!(
-        (&result["rows"], &result["scored"], &result["accuracy"]),
-        (&5.into(), &4.into(), &0.5.into())
+        (&result["rows"], &result["unanswered"], &result["scored"], &result["accuracy"]),
+        (&5.into(), &1.into(), &3.into(), &(2.0 / 3.0).into())
     );
-    assert_eq!(result["baselines"], serde_json::json!({ "no_change": 0.5, "majority": 0.25 }));
+    assert_eq!(
+        result["baselines"],
+        serde_json::json!({ "no_change": 2.0 / 3.0, "majority": 1.0 / 3.0 })
+    );
     let expected = "row,prediction,confidence\n0,,\n1,yes,1.0\n2,yes,1.0\n3,'=no,1.0\n4,'=no,1.0\n";
     assert_eq!(folder.read("out.csv"), expected);
 
     let (_, out, summary) = folder.run("run - --model no-change --predictions -");
     assert_eq!(out, expected);
     assert!(
-        summary.contains("no-change baseline  50.00%")
+        summary.contains("no-change baseline  66.67%")
             && summary.contains("nominal               sky")
     );
     assert_eq!(folder.json("run in.csv --limit 2")["kappa"], Value::Null);

@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use driftlearn::checkpoint;
+use rand::RngExt;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -148,6 +149,26 @@ pub fn split_labels(orders: &str) -> (String, String) {
         (format!("{row}\n"), format!("{},{label}\n", row.split_once(',').unwrap().0))
     };
     lines.map(split).unzip()
+}
+
+/// One column of a CSV file without quotes.
+pub fn column(table: &str, name: &str) -> Vec<String> {
+    let mut lines = table.lines().map(|line| Vec::from_iter(line.split(',')));
+    let place = lines.next().unwrap().iter().position(|own| *own == name).expect(name);
+    lines.map(|cells| cells[place].to_owned()).collect()
+}
+
+/// Rows of two features, of which about one in twenty is `rare` and the others are `usual`.
+pub fn rare_class(rows: u64, [usual, rare]: [&str; 2]) -> String {
+    let mut rng = driftlearn::stream::seeded_rng(rows);
+    let line = |_| {
+        let [x, noise]: [f64; 2] = rng.random();
+        format!(
+            "{x:.4},{noise:.4},{}\n",
+            if rng.random_bool(0.4 * x.powi(7)) { rare } else { usual }
+        )
+    };
+    format!("x,noise,y\n{}", String::from_iter((0..rows).map(line)))
 }
 
 pub fn orders(rows: usize) -> String {

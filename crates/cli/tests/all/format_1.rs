@@ -33,6 +33,14 @@ fn record(folder: &Folder, name: &str) -> Value {
     serde_json::from_str(&folder.read(&format!("{name}.json"))).unwrap()
 }
 
+/// An object may have gained keys.
+fn has_all_of(now: &Value, before: &Value) -> bool {
+    match before.as_object() {
+        Some(fields) => fields.iter().all(|(key, value)| &now[key] == value),
+        None => now == before,
+    }
+}
+
 #[test]
 fn each_has_its_scores_columns_held_rows_and_position() {
     let folder = fixtures();
@@ -42,7 +50,7 @@ fn each_has_its_scores_columns_held_rows_and_position() {
         for (key, value) in before.as_object().unwrap() {
             let may_differ = ["memory_bytes", "simd", "columns", "settings", "gauges"];
             if !may_differ.contains(&key.as_str()) {
-                assert_eq!(&now[key], value, "{name}: {key}");
+                assert!(has_all_of(&now[key], value), "{name}: {key} is {}", now[key]);
             }
         }
         for kind in ["numeric", "nominal", "unused"] {

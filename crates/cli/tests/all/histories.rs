@@ -189,7 +189,7 @@ fn any_history_ends_with_the_checkpoint_and_the_predictions_of_a_clean_one() {
     };
     let clean = play(0, 0.0);
     assert_eq!(
-        clean.folder.json("inspect model")["scored"],
+        clean.folder.json("inspect model")["late_labels"]["matched"],
         (DAYS - LABEL_DELAY_DAYS) * DAILY_ROWS
     );
     let clean = clean.results();

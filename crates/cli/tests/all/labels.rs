@@ -17,7 +17,10 @@ fn a_first_day_without_labels_and_labels_with_a_further_column_are_taken() {
     let dated = labels.replace('\n', ",2025-02-01\n").replacen("2025-02-01", "labelled_at", 1);
     folder.write("labels.csv", part(&dated, 0..300));
     let result = folder.json(&format!("run labels.csv {DAILY}"));
-    assert_eq!((&result["scored"], &result["columns"]["time"]), (&json!(300), &json!(["time"])));
+    assert_eq!(
+        (&result["unanswered"], &result["columns"]["time"]),
+        (&json!(300), &json!(["time"]))
+    );
 
     // A label cannot be learned twice, so a rolling export of them does no harm.
     folder.write("labels.csv", part(&dated, 100..400));
@@ -90,7 +93,8 @@ fn labels_that_come_before_their_rows_are_told_of_and_can_be_sent_again() {
     assert!(folder.run(&format!("run labels.csv {DAILY}")).2.contains("100 of 200 labels"));
     folder.write("in.csv", &rows);
     folder.out(&format!("run in.csv {DAILY}"));
-    assert_eq!(folder.json(&format!("run labels.csv {DAILY} --again"))["scored"], 200);
+    let late = &folder.json(&format!("run labels.csv {DAILY} --again"))["late_labels"];
+    assert_eq!((&late["matched"], &late["pending"]), (&json!(200), &json!(0)));
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn each_row_of_a_pipe_is_answered_before_the_next_is_sent() {
         run.send(second);
         assert_eq!(run.line(), "1,a,1.0");
         let (code, errors) = run.finish();
-        assert!(code == Some(0) && errors.contains("no-change baseline"), "{errors}");
+        assert!(code == Some(0) && errors.contains("2, of which"), "{errors}");
     }
 }
 
@@ -81,7 +81,8 @@ fn a_file_of_ids_and_labels_alone_is_learned_and_charted() {
     folder.write("late.csv", "y,id\nb,q\na,p\na,z\n");
     let late = &folder.json("run late.csv --checkpoint f --curve c.csv")["late_labels"];
     assert_eq!((&late["matched"], &late["unknown"]), (&2.into(), &1.into()));
-    assert!(folder.read("c.csv").ends_with("\n2,0,0.5,0.5,0.5\n"));
+    let curve = folder.read("c.csv");
+    assert!(curve.lines().last().unwrap().starts_with("2,0,0.5,0.5,0.5,"), "{curve}");
 }
 
 #[test]
@@ -94,7 +95,7 @@ fn ids_that_expire_repeat_or_are_unknown_are_counted() {
         result["late_labels"],
         json!({ "matched": 2, "pending": 0, "expired": 1, "unknown": 1, "repeated": 2 })
     );
-    assert_eq!((&result["scored"], &result["accuracy"]), (&3.into(), &0.0.into()));
+    assert_eq!((&result["scored"], &result["accuracy"]), (&2.into(), &0.0.into()));
     assert!(folder.read("out.csv").ends_with("5,,,p\n6,a,1.0,q\n7,,,q\n8,b,1.0,\n9,a,1.0,'=r\n"));
     assert!(folder.refusal("run in.csv --id id --delay 3", 2).contains("--delay"));
 }

@@ -15,7 +15,10 @@ fn the_curve_shows_a_drift_and_its_alarm_and_changes_no_prediction() {
     let lines = Vec::from_iter(curve.lines());
     assert_eq!(
         [lines[0], lines[200]],
-        ["row,alarms,accuracy,no_change,majority,rows_kept", "1999,0,1.0,0.5,0.5,2000.0"]
+        [
+            "row,alarms,accuracy,no_change,majority,rows_kept,log_loss,auc,average_precision",
+            "1999,0,1.0,0.5,0.5,2000.0,0.0,1.0,1.0"
+        ]
     );
     assert!(lines[105].starts_with("1049,0,0.75,"), "{}", lines[105]);
     let alarms =

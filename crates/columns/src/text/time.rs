@@ -1,8 +1,8 @@
 //! Dates and times in their usual spellings.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use jiff::{SignedDuration, Timestamp};
 
 use super::spelling::Spelled;
 
@@ -60,10 +60,14 @@ impl Moment {
         Some([date.weekday().to_monday_zero_offset(), date.day(), date.month()].map(f64::from))
     }
 
-    /// The days since 1970 began in UTC.
+    /// The seconds since 1970 began in UTC.
+    pub(crate) fn unix_seconds(self) -> Option<i64> {
+        Some(self.date?.duration_since(EPOCH).as_secs() + i64::from(self.seconds - self.offset))
+    }
+
+    /// The same in days.
     pub(crate) fn days(self) -> Option<f64> {
-        let rest = SignedDuration::from_secs(i64::from(self.seconds - self.offset));
-        Some((self.date?.duration_since(EPOCH) + rest).as_secs_f64() / 86_400.0)
+        Some(self.unix_seconds()? as f64 / 86_400.0)
     }
 }
 

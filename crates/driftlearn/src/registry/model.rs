@@ -1,7 +1,8 @@
 //! How the table of models becomes one type.
 
 use stream::{
-    Batch, Classifier, Context, MultiSourceClassifier, Prediction, Result, Rows, WeightedClassifier,
+    Batch, Classifier, Context, Example, MultiSourceClassifier, Prediction, Result, Rows,
+    WeightedClassifier,
 };
 
 use super::ModelSpec;
@@ -75,31 +76,10 @@ impl Classifier for Model {
     stream::forward_classifier!(Model::inner, Model::inner_mut);
 }
 
-const MOST_REPEATS: f64 = 1000.0;
-
-impl Model {
-    fn weighted(&mut self) -> Option<&mut dyn WeightedClassifier> {
-        match &mut self.0 {
-            Kind::HoeffdingTree(model) => Some(&mut **model),
-            Kind::AdaptiveTree(model) => Some(&mut **model),
-            Kind::GaussianNb(model) => Some(&mut **model),
-            _ => None,
-        }
-    }
-}
-
-/// `ht`, `hat` and `gnb` take a weight as it is. Any other model learns the row as many times as its
-/// weight, rounded, and at most 1,000.
+/// A model that [takes no weights](Classifier::takes_weights) refuses any but 0 and 1.
 impl WeightedClassifier for Model {
     fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
-        if let Some(model) = self.weighted() {
-            return model.learn_weighted(x, class, weight);
-        }
-        stream::check_weight(weight)?;
-        match weight.min(MOST_REPEATS).round() as usize {
-            0 => self.check_row(x, class),
-            repeats => (0..repeats).try_for_each(|_| self.learn_one(x, class)),
-        }
+        self.learn_example(Example::new(x.into(), class, None).weighted(weight))
     }
 
     fn test_then_train_weighted(
@@ -109,11 +89,14 @@ impl WeightedClassifier for Model {
         weight: f64,
         out: &mut Prediction,
     ) -> Result<()> {
-        if let Some(model) = self.weighted() {
-            return model.test_then_train_weighted(x, class, weight, out);
+        match &mut self.0 {
+            Kind::HoeffdingTree(tree) => tree.test_then_train_weighted(x, class, weight, out),
+            Kind::AdaptiveTree(tree) => tree.test_then_train_weighted(x, class, weight, out),
+            _ => {
+                self.predict_into(x, out)?;
+                self.learn_weighted(x, class, weight)
+            }
         }
-        self.predict_into(x, out)?;
-        self.learn_weighted(x, class, weight)
     }
 }
 

@@ -6,3 +6,4 @@ mod conformance;
 mod scikit_learn;
 mod specs;
 mod stored;
+mod weights;

@@ -4,13 +4,15 @@ use drift::{Detector, Signal};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, ClassCounts, Classifier, Moments, Prediction, Result, Rng, Shape, WeightedClassifier,
-    check_state, draw_distinct, heap_bytes,
+    Build, ClassCounts, Classifier, Error, Moments, Prediction, Result, Rng, Shape,
+    WeightedClassifier, check_state, draw_distinct, heap_bytes,
 };
 
 use super::poisson::Poisson;
 use super::{BaggingSettings, Replace};
 use crate::nursery::{Nursery, check_members, heap_of};
+
+const MOST_REPEATS: f64 = 1000.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Recipe<B, D> {
@@ -55,6 +57,20 @@ fn view<'a>(patch: &[usize], x: &'a [f64], scratch: &'a mut Vec<f64>) -> &'a [f6
     scratch
 }
 
+/// A model that takes no weights learns the row as many times as it was drawn.
+#[inline]
+fn repeat_if_refused(
+    learned: Result<()>,
+    model: &mut impl Classifier,
+    (x, class): (&[f64], usize),
+    draws: f64,
+) -> Result<()> {
+    if !matches!(learned, Err(Error::Unweighted)) {
+        return learned;
+    }
+    (0..draws.min(MOST_REPEATS).round() as usize).try_for_each(|_| model.learn_one(x, class))
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Member<M, D> {
     current: Learner<M>,
@@ -83,6 +99,10 @@ impl<M: Classifier, D: Detector> Member<M, D> {
             "a member does not fit the features",
         )?;
         check_members(self.learners().map(|learner| &learner.model), counts)
+    }
+
+    pub(super) fn takes_weights(&self) -> bool {
+        self.current.model.takes_weights()
     }
 
     fn learners(&self) -> impl Iterator<Item = &Learner<M>> {
@@ -149,14 +169,14 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
             let weight = (weight * recipe.repeats.draw(&mut self.rng)).min(stream::MAX_MAGNITUDE);
             self.answer.with_scratch(|scratch, answer| {
                 if let Some(Learner { model, patch }) = &mut self.successor {
-                    model.learn_weighted(view(patch, x, scratch), class, weight)?;
+                    let x = view(patch, x, scratch);
+                    let learned = model.learn_weighted(x, class, weight);
+                    repeat_if_refused(learned, model, (x, class), weight)?;
                 }
-                self.current.model.test_then_train_weighted(
-                    view(&self.current.patch, x, scratch),
-                    class,
-                    weight,
-                    answer,
-                )
+                let Learner { model, patch } = &mut self.current;
+                let x = view(patch, x, scratch);
+                let learned = model.test_then_train_weighted(x, class, weight, answer);
+                repeat_if_refused(learned, model, (x, class), weight)
             })?;
             let trust = self.trust(&recipe.settings);
             let votes = self.votes[row * classes..].iter_mut().zip(self.answer.probabilities());

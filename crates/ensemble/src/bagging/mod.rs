@@ -7,8 +7,8 @@ mod settings;
 use drift::{Adwin, Detector};
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, ClassCounts, Classifier, Context, Gauge, Prediction, Predictions, Result, Rows,
-    Settings, WeightedClassifier, check_state, check_weight, heap_bytes,
+    Build, ClassCounts, Classification, Classifier, Context, Example, Gauge, Prediction,
+    Predictions, Result, Rows, Settings, WeightedClassifier, check_state, check_weight, heap_bytes,
 };
 use workers::Workers;
 
@@ -177,6 +177,15 @@ impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Cla
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
         self.step(x, class, 1.0, None)
+    }
+
+    fn takes_weights(&self) -> bool {
+        self.members.iter().take(1).all(Member::takes_weights)
+    }
+
+    fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
+        example.counts_for(self)?;
+        self.step(example.features.x, example.target, example.weight, None)
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {

@@ -43,7 +43,7 @@ fn a_window_too_large_for_the_budget_shrinks_to_it() {
     let mut model = settings.build(&Context::numeric(10).with_budget(10_000)).unwrap();
     (0..500).for_each(|row| model.learn_one(&[f64::from(row); 10], 0).unwrap());
     assert!((8000..=10_000).contains(&model.memory_bytes()));
-    assert_eq!(model.gauges()[0].value, 104.0);
+    assert_eq!(model.gauges()[0].value, 96.0);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! Scores, and tests of significance.
 
+mod curves;
 mod scores;
 mod significance;

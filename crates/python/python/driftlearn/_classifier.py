@@ -11,12 +11,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _checks, _core, _settings
+from . import _aims, _checks, _core, _settings
 from ._cells import as_dict, column_name, is_missing
 from ._engine import Engine
 from ._estimator import Estimator, join_river, not_fitted
 from ._labels import Draft, Labels, spelled
-from ._tables import Grid, Table, grid
+from ._tables import Grid, Table, grid, weights
 
 Row = Mapping[Any, Any]
 Dates = Literal["dmy", "mdy"]
@@ -58,6 +58,12 @@ class Classifier(Estimator):
         absent: With `zero`, a number whose key a dict lacks is always 0. Otherwise it is 0 in
             columns that look like counts, and missing in others.
         target: The label's name in checkpoints; by default that of the first `y`, or `class`.
+        positive: The class to find. By default, of two, `1`, `True` or `"yes"`, or else the rarer.
+        threshold: Flags the rows for which that class has at least this probability.
+        flag_top: Flags this share of the rows, such as `0.01` or `"1%"`: the likeliest of the latest.
+        weight: The column with the rows' weights. It is no feature.
+        assume: The label of a row that hears nothing in `process_one` or `evaluate`.
+        after: How long every row then waits: a number of rows, or with `time` a length as `"30d"`.
         max_memory: The model's budget, in bytes or as in `"1MB"`; by default 1 GiB.
         max_pending: The most rows that `process_one` holds for their labels.
         threads: The most threads that it may use. Results do not depend on it.
@@ -83,6 +89,12 @@ class Classifier(Estimator):
         spare: int | None = None,
         absent: Literal["missing", "zero"] = "missing",
         target: str | None = None,
+        positive: Any = None,
+        threshold: float | str | None = None,
+        flag_top: float | str | None = None,
+        weight: Hashable | None = None,
+        assume: Any = None,
+        after: _aims.Span | None = None,
         max_memory: int | str | None = None,
         max_pending: int = 100_000,
         threads: int = 1,
@@ -119,25 +131,32 @@ class Classifier(Estimator):
         self.spare = spare
         self.absent = absent
         self.target = target
+        self.positive = positive
+        self.threshold = threshold
+        self.flag_top = flag_top
+        self.weight = weight
+        self.assume = assume
+        self.after = after
+        _aims.aims(vars(self))
         self.max_memory = max_memory
         self.max_pending = max_pending
         self.threads = threads
         self._engine: Engine | None = None
 
-    def learn_one(self, x: Row, y: Any) -> None:
-        """Learns that `x` has the label `y`."""
+    def learn_one(self, x: Row, y: Any, w: float | None = None) -> None:
+        """Learns that `x` has the label `y`, in a row that counts `w` times."""
         engine = self._engine or self._start(x)
         try:
             code: int | None = engine.labels.codes.get(y)
         except TypeError:  # the draft says what is wrong with it
             code = None
         if code is not None:
-            return engine.model.learn_one(x, code, None)
+            return engine.model.learn_one(x, code, None, w)
         draft = engine.draft()
         if (code := draft.code(y)) is None:
             raise ValueError(f"the label is {y}, so there is nothing to learn")
         with self._teaching(engine, draft):
-            engine.model.learn_one(x, code, next(iter(draft.new), None))
+            engine.model.learn_one(x, code, next(iter(draft.new), None), w)
 
     def predict_one(self, x: Row) -> Any:
         """The likeliest label, or None while the model has no opinion."""
@@ -154,44 +173,57 @@ class Classifier(Estimator):
             return {}
         return dict(zip(engine.labels.all, engine.model.predict_proba_one(x), strict=False))
 
-    def process_one(self, x: Row, y: Any = None, *, id: Any = None) -> dict[Any, float]:
+    def flag_one(self, x: Row) -> bool:
+        """Whether `threshold` or `flag_top` flags the row. Nothing is learned."""
+        self._check_flag_rule()
+        return self._engine is not None and self._engine.model.flag_one(x)
+
+    def process_one(
+        self, x: Row, y: Any = None, *, id: Any = None, w: float | None = None
+    ) -> dict[Any, float]:
         """Gives each label's probability, and then scores and learns the row if it has a label.
 
         A row with an id and no label is held. When a label comes with that id, and `x` may then
         be empty, the held row is learned and its answer is given again. An unknown or repeated
         label gets no answer. `summary()` has the scores.
         """
-        return self._process(x, y, id)[0]
+        return self._process(x, y, id, w)[0]
 
-    def _process(self, x: Row, y: Any, id: Any) -> tuple[dict[Any, float], str]:
-        """Also says whether a label was `matched`, `unknown` or `repeated`."""
+    def _process(
+        self, x: Row, y: Any, id: Any, w: float | None = None
+    ) -> tuple[dict[Any, float], str]:
+        """Also says whether a label was `matched`, `unknown`, `repeated` or `too_late`."""
         name = "" if is_missing(id) else spelled(id)
         engine = self._engine or self._start(x)
         draft = engine.draft()
         code = draft.code(y)
         if self._engine and not draft.given:
-            shares, label = engine.model.process_one(x, code, None, name, self.max_pending)
+            shares, label = engine.model.process_one(x, code, None, name, w, self.max_pending)
         else:
             new = next(iter(draft.new), None)
             with self._teaching(engine, draft):
-                shares, label = engine.model.process_one(x, code, new, name, self.max_pending)
+                shares, label = engine.model.process_one(x, code, new, name, w, self.max_pending)
         return dict(zip(engine.labels.all, shares, strict=False)), label
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> "Classifier":
+    def partial_fit(
+        self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
+    ) -> "Classifier":
         """Learns the labelled rows in order. If any is bad, none is learned.
 
         `classes` may name labels before they occur, but need not.
         """
         engine, table, draft = self._prepare(self._engine, grid(X), y)
+        table.weights = weights("sample_weight", sample_weight, len(table.numbers))
         if classes is not None:
             draft.codes(classes, None, "classes")
         with self._teaching(engine, draft):
             _core.learn(engine.model, table, list(draft.new))
         return self
 
-    def fit(self, X: Any, y: Any) -> "Classifier":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Classifier":
         """Forgets all, and learns the labelled rows once, in order."""
         engine, table, draft = self._prepare(None, grid(X), y)
+        table.weights = weights("sample_weight", sample_weight, len(table.numbers))
         with self._teaching(engine, draft):
             _core.learn(engine.model, table, list(draft.new))
         return self
@@ -205,12 +237,22 @@ class Classifier(Estimator):
         """A column for each of `classes_`; all alike while the model has no opinion."""
         return self._probabilities(X)[:, self._fitted().labels.order()]
 
+    def flag(self, X: Any) -> NDArray[np.bool_]:
+        """Whether `threshold` or `flag_top` flags each row. Nothing is learned."""
+        self._check_flag_rule()
+        engine = self._fitted()
+        return _core.predict(engine.model, engine.table(grid(X)), 0)[3]
+
+    def _check_flag_rule(self) -> None:
+        if self.threshold is None and self.flag_top is None:
+            raise ValueError("there is no rule for flags; give the model threshold or flag_top")
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that are predicted right. Nothing is learned."""
         answers = self._probabilities(X).argmax(axis=1)
         codes = self._fitted().draft().codes(y, len(answers))
-        weights = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
-        return float(np.average((answers == codes)[codes >= 0], weights=weights[codes >= 0]))
+        counts = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
+        return float(np.average((answers == codes)[codes >= 0], weights=counts[codes >= 0]))
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -263,6 +305,7 @@ class Classifier(Estimator):
 
     def _take(self, fresh: Self) -> None:
         if engine := self._engine:
+            engine.aim(vars(fresh))
             engine.model.configure(_settings.usage(vars(fresh)))
             before = _checks.names("ignore", self.ignore)
             further = [key for key in _checks.names("ignore", fresh.ignore) if key not in before]
@@ -298,7 +341,9 @@ class Classifier(Estimator):
     def _start(self, first: Row | Grid, y: Any = None) -> Engine:
         model = _core.Model(_settings.settings(vars(self), first, getattr(y, "name", None)))
         model.configure(_settings.usage(vars(self)))
-        return Engine(model)
+        engine = Engine(model)
+        engine.aim(vars(self))
+        return engine
 
     def _prepare(self, engine: Engine | None, X: Grid, y: Any) -> tuple[Engine, Table, Draft]:
         """Labelled rows for an engine, which is a new one if none is given. Nothing changes."""
@@ -325,7 +370,7 @@ class Classifier(Estimator):
         engine = self._fitted()
         if not (classes := len(engine.labels.all)):
             raise not_fitted("the model has seen no labels; teach it some first")
-        shares = _core.predict_proba(engine.model, engine.table(grid(X)), classes)
+        shares = _core.predict(engine.model, engine.table(grid(X)), classes)[2]
         shares[~shares.any(axis=1)] = 1 / classes
         return shares
 
@@ -347,8 +392,14 @@ def load(
     else:
         stored = _core.Model.load(checkpoint)
     read = dict.fromkeys(stored.names())
+    engine = Engine(stored)
+    aims = json.loads(stored.aims())
+    labels = dict(zip(engine.labels.names, engine.labels.all, strict=True))
+    for name in ("positive", "assume"):
+        aims[name] = labels.get(aims[name], aims[name])
     model = Classifier(
         **json.loads(stored.arguments()),
+        **aims,
         features=list(read) if stored.is_closed() else None,
         ignore=[name for name in stored.all_names() if name not in read] or None,
         dates=dates,
@@ -357,7 +408,7 @@ def load(
         threads=threads,
     )
     stored.configure(_settings.usage(vars(model)))
-    model._engine = Engine(stored)
+    model._engine = engine
     return model
 
 

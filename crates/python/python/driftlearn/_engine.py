@@ -1,7 +1,10 @@
 """A compiled model, with the labels that stand for its classes."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
+from ._aims import aims
 from ._core import Model
 from ._labels import Draft, Labels
 from ._tables import Grid, Table
@@ -12,6 +15,8 @@ class Engine:
         self.model = model
         literals = json.loads(model.note() or "{}").get("labels") or []
         self.labels = Labels.from_literals(model.classes(), literals)
+        #: The column with the rows' weights.
+        self.weight: str | None = json.loads(model.aims())["weight"]
 
     def draft(self) -> Draft:
         return Draft(self.labels, self.model.find_class)
@@ -23,6 +28,14 @@ class Engine:
         if given:
             self.labels = Labels(names, self.labels.given | given)
 
+    def aim(self, arguments: Mapping[str, Any]) -> None:
+        """Follows those of a classifier's arguments that say what to find, flag, weigh and assume."""
+        draft = self.draft()
+        draft.code(arguments["assume"])
+        self.model.aim(json.dumps(aims(arguments)))
+        self.adopt(draft)
+        self.weight = json.loads(self.model.aims())["weight"]
+
     def table(self, X: Grid) -> Table:
         """The columns of `X` that the model reads."""
         read = self.model.names()
@@ -30,7 +43,8 @@ class Engine:
         # An array may have the ignored columns, or not.
         names = X.names_beside(known if len(X.columns) == len(known) else read)
         if self.model.is_closed():
-            return X.table(names, read)
+            weight = [name for name in names if name == self.weight and name not in read]
+            return X.table(names, read + weight)
         ignored = set(known) - set(read)
         return X.table(names, [name for name in names if name not in ignored])
 

@@ -39,7 +39,8 @@ class Estimator:
     def set_params(self, **params: Any) -> Self:
         """Changes arguments. A `Classifier` keeps its model until the next `fit`; others forget.
 
-        Its `threads`, `strict`, `dates` and `decimal` count at once, as do more names in `ignore`.
+        Its `threads`, `strict`, `dates` and `decimal` count at once, as do more names in `ignore`
+        and new values of `positive`, `threshold`, `flag_top`, `weight`, `assume` and `after`.
         """
         if unknown := params.keys() - self.get_params().keys():
             raise ValueError(

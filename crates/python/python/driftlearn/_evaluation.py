@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _checks, _core
+from . import _aims, _checks, _core
+from ._cells import column_name
 from ._classifier import Classifier
 from ._labels import Labels
-from ._tables import grid
+from ._tables import grid, weights
+
+_SCORES = (
+    *("rows", "scored", "unanswered", "accuracy", "kappa", "log_loss"),
+    *("auc", "average_precision", "flagged", "baselines"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +26,27 @@ class Evaluation:
 
     rows: int
     scored: int
+    #: Rows that were not scored, because they came before any label.
+    unanswered: int
     accuracy: float | None
     kappa: float | None
+    log_loss: float | None
+    #: The label of the class to find, which the next three are about.
+    positive: Any
+    auc: float | None
+    average_precision: float | None
+    #: The `share` of rows that were flagged, and their `precision` and `recall`.
+    flagged: dict[str, float | None] | None
     #: The accuracy of the `no_change` and `majority` guesses, which use the labels alone.
     baselines: dict[str, float | None]
     #: Every score, as `driftlearn run --json` gives them.
     details: dict[str, Any] = field(repr=False)
     #: Each row's label as predicted before it was learned; the first ever met for no opinion.
     predictions: NDArray[Any] = field(repr=False)
-    #: Whether the model had an opinion on each row. None is scored as wrong.
+    #: Whether the model had an opinion on each row.
     answered: NDArray[np.bool_] = field(repr=False)
+    #: Whether each row was flagged.
+    flags: NDArray[np.bool_] = field(repr=False)
     #: If asked for, a column for each of the model's `classes_`; all zero for no opinion.
     probabilities: NDArray[np.float64] | None = field(repr=False)
 
@@ -39,10 +56,16 @@ def evaluate(
     X: Any,
     y: Any,
     *,
-    delay: int = 0,
-    batch: int | None = None,
+    delay: _aims.Span = 0,
+    batch: _aims.Span | None = None,
     warmup: int = 0,
     holdout: tuple[int, int] | None = None,
+    weight: Any = None,
+    positive: Any = None,
+    threshold: float | str | None = None,
+    flag_top: float | str | None = None,
+    assume: Any = None,
+    after: _aims.Span | None = None,
     probabilities: bool = False,
 ) -> Evaluation:
     """Predicts, scores and learns each row in turn. A row without a label is only predicted.
@@ -51,16 +74,17 @@ def evaluate(
     learned the rows so far.
 
     Args:
-        delay: Further rows that are predicted before a row's label arrives. Labels still on their
-            way at the end stay with the model, and arrive in its next evaluation or `process_one`.
-        batch: Rows that are predicted before any of them is learned.
+        delay: Further rows that are predicted before a row's label arrives; or, for a model with
+            `time`, a length such as `"2d"`. Labels still on their way at the end stay with the
+            model, and arrive in its next evaluation or `process_one`.
+        batch: Rows that are predicted before any of them is learned; or a period such as `"1d"`.
         warmup: First rows that are learned and not scored.
         holdout: Cycles of so many rows that are only learned, then so many that are only scored.
+        weight: A weight for each row, or the name of their column.
+        positive, threshold, flag_top, assume, after: Set the model's arguments of these names.
         probabilities: Whether to keep each row's probabilities.
     """
     protocol: dict[str, Any] = {
-        "delay": _checks.whole("delay", delay),
-        "batch": None if batch is None else _checks.whole("batch", batch, least=1),
         "warmup": _checks.whole("warmup", warmup),
         "max_pending": int(_checked(model).max_pending),
     }
@@ -69,11 +93,28 @@ def evaluate(
             raise TypeError(f"holdout must be (train, test), got {_checks.shown(holdout)}")
         train, test = (_checks.whole("holdout", rows, 1, 2**60) for rows in holdout)
         protocol["holdout"] = {"train": train, "test": test}
-    engine, table, draft = model._prepare(model._engine, grid(X), y)
+    scoring = {
+        "protocol": protocol,
+        "delay": _aims.span("delay", delay),
+        "batch": _aims.span("batch", batch, least=1),
+    }
+    rows = grid(X)
+    aims = {"positive": positive, "assume": assume, "after": after}
+    aims = {name: value for name, value in aims.items() if value is not None}
+    if threshold is not None or flag_top is not None:
+        aims |= {"threshold": threshold, "flag_top": flag_top}
+    if isinstance(weight, str):
+        if column_name(weight) not in rows.own_names():
+            raise ValueError(f"X has no column {weight!r} to take the weights from")
+        aims["weight"] = weight
+        weight = None
+    row_weights = weights("weight", weight, rows.rows)
+    engine, table, draft = model.set_params(**aims)._prepare(model._engine, rows, y)
+    table.weights = row_weights
     new = list(draft.new)
     kept = len(engine.labels.all) + len(new) if probabilities else 0
     with model._teaching(engine, draft):
-        outcome = _core.evaluate(engine.model, table, new, json.dumps(protocol), kept)
+        outcome = _core.evaluate(engine.model, table, new, json.dumps(scoring), kept)
     return _evaluation(engine.labels, *outcome, probabilities)
 
 
@@ -130,11 +171,19 @@ def _checked(model: object) -> Classifier:
 
 
 def _evaluation(
-    labels: Labels, scores: str, codes: NDArray[np.int64], shares: NDArray[np.float64], keep: bool
+    labels: Labels,
+    scores: str,
+    codes: NDArray[np.int64],
+    shares: NDArray[np.float64],
+    flags: NDArray[np.bool_],
+    keep: bool,
 ) -> Evaluation:
     details = json.loads(scores)
+    label_of = dict(zip(labels.names, labels.all, strict=True))
     return Evaluation(
-        **{name: details[name] for name in ("rows", "scored", "accuracy", "kappa", "baselines")},
+        **{name: details[name] for name in _SCORES},
+        positive=label_of.get(details["positive"], details["positive"]),
+        flags=flags,
         details=details,
         predictions=(labels.array() if labels.all else np.array([None]))[codes.clip(0)],
         answered=codes >= 0,

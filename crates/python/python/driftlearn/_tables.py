@@ -30,6 +30,8 @@ class Table:
     objects: list[list[Any] | None]
     #: Each row's class, or -1 for none.
     classes: NDArray[np.int64] | None = None
+    #: Each row's weight, where that comes apart from the columns.
+    weights: NDArray[np.float64] | None = None
     #: What stands for it in messages.
     title: str = "X"
 
@@ -147,3 +149,14 @@ def one_column(name: str, values: Any, rows: int | None = None) -> list[Any]:
     if rows is not None and len(listed) != rows:
         raise ValueError(f"X has {rows} rows, but {name} has {len(listed)}")
     return listed
+
+
+def weights(name: str, values: Any, rows: int) -> NDArray[np.float64] | None:
+    if values is None:
+        return None
+    array = np.ascontiguousarray(values, np.float64)
+    if array.shape != (rows,):
+        raise ValueError(f"X has {rows} rows, but {name} has the shape {array.shape}")
+    if len(bad := np.flatnonzero(~(np.isfinite(array) & (array >= 0)))):
+        raise ValueError(f"{name}, row {bad[0]}: a weight is a number from 0, got {array[bad[0]]}")
+    return array

@@ -1,13 +1,17 @@
 //! What happened over time.
 
 use eval::Chronicle;
-use metrics::{Tally, Timeline};
+use metrics::{Metric, Period, Scores, Tally, Timeline};
 
+use super::periods::{alarms, chart_over, points, spell_row};
 use crate::document::shortened;
-use crate::{Block, Chart, Series, Style, Table};
+use crate::{Block, Chart, Series, Style, Table, spell_time};
 
 /// An accuracy over fewer rows than this would be mostly noise.
 const LEAST_WINDOW: u64 = 200;
+/// So would an average precision over fewer positive rows than this.
+const LEAST_POSITIVES: f64 = 50.0;
+const ALARMS_LISTED: usize = 20;
 const LINES_IN_CHART: usize = 6;
 const MOST_CHARTS: usize = 24;
 
@@ -27,24 +31,66 @@ fn means(tallies: &[Tally], window: usize) -> impl Iterator<Item = Option<f64>> 
     })
 }
 
-fn points(
-    timeline: &Timeline,
-    means: impl Iterator<Item = Option<f64>>,
-    factor: f64,
-) -> Vec<[f64; 2]> {
-    let ends = timeline.periods().map(|rows| (rows.end - 1) as f64);
-    ends.zip(means).filter_map(|(row, mean)| Some([row, factor * mean?])).collect()
+/// The same for the other scores, which need enough positive rows too.
+fn long_window(chronicle: &Chronicle) -> usize {
+    let periods = chronicle.periods();
+    let all = Period::joined(periods);
+    let rate = all.scores().search().curve().positive_rate().unwrap_or(1.0);
+    let wanted = LEAST_POSITIVES * periods.len() as f64 / (rate * all.rows() as f64);
+    window(chronicle.timeline()).max((wanted.ceil() as usize).min(periods.len() / 4))
 }
 
-fn over_rows(title: &str, up: &str, timeline: &Timeline) -> Chart {
-    let mut chart = Chart::new(title, "row", up);
-    let ends = timeline.periods().take(1).chain(timeline.periods().last());
-    chart.across.reach = ends.flat_map(|rows| [rows.start as f64, (rows.end - 1) as f64]).collect();
+/// For each period that has outcomes, some figures of those and of the periods before it.
+fn windowed<const N: usize>(
+    chronicle: &Chronicle,
+    window: usize,
+    figures: impl Fn(&Scores) -> [Option<f64>; N],
+) -> Vec<[Option<f64>; N]> {
+    let periods = chronicle.periods();
+    let up_to = |end: usize| match periods[end - 1].rows() {
+        0 => [None; N],
+        _ => figures(&Period::joined(&periods[end.saturating_sub(window)..end]).scores()),
+    };
+    (1..=periods.len()).map(up_to).collect()
+}
+
+/// A metric of some models over time, with what guessing would give where that is known.
+pub(super) fn metric_chart(metric: Metric, models: &[(&str, &Chronicle)]) -> Chart {
+    let Some(&(_, first)) = models.first() else { return Chart::default() };
+    let (timeline, window) = (first.timeline(), long_window(first));
+    let title = format!("{} over the last {} rows", metric.name(), window as u64 * timeline.span());
+    let mut chart = chart_over(&capitalised(&title), metric.name(), timeline);
+    let mut guessing = Vec::new();
+    for &(name, chronicle) in models {
+        let figures = |scores: &Scores| [metric.of(scores), metric.by_guessing(scores)];
+        let values = windowed(chronicle, window, figures);
+        let line = |figure: usize| points(timeline, values.iter().map(|both| both[figure]), 1.0);
+        chart.series.push(Series::line(name, line(0)));
+        guessing = line(1);
+    }
+    if !guessing.is_empty() {
+        chart.series.push(Series::line("guessing", guessing).styled(Style::Reference));
+    }
     chart
 }
 
-pub(super) fn alarms(timeline: &Timeline) -> Vec<f64> {
-    timeline.alarm_rows().map(|row| row as f64).collect()
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// One model's windowed average precision and AUC. Nothing without a positive class that has had rows.
+pub fn search(model: &str, chronicle: &Chronicle) -> Vec<Block> {
+    let mut charts = [Metric::AveragePrecision, Metric::Auc]
+        .map(|metric| metric_chart(metric, &[(model, chronicle)]));
+    if charts[0].series[0].points.is_empty() {
+        return Vec::new();
+    }
+    for chart in &mut charts {
+        chart.alarms = alarms(chronicle.timeline());
+    }
+    let heading = Block::Heading("Finding the positive class over time".into());
+    [heading].into_iter().chain(charts.map(Block::Chart)).collect()
 }
 
 /// The windowed accuracy of some models, from each one's hits in the periods of `chronicle`, beside that
@@ -55,7 +101,7 @@ pub fn accuracy_chart(chronicle: &Chronicle, models: &[(&str, &[Tally])]) -> Cha
         format!("Accuracy over the last {} rows", window(timeline) as u64 * timeline.span());
     let line =
         |name, hits| Series::line(name, points(timeline, means(hits, window(timeline)), 100.0));
-    let mut chart = over_rows(&title, "accuracy, %", timeline);
+    let mut chart = chart_over(&title, "accuracy, %", timeline);
     chart.series.extend(models.iter().map(|&(name, hits)| line(name, hits)));
     let baselines = [
         line("no-change baseline", chronicle.no_change_hits()),
@@ -73,8 +119,15 @@ pub fn accuracy(model: &str, chronicle: &Chronicle) -> Vec<Block> {
     }
     chart.alarms = alarms(chronicle.timeline());
     let count: u64 = chronicle.timeline().alarms().sum();
+    let listed = chronicle.timeline().first_alarms().take(ALARMS_LISTED);
+    let listed = Vec::from_iter(listed.map(|alarm| spell_row(alarm.row, alarm.time)));
+    let places = match listed.len() as u64 {
+        0 => String::new(),
+        all if all == count => format!(", at row {}", listed.join(", ")),
+        _ => format!(", among them at row {}", listed.join(", ")),
+    };
     let note = format!(
-        "ADWIN saw the error rise {count} time(s). The model is not told; the drifts that it finds itself are among its gauges."
+        "ADWIN saw the error rise {count} time(s){places}. The model is not told; the drifts that it finds itself are among its gauges."
     );
     vec![Block::Heading("Accuracy over time".into()), Block::Chart(chart), Block::Text(note)]
 }
@@ -95,7 +148,7 @@ pub fn structure(chronicle: &Chronicle) -> Vec<Block> {
         let name = |gauge: &str| gauge.trim_start_matches("trust_").replace('_', " ");
         let title =
             if let [(only, _)] = gauges { only.replace('_', " ") } else { family(gauges[0].0) };
-        let mut chart = over_rows(&title, &family(gauges[0].0), timeline);
+        let mut chart = chart_over(&title, &family(gauges[0].0), timeline);
         chart.up.reach = vec![0.0];
         let line = |&(gauge, readings): &(&str, &[Tally])| {
             Series::line(name(gauge), points(timeline, means(readings, 1), 1.0))
@@ -113,7 +166,7 @@ pub fn structure(chronicle: &Chronicle) -> Vec<Block> {
 /// The first figures of a timeline, each with its alarms.
 pub fn values(timeline: &Timeline) -> Vec<Block> {
     let chart = |(name, values): (&str, &[Tally])| {
-        let mut chart = over_rows(
+        let mut chart = chart_over(
             &format!("{}, mean of {} rows", shortened(name, 100), timeline.span()),
             name,
             timeline,
@@ -128,19 +181,41 @@ pub fn values(timeline: &Timeline) -> Vec<Block> {
     [Block::Heading("Values over time".into())].into_iter().chain(note).chain(charts).collect()
 }
 
-/// The charts' series as data: each period's last row, its alarms, and every figure. The first `scores`
-/// figures are windowed as accuracies are.
+fn cell(value: Option<f64>) -> String {
+    value.map_or(String::new(), |value| format!("{value:?}"))
+}
+
+fn add_column(table: &mut Table, name: &str, cells: impl Iterator<Item = String>) {
+    table.header.push(name.into());
+    table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+}
+
+/// The charts' series as data: each period's last row and time, its alarms, and every figure. The first
+/// `scores` figures are windowed as accuracies are.
 pub fn curve(timeline: &Timeline, scores: usize) -> Table {
-    let header = ["row", "alarms"].into_iter().chain(timeline.figures().map(|figure| figure.0));
-    let periods = timeline.periods().zip(timeline.alarms());
-    let mut rows = Vec::from_iter(
-        periods.map(|(rows, alarms)| vec![(rows.end - 1).to_string(), alarms.to_string()]),
-    );
-    for (figure, (_, tallies)) in timeline.figures().enumerate() {
-        let means = means(tallies, if figure < scores { window(timeline) } else { 1 });
-        rows.iter_mut().zip(means).for_each(|(row, mean)| {
-            row.push(mean.map_or(String::new(), |mean| format!("{mean:?}")))
-        });
+    let rows = timeline.ends().map(|end| vec![end.row.to_string()]);
+    let mut table = Table::new(&["row"], rows.collect());
+    if timeline.ends().any(|end| end.time.is_some()) {
+        let times = timeline.ends().map(|end| end.time.map(spell_time).unwrap_or_default());
+        add_column(&mut table, "time", times);
     }
-    Table::new(&Vec::from_iter(header), rows)
+    add_column(&mut table, "alarms", timeline.alarms().map(|count| count.to_string()));
+    for (figure, (name, tallies)) in timeline.figures().enumerate() {
+        let means = means(tallies, if figure < scores { window(timeline) } else { 1 });
+        add_column(&mut table, name, means.map(cell));
+    }
+    table
+}
+
+/// The [`curve`] of an evaluation, which ends in its log loss, AUC and average precision.
+pub fn scores_curve(chronicle: &Chronicle) -> Table {
+    const METRICS: [Metric; 3] = [Metric::LogLoss, Metric::Auc, Metric::AveragePrecision];
+    let timeline = chronicle.timeline();
+    let mut table = curve(timeline, timeline.figures().len() - chronicle.gauges().count());
+    let figures = |scores: &Scores| METRICS.map(|metric| metric.of(scores));
+    let values = windowed(chronicle, long_window(chronicle), figures);
+    for (figure, metric) in METRICS.into_iter().enumerate() {
+        add_column(&mut table, metric.key(), values.iter().map(|all| cell(all[figure])));
+    }
+    table
 }

@@ -1,9 +1,8 @@
 //! An evaluation for programs to read.
 
 use columns::{Kind, Layout};
-use eval::{ScoredTask, Summary};
+use eval::{LateLabels, Summary};
 use serde_json::{Map, Value, json};
-use stream::Classification;
 
 /// The scores, columns and gauges of a model's run, as one JSON object.
 pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
@@ -13,11 +12,14 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
         columns[kind.name()] = layout.names_of(kind).collect();
     }
     columns["row_id"] = layout.id().into();
+    columns["weight"] = layout.weight().into();
+    columns["clock"] = layout.clock().into();
     let (scores, confusion) = (&summary.scores, summary.scores.confusion());
     let class = |(class, label): (usize, &String)| {
+        let rows = confusion.support(class);
         json!({
             "label": label,
-            "rows": confusion.support(class) as u64,
+            "rows": if rows.fract() == 0.0 { json!(rows as u64) } else { json!(rows) },
             "precision": confusion.precision(class),
             "recall": confusion.recall(class),
             "f1": confusion.f1(class),
@@ -25,7 +27,10 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
     };
     let gauges = summary.gauges.iter().map(|gauge| (gauge.name.clone(), json!(gauge.value)));
     let mut object = json!({ "model": model, "rows": summary.rows, "scored": summary.scored });
-    add_scores(&mut object, Classification::named(scores));
+    object["unanswered"] = summary.unanswered.into();
+    object["out_of_order"] = summary.out_of_order.into();
+    object["positive"] = json!(scores.search().positive().and_then(|at| schema.classes.get(at)));
+    add_scores(&mut object, summary.named_scores());
     object["classes"] = schema.classes.iter().enumerate().map(class).collect();
     object["columns"] = columns;
     object["unreadable"] = Value::from_iter(layout.unreadable());
@@ -35,15 +40,29 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
     object
 }
 
-/// Puts [named scores](ScoredTask::named) into an object.
+/// Puts [named scores](Summary::named_scores) into an object. `flagged` is null if no row could be.
 pub fn add_scores<'a>(
     object: &mut Value,
     scores: impl IntoIterator<Item = (&'a str, Option<f64>)>,
 ) {
     for (name, score) in scores {
-        match name.strip_prefix("baselines.") {
-            Some(baseline) => object["baselines"][baseline] = score.into(),
+        match name.split_once('.') {
+            Some((group, name)) => object[group][name] = score.into(),
             None => object[name] = score.into(),
         }
     }
+    if object["flagged"].as_object().is_some_and(|flagged| flagged.values().all(Value::is_null)) {
+        object["flagged"] = Value::Null;
+    }
+}
+
+/// The counts of late labels by their names. Two of them only exist where a label is assumed.
+pub fn late_labels(late: LateLabels, is_assumed: bool) -> Vec<(&'static str, u64)> {
+    let mut counts = vec![("matched", late.matched)];
+    if is_assumed {
+        counts.extend([("assumed", late.assumed), ("too_late", late.too_late)]);
+    }
+    counts.extend([("pending", late.pending), ("expired", late.expired)]);
+    counts.extend([("unknown", late.unknown), ("repeated", late.repeated)]);
+    counts
 }

@@ -1,6 +1,6 @@
 //! Which mistakes were made, and how sure the model was.
 
-use metrics::{Calibration, Confusion};
+use metrics::{Calibration, CalibrationBin, Confusion};
 
 use crate::document::shortened;
 use crate::{Block, Chart, Matrix, Series, Style};
@@ -38,37 +38,55 @@ pub fn confusion(confusion: &Confusion, names: &[String]) -> Vec<Block> {
     ]
 }
 
+/// What the charts of a calibration call its confidence, its hits, and the first chart.
+struct Wording<'a> {
+    confidence: &'a str,
+    hits: &'a str,
+    title: &'a str,
+}
+
 /// How often the answers of each confidence were right, and how many there were. Nothing if none.
 pub fn calibration(calibration: &Calibration) -> Vec<Block> {
     let Some(error) = calibration.error() else { return Vec::new() };
-    let total: f64 = calibration.bins().map(|bin| bin.weight).sum();
-    let chart = |title: &str, up: &str, values: Vec<f64>| {
-        let points = calibration
-            .bins()
-            .zip(values)
-            .map(|(bin, value)| [100.0 * bin.confidence, 100.0 * value]);
-        let mut chart = Chart::new(title, "confidence, %", up);
-        (chart.across.reach, chart.up.reach) = (vec![0.0, 100.0], vec![0.0]);
-        chart.series.push(Series::line("model", points.collect()).styled(Style::Marked));
-        chart
-    };
-    let mut reliability = chart(
-        "Answers that were right",
-        "right, %",
-        calibration.bins().map(|bin| bin.accuracy).collect(),
-    );
-    reliability
-        .series
-        .push(Series::line("perfect", vec![[0.0; 2], [100.0; 2]]).styled(Style::Reference));
-    let shares = chart(
-        "Answers given",
-        "share of answers, %",
-        calibration.bins().map(|bin| bin.weight / total).collect(),
-    );
     let note = format!(
         "Confidence and accuracy lie {:.1} points apart on average, in ten bins.",
         100.0 * error
     );
+    let wording =
+        Wording { confidence: "confidence", hits: "right", title: "Answers that were right" };
+    calibration_blocks(calibration, note, wording)
+}
+
+/// The same for the probabilities of a [rare class](metrics::Scores::telling_calibration) of this name.
+pub fn rare_calibration(calibration: &Calibration, class: &str) -> Vec<Block> {
+    let Some(error) = calibration.error() else { return Vec::new() };
+    let class = shortened(class, 40);
+    let note = format!(
+        "The probability of the class {class} and its share of the rows lie {:.2} points apart on average, in ten bins that are narrower towards 0.",
+        100.0 * error
+    );
+    let title = &format!("Rows that had the class {class}");
+    calibration_blocks(
+        calibration,
+        note,
+        Wording { confidence: "probability", hits: "positive", title },
+    )
+}
+
+fn calibration_blocks(calibration: &Calibration, note: String, wording: Wording<'_>) -> Vec<Block> {
+    let total: f64 = calibration.bins().map(|bin| bin.weight).sum();
+    let chart = |title: &str, up: &str, share: &dyn Fn(CalibrationBin) -> f64| {
+        let points = calibration.bins().map(|bin| [100.0 * bin.confidence, 100.0 * share(bin)]);
+        let mut chart = Chart::new(title, format!("{}, %", wording.confidence), format!("{up}, %"));
+        chart.across.reach = vec![0.0, 100.0];
+        chart.up.reach = vec![0.0];
+        chart.series.push(Series::line("model", points.collect()).styled(Style::Marked));
+        chart
+    };
+    let mut reliability = chart(wording.title, wording.hits, &|bin| bin.accuracy);
+    let perfect = Series::line("perfect", vec![[0.0; 2], [100.0; 2]]);
+    reliability.series.push(perfect.styled(Style::Reference));
+    let shares = chart("Answers given", "share of answers", &|bin| bin.weight / total);
     vec![
         Block::Heading("Calibration".into()),
         Block::Text(note),

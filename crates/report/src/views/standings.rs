@@ -1,9 +1,11 @@
 //! Models beside each other.
 
 use eval::{Standing, Standings};
-use metrics::Friedman;
+use metrics::{Friedman, Metric};
+use stream::Moments;
 
-use super::course::{accuracy_chart, alarms};
+use super::course::{accuracy_chart, metric_chart};
+use super::periods::alarms;
 use crate::{Block, Chart, Ranks, Series, Style, Table};
 
 /// More lines than this in one chart are a tangle, so each model also gets its own.
@@ -20,41 +22,80 @@ fn spans(places: impl Iterator<Item = usize>) -> String {
     Vec::from_iter(ranks.chunk_by(|a, b| a + 1 == *b).map(span)).join(", ")
 }
 
-fn percent(share: Option<f64>) -> String {
-    share.map_or("-".into(), |share| format!("{:.2}", 100.0 * share))
+/// What a metric is multiplied by, its decimals, and its heading.
+fn style(metric: Metric) -> (f64, usize, String) {
+    match metric {
+        Metric::Accuracy | Metric::BalancedAccuracy | Metric::GMean => {
+            (100.0, 2, format!("{}, %", metric.name()))
+        }
+        Metric::LogLoss => (1.0, 4, metric.name().into()),
+        _ => (1.0, 3, metric.name().into()),
+    }
+}
+
+fn spelled(metric: Metric, value: Option<f64>) -> String {
+    let (factor, decimals, _) = style(metric);
+    value.map_or("-".into(), |value| format!("{:.decimals$}", factor * value))
+}
+
+fn mean(seeds: Moments) -> Option<f64> {
+    (seeds.weight() > 0.0).then(|| seeds.mean())
+}
+
+/// The metrics that stand beside the one that ranks.
+fn companions(metric: Metric) -> Vec<Metric> {
+    let usual: &[Metric] = match metric {
+        Metric::Accuracy => &[Metric::Kappa],
+        Metric::AveragePrecision => &[Metric::Auc, Metric::LogLoss],
+        Metric::Auc => &[Metric::AveragePrecision, Metric::LogLoss],
+        _ => &[Metric::Accuracy],
+    };
+    usual.into()
+}
+
+fn baseline_rows(standings: &Standings) -> Vec<Vec<String>> {
+    let Some(run) = standings.places.iter().flat_map(|standing| &standing.runs).next() else {
+        return Vec::new();
+    };
+    let row = |name: &str, value| vec![name.into(), spelled(standings.metric, value)];
+    match standings.metric.by_guessing(&run.scores) {
+        _ if standings.metric == Metric::Accuracy => vec![
+            row("no-change baseline", run.scores.no_change_accuracy()),
+            row("majority baseline", run.scores.majority_accuracy()),
+        ],
+        Some(value) => vec![row("guessing", Some(value))],
+        None => Vec::new(),
+    }
+}
+
+fn ranking_table(standings: &Standings, names: &[String]) -> Table {
+    let metric = standings.metric;
+    let others = companions(metric);
+    let row = |(place, standing): (usize, &Standing)| {
+        let name = names.get(standing.model).map_or("", String::as_str);
+        let score = standing.score(metric);
+        let mut figure = spelled(metric, mean(score));
+        if score.weight() > 1.0 {
+            figure += &format!(" ± {}", spelled(metric, Some(score.sample_variance().sqrt())));
+        }
+        let seconds = standing.over_seeds(|run| Some(run.model_time.as_secs_f64())).mean();
+        let bytes = standing.over_seeds(|run| Some(run.memory_bytes as f64)).mean();
+        let mut row = vec![format!("{}. {name}", place + 1), figure];
+        row.push(spans(standings.beaten_by(place)));
+        row.extend(others.iter().map(|&other| spelled(other, mean(standing.score(other)))));
+        row.extend([format!("{seconds:.3}"), format!("{:.0}", (bytes / 1e3).ceil())]);
+        row
+    };
+    let mut header = vec!["model".into(), style(metric).2, "beats".into()];
+    header.extend(others.iter().map(|&other| style(other).2));
+    header.extend(["seconds", "kB"].map(String::from));
+    let rows = standings.places.iter().enumerate().map(row);
+    Table::new(&header, rows.chain(baseline_rows(standings)).collect())
 }
 
 /// The table of a comparison, with the baselines, and what its test says. `names` are the models' as given.
 pub fn ranking(standings: &Standings, names: &[String]) -> (Table, String) {
-    let rows = standings.places.iter().enumerate().map(|(place, standing)| {
-        let (accuracy, kappa) =
-            (standing.accuracy(), standing.over_seeds(|run| run.scores.kappa()));
-        let spread = format!(" ± {:.2}", 100.0 * accuracy.sample_variance().sqrt());
-        vec![
-            format!("{}. {}", place + 1, names.get(standing.model).map_or("", String::as_str)),
-            percent((accuracy.weight() > 0.0).then(|| accuracy.mean()))
-                + if accuracy.weight() > 1.0 { &spread } else { "" },
-            spans(standings.beaten_by(place)),
-            if kappa.weight() > 0.0 { format!("{:.3}", kappa.mean()) } else { "-".into() },
-            format!("{:.3}", standing.over_seeds(|run| Some(run.model_time.as_secs_f64())).mean()),
-            format!(
-                "{:.0}",
-                (standing.over_seeds(|run| Some(run.memory_bytes as f64)).mean() / 1e3).ceil()
-            ),
-        ]
-    });
-    let baselines =
-        standings.places.iter().flat_map(|standing| &standing.runs).take(1).flat_map(|run| {
-            [
-                ("no-change", run.scores.no_change_accuracy()),
-                ("majority", run.scores.majority_accuracy()),
-            ]
-            .map(|(name, share)| vec![format!("{name} baseline"), percent(share)])
-        });
-    let table = Table::new(
-        &["model", "accuracy, %", "beats", "kappa", "seconds", "kB"],
-        rows.chain(baselines).collect(),
-    );
+    let table = ranking_table(standings, names);
     let (pairs, found) = (
         &standings.differences,
         standings.differences.iter().filter(|pair| pair.is_significant()).count(),
@@ -91,39 +132,54 @@ pub fn comparison(standings: &Standings, names: &[String]) -> Vec<Block> {
     let (table, note) = ranking(standings, names);
     let labels = Vec::from_iter(table.rows.iter().map(|row| row[0].clone()));
     let mut blocks = vec![Block::Heading("Ranking".into()), Block::Table(table), Block::Text(note)];
-    let hits = Vec::from_iter(standings.places.iter().map(Standing::hits));
-    let models = Vec::from_iter(
-        labels.iter().zip(&hits).map(|(label, hits)| (label.as_str(), hits.as_slice())),
-    );
     let chronicles = Vec::from_iter(
         standings.places.iter().filter_map(|standing| standing.runs.first()?.chronicle.as_ref()),
     );
-    let Some(first) = chronicles.first() else { return blocks };
+    if chronicles.len() < standings.places.len().max(1) {
+        return blocks;
+    }
+    let metric = standings.metric;
+    let chart_of = |places: std::ops::Range<usize>, name: Option<&str>| {
+        let name = |place: usize| name.unwrap_or(&labels[place]).to_owned();
+        let names = Vec::from_iter(places.clone().map(name));
+        let names = names.iter().map(String::as_str);
+        if metric != Metric::Accuracy {
+            return metric_chart(metric, &Vec::from_iter(names.zip(chronicles[places].to_vec())));
+        }
+        let hits = Vec::from_iter(standings.places[places].iter().map(Standing::hits));
+        accuracy_chart(chronicles[0], &Vec::from_iter(names.zip(hits.iter().map(Vec::as_slice))))
+    };
 
-    let all = accuracy_chart(first, &models);
-    let heights = all.series.iter().flat_map(|series| &series.points).map(|point| point[1]);
-    let reach = Vec::from_iter(
-        [heights.clone().reduce(f64::min), heights.reduce(f64::max)].into_iter().flatten(),
-    );
-    let singles =
-        chronicles.iter().zip(&models).take(MOST_CHARTS).map(|(chronicle, &(label, hits))| {
-            let mut chart = accuracy_chart(chronicle, &[("model", hits)]);
-            (chart.title, chart.alarms, chart.up.reach) =
-                (label.into(), alarms(chronicle.timeline()), reach.clone());
-            chart
-        });
+    let mut singles = Vec::new();
+    for (place, chronicle) in chronicles.iter().enumerate().take(MOST_CHARTS) {
+        let mut chart = chart_of(place..place + 1, Some("model"));
+        chart.title.clone_from(&labels[place]);
+        chart.alarms = alarms(chronicle.timeline());
+        singles.push(chart);
+    }
+    let series = singles.iter().flat_map(|chart| &chart.series);
+    let heights = series.flat_map(|series| &series.points).map(|point| point[1]);
+    let reach = [heights.clone().reduce(f64::min), heights.reduce(f64::max)];
+    singles.iter_mut().for_each(|chart| chart.up.reach = reach.into_iter().flatten().collect());
+
+    let (factor, _, heading) = style(metric);
     let points = standings.places.iter().zip(&labels).map(|(standing, label)| {
         let speed = standing.over_seeds(|run| Some(run.rows as f64 / run.model_time.as_secs_f64()));
-        (label.as_str(), [speed.mean(), 100.0 * standing.accuracy().mean()])
+        (label.as_str(), [speed.mean(), factor * standing.merit(metric)])
     });
+    let mut speeds = speed_chart(points);
+    if metric != Metric::Accuracy {
+        speeds.title = speeds.title.replace("Accuracy", "The score");
+    }
+    speeds.up.label = if metric.merit(1.0) < 0.0 { format!("minus {heading}") } else { heading };
     blocks.extend([
         Block::Heading("The leaders over time".into()),
-        Block::Chart(accuracy_chart(first, &models[..LEADERS.min(models.len())])),
+        Block::Chart(chart_of(0..LEADERS.min(chronicles.len()), None)),
         Block::Heading("Each model over time".into()),
         Block::Text("An alarm is ADWIN seeing that model's error rise, in its first seed.".into()),
-        Block::Charts(singles.collect()),
+        Block::Charts(singles),
         Block::Heading("Speed".into()),
-        Block::Chart(speed_chart(points)),
+        Block::Chart(speeds),
     ]);
     blocks
 }

@@ -23,6 +23,8 @@ pub struct PredictionColumns {
     pub format: PredictionFormat,
     /// Whether `id` does.
     pub id: bool,
+    /// Whether `flag` does, which is 1 or 0.
+    pub flag: bool,
     /// The first classes, by name, each of which gets a column `p_NAME` for its probability.
     pub classes: Vec<String>,
     /// Whether a column `probabilities` has those of all further classes as a JSON object. In JSON Lines,
@@ -41,6 +43,7 @@ impl PredictionColumns {
     pub(super) fn will_do_for(&self, wanted: &Self) -> bool {
         self.format == wanted.format
             && self.id == wanted.id
+            && self.flag == wanted.flag
             && self.has_probabilities() == wanted.has_probabilities()
     }
 }

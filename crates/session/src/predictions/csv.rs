@@ -28,6 +28,7 @@ impl CsvLines {
     pub(super) fn write_header(&mut self, columns: &PredictionColumns) -> io::Result<()> {
         let mut names = Vec::from(["row", "prediction", "confidence"].map(String::from));
         names.extend(columns.id.then(|| "id".into()));
+        names.extend(columns.flag.then(|| "flag".into()));
         for class in &columns.classes {
             names.push(self.cell(&format!("p_{class}")).into_owned());
         }
@@ -73,7 +74,9 @@ impl CsvLines {
             self.cell(&object.to_string()).into_owned()
         });
         let error = columns.error.then(|| self.cell(error));
-        let rest = (id.as_slice(), Cells(shares), further.as_slice(), error.as_slice());
+        let flag = columns.flag.then_some(u8::from(reply.is_flagged));
+        let rest =
+            (id.as_slice(), flag.as_slice(), Cells(shares), further.as_slice(), error.as_slice());
         self.out.serialize((row, label, confidence, rest)).map_err(io_error)
     }
 }

@@ -15,7 +15,7 @@ struct Line<'a>(&'a Reply<'a>, &'a PredictionColumns);
 
 impl Serialize for Line<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(Reply { row, id, answer, classes, error, .. }, columns) = self;
+        let Self(Reply { row, id, answer, classes, error, is_flagged, .. }, columns) = self;
         let best = likeliest(answer);
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("row", row)?;
@@ -23,6 +23,9 @@ impl Serialize for Line<'_> {
         object.serialize_entry("confidence", &best.map(|class| answer[class]))?;
         if columns.id {
             object.serialize_entry("id", &Some(id).filter(|id| !id.is_empty()))?;
+        }
+        if columns.flag {
+            object.serialize_entry("flag", &u8::from(*is_flagged))?;
         }
         if columns.has_probabilities() {
             for (class, share) in classes.iter().zip(*answer) {

@@ -31,8 +31,7 @@ pub(crate) fn open<'a>(
 ) -> Result<Opened<'a>, ReadError> {
     let fields = header::read(&mut lines)?;
     let omitted = omitted_values(&fields);
-    let mut parser =
-        Instances { lines, line: Vec::new(), omitted, has_had_weight: false, warnings: Vec::new() };
+    let mut parser = Instances { lines, line: Vec::new(), omitted, warnings: Vec::new() };
     let sample = Sample::read(&mut parser, options, Sample::ends_well)?;
     Ok(Opened { parser: Box::new(parser), header: Header::new("", fields), sample })
 }
@@ -58,7 +57,6 @@ struct Instances<'a> {
     lines: Lines<'a>,
     line: Vec<u8>,
     omitted: TextRecord,
-    has_had_weight: bool,
     warnings: Vec<Notice>,
 }
 
@@ -79,11 +77,8 @@ impl Parser for Instances<'_> {
             } else {
                 dense(&mut scanner, record)
             };
-            let parsed = row.and_then(|()| weight(&mut scanner));
-            if matches!(parsed, Ok(true)) && !std::mem::replace(&mut self.has_had_weight, true) {
-                self.warnings
-                    .push(Notice::new("the rows' weights are not used: every row counts once"));
-            }
+            let parsed = row.and_then(|()| weight(&mut scanner, record));
+            record.weight = parsed.as_ref().ok().copied().flatten();
             record.close(parsed.map(drop), &self.lines);
             return Ok(Found::One);
         }
@@ -139,13 +134,19 @@ fn sparse(
     Ok(())
 }
 
-/// Reads the end of a row, and says whether it has a weight, such as `{2.5}`.
-fn weight(scanner: &mut Scanner<'_>) -> Result<bool, ReadError> {
-    let weighted = scanner.eat(b'{');
-    let closed = !weighted || (scanner.value(&mut Vec::new()).is_ok() && scanner.eat(b'}'));
-    if closed && scanner.at_end() {
-        Ok(weighted)
-    } else {
-        Err(Notice::new("a brace is out of place").into())
+/// Reads the end of a row, which may have a weight, such as `{2.5}`.
+fn weight(scanner: &mut Scanner<'_>, record: &mut TextRecord) -> Result<Option<f64>, ReadError> {
+    let misplaced = || Notice::new("a brace is out of place").into();
+    if !scanner.eat(b'{') {
+        return if scanner.at_end() { Ok(None) } else { Err(misplaced()) };
     }
+    let place = scanner.value(&mut record.bytes).map_err(|_| misplaced())?;
+    if !(scanner.eat(b'}') && scanner.at_end()) {
+        return Err(misplaced());
+    }
+    let text = &record.bytes[place];
+    let weight = str::from_utf8(text).ok().and_then(|text| text.parse().ok());
+    let cause = || format!("{} is no weight, which is a number from 0", quoted(text));
+    let weight = weight.filter(|&weight| stream::check_weight(weight).is_ok());
+    weight.map(Some).ok_or_else(|| Notice::new(cause()).into())
 }

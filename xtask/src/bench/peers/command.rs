@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::programs::Programs;
+use crate::bench::cells::{fixed, line};
 use crate::bench::harness::Bench;
-use crate::bench::tables::{fixed, line};
 use crate::bench::timing::{fastest, wall_seconds};
 
 const LARGE_BYTES: usize = 1_000_000_000;

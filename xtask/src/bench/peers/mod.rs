@@ -12,8 +12,8 @@ use driftlearn::DetectorSpec;
 use driftlearn::drift::Detector;
 use rand::RngExt;
 
+use super::cells::{fixed, percent};
 use super::harness::Bench;
-use super::tables::{fixed, percent};
 use super::timing::fastest;
 use programs::Peer::{Moa, River};
 use programs::{Peer, Programs, Timing};

@@ -1,21 +1,20 @@
 //! `driftlearn run`
 
+mod predictions;
+mod reporting;
+
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
 use driftlearn::checkpoint::Writer;
 use driftlearn::columns::{Binding, listed};
 use driftlearn::eval::Protocol;
-use driftlearn::session::{
-    self, Admission, Ending, Event, Intake, LearnedInput, PredictionFormat, PredictionsWriter,
-    Start,
-};
+use driftlearn::session::{self, Admission, Ending, Event, Start};
 use driftlearn::sources::{Input, ReadOptions};
 use driftlearn::{Context, ModelSpec, Session};
 use indicatif::ProgressBar;
-use serde_json::json;
 
 use crate::bad_rows::BadRows;
 use crate::checkpointing::Checkpointing;
@@ -24,13 +23,13 @@ use crate::input::{self, Reading, is_pipe, is_standard};
 use crate::predictions::Formatting;
 use crate::reports::Reports;
 use crate::scoring::Scoring;
-use crate::summary::Report;
 use crate::undersample::{self, Undersample};
-use crate::{learned_inputs, outputs, summary};
+use crate::{outputs, scoring};
 
 /// Score a model on a stream: each row is predicted, and then learned
 #[derive(Args)]
 #[command(after_help = "Examples:\n  driftlearn run sensors.csv --target fault --delay 100\n  \
+    driftlearn run orders.csv --target fraud --time time --delay 2d --flag-top 1%\n  \
     driftlearn run today.csv --checkpoint model.ckpt --predictions out.csv")]
 pub struct Run {
     /// A CSV, ARFF or JSON Lines file, plain or gzip; `-` is standard input
@@ -125,6 +124,7 @@ impl Run {
         if let Some(flag) = &self.undersample {
             flag.warn_unless_among(&session.schema().classes);
         }
+        session.doubt_positive().iter().for_each(warn);
         let new_rows = session.rows_of_input() - rows_before;
         self.report(&session, input.name(), session.current_input(), new_rows)
     }
@@ -150,13 +150,15 @@ impl Run {
             .with_seed(self.seed.unwrap_or(1))
             .with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
         let name = spec.to_string();
-        let session = Session::new(spec, &context, input.new_layout()?, &self.protocol(None))?;
+        let mut session = Session::new(spec, &context, input.new_layout()?, &self.protocol(None))?;
+        session.adopt(&self.scoring.policy())?;
         Ok((session.named(name), input, bar, Admission::default()))
     }
 
     fn go_on(&self, mut session: Session) -> Result<Opened> {
         let protocol = self.protocol(Some(&session));
         self.check_against(&session, &protocol)?;
+        session.adopt(&self.scoring.policy())?;
         let (options, terms) = (self.read_options(), self.checkpointing.terms());
         let layout = Some(session.layout());
         let examine = |input: Input<'_>| session.examine(input, terms);
@@ -228,6 +230,7 @@ impl Run {
     fn read_options(&self) -> ReadOptions {
         let mut options = self.reading.options();
         options.id.clone_from(&self.checkpointing.id);
+        options.weight.clone_from(&self.scoring.weight);
         options.is_final = self.checkpointing.checkpoint.is_none();
         options.labels_come_later = options.id.is_some() && self.checkpointing.checkpoint.is_some();
         options.live = self.predictions.as_deref().is_some_and(is_standard) && is_pipe(&self.data);
@@ -293,9 +296,7 @@ impl Run {
     }
 
     fn check_columns(&self, session: &Session, binding: &Binding, new_columns: &str) -> Result<()> {
-        if binding.has_id() && session.protocol().holds_labels_back() {
-            bail!(Usage("rows with an id cannot be scored with --holdout, or other than with --batch 1 and --delay 0".into()));
-        }
+        scoring::check(session, binding)?;
         if binding.has_label() {
             return Ok(());
         }
@@ -306,6 +307,9 @@ impl Run {
             false if !new_columns.is_empty() => bail!(
                 "{lacks}, and has {new_columns} instead; rename that if it is the label, or else name it in --ignore"
             ),
+            false if session.policy().assume.is_some() => {
+                tell("warning", &format!("{lacks}, so all its rows get the assumed label"))
+            }
             false => tell("warning", &format!("{lacks}, so nothing is learned")),
             // Until the first label has come, the name may be mistyped.
             true if session.schema().classes.is_empty() => {
@@ -314,108 +318,5 @@ impl Run {
             true => {}
         }
         Ok(())
-    }
-
-    fn predictions(
-        &self,
-        session: &Session,
-        intake: &Intake,
-        classes: Option<Vec<String>>,
-        start: Start,
-    ) -> Result<Option<PredictionsWriter>> {
-        let Some(path) = &self.predictions else { return Ok(None) };
-        let mut columns = self.formatting.columns(path);
-        columns.id = intake.binding.has_id();
-        columns.error = columns.id && intake.skips_bad_rows;
-        if self.probabilities && columns.format == PredictionFormat::Csv {
-            columns.further_classes = classes.is_none();
-            columns.classes = classes.unwrap_or_else(|| session.schema().classes.clone());
-        } else {
-            columns.further_classes = self.probabilities;
-        }
-        let writer = match session.predictions(outputs::output(path)?, columns.clone()) {
-            Err(session::Error::OtherPredictions { .. }) if !self.checkpointing.resume => {
-                PredictionsWriter::new(outputs::output(path)?, columns.clone())?
-            }
-            writer => writer?,
-        };
-        let name = path.display();
-        if start == Start::Interrupted && !writer.is_resumed() && !is_standard(path) {
-            let first = session.rows_of_input();
-            tell(
-                "warning",
-                &format!(
-                    "{name} lacked the interrupted run's predictions, so it starts at row {first}"
-                ),
-            );
-        }
-        let own = writer.columns();
-        let lacking = listed(columns.classes.iter().filter(|class| !own.classes.contains(class)));
-        if !lacking.is_empty() && !own.further_classes {
-            tell(
-                "warning",
-                &format!(
-                    "{name} has no column for the probability of {lacking}, a class that came later"
-                ),
-            );
-        }
-        Ok(Some(writer))
-    }
-
-    /// Its predictions are not made again, because the model has now seen their labels.
-    fn report_repeat(&self, session: &Session, index: usize, name: &str) -> Result<()> {
-        let learned = &session.inputs()[index];
-        if !self.checkpointing.resume {
-            let time =
-                learned_inputs::time(learned).map(|time| format!(" at {time}")).unwrap_or_default();
-            let alias = if learned.name() == name {
-                String::new()
-            } else {
-                format!(", as {}", learned.name())
-            };
-            let outcome =
-                if self.predictions.is_some() { " and no predictions are written" } else { "" };
-            tell(
-                "note",
-                &format!(
-                    "{name} was already learned{time}{alias}, so nothing changes{outcome}; to learn it twice, add --again"
-                ),
-            );
-        }
-        self.report(session, name, Some(learned), 0)
-    }
-
-    fn report(
-        &self,
-        session: &Session,
-        name: &str,
-        learned: Option<&LearnedInput>,
-        new_rows: u64,
-    ) -> Result<()> {
-        let result = &session.summary();
-        if result.scored == 0 && result.late_labels.pending == 0 {
-            tell("warning", summary::NOTHING_SCORED);
-        }
-        let mut report = Report::of_session(session, result);
-        match learned {
-            Some(learned) => report.add_input(learned, new_rows),
-            None if self.checkpointing.checkpoint.is_none() => {
-                report.add_only_input(name, new_rows, result)
-            }
-            None => report.json["input"] = json!({ "name": name, "rows": new_rows, "scored": 0 }),
-        }
-        if self.explain {
-            report.add_explanation(session.explain())?;
-        }
-        let blocks = || {
-            [report.blocks(session.schema(), result), summary::rules(session.explain())].concat()
-        };
-        let title = format!("{} on {name}", session.name());
-        // A run with nothing new must not replace its input's charts with empty ones.
-        let is_repeat = new_rows == 0 && learned.is_some_and(|learned| learned.rows() > 0);
-        if !is_repeat || !self.reports.paths().all(Path::exists) {
-            self.reports.write((title, session.seed()), blocks, || summary::curve(result))?;
-        }
-        summary::print(&report.render(self.json), self.predictions.as_deref())
     }
 }

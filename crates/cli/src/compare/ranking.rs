@@ -1,4 +1,4 @@
-//! A finished comparison, for people and for programs.
+//! A finished comparison on one file, for people and for programs.
 
 use driftlearn::columns::Layout;
 use driftlearn::eval::{Standing, Standings, Summary};
@@ -6,6 +6,7 @@ use driftlearn::report::{Block, Table, views};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
+use super::{Verdict, stacked};
 use crate::summary;
 
 /// The figures of a run that differ from seed to seed.
@@ -23,19 +24,25 @@ const FIGURES: [&str; 11] = [
     "memory_bytes",
 ];
 
-pub struct Ranking<'a> {
+/// Those that concern the positive class.
+const FIGURES_OF_POSITIVE: [&str; 3] = ["auc", "average_precision", "mean_probability"];
+
+pub struct Ranking {
+    pub input: String,
+    /// The winner's.
+    pub rules: Vec<Block>,
     pub standings: Standings,
     /// In the order given.
     pub names: Vec<String>,
     /// How each read the columns.
-    pub layouts: Vec<&'a Layout>,
+    pub layouts: Vec<Layout>,
     pub seed: u64,
     pub skipped: u64,
 }
 
-impl Ranking<'_> {
+impl Ranking {
     /// Each model's place from 0, in the order given.
-    fn as_given(&self) -> Vec<(usize, &Standing)> {
+    pub fn as_given(&self) -> Vec<(usize, &Standing)> {
         let mut places = Vec::from_iter(self.standings.places.iter().enumerate());
         places.sort_by_key(|(_, standing)| standing.model);
         places
@@ -46,12 +53,12 @@ impl Ranking<'_> {
     }
 
     fn run_json(&self, standing: &Standing, run: &Summary) -> Value {
-        summary::json(&self.names[standing.model], self.layouts[standing.model], run)
+        summary::json(&self.names[standing.model], &self.layouts[standing.model], run)
     }
 
     fn facts(&self) -> Vec<(String, String)> {
         let standing = &self.standings.places[0];
-        let mut facts = summary::reading(self.layouts[standing.model], &standing.runs[0]);
+        let mut facts = summary::reading(&self.layouts[standing.model], &standing.runs[0]);
         facts.extend(
             (standing.runs.len() > 1).then(|| ("seeds".into(), standing.runs.len().to_string())),
         );
@@ -61,26 +68,33 @@ impl Ranking<'_> {
         );
         facts
     }
+}
 
-    pub fn text(&self) -> String {
+impl Verdict for Ranking {
+    fn subject(&self) -> String {
+        self.input.clone()
+    }
+
+    fn text(&self) -> String {
         let (table, note) = views::ranking(&self.standings, &self.names);
         format!("{}\n{}\n\n{note}\n", summary::lines(&self.facts()), table.to_markdown())
     }
 
     /// A model's figures are the means over its seeds; its classes and gauges are the first seed's.
-    pub fn json(&self) -> Value {
+    fn json(&self) -> Value {
         let result = |(place, standing): (usize, &Standing)| {
             let runs = Vec::from_iter(
                 self.runs(standing).map(|(seed, run)| (seed, self.run_json(standing, run))),
             );
             let mut result = runs[0].1.clone();
-            for key in FIGURES.into_iter().filter(|_| runs.len() > 1) {
+            let keys = || FIGURES.into_iter().chain(FIGURES_OF_POSITIVE);
+            for key in keys().filter(|_| runs.len() > 1) {
                 let values = Vec::from_iter(runs.iter().filter_map(|run| run.1[key].as_f64()));
                 let mean = values.iter().sum::<f64>() / values.len() as f64;
                 result[key] = if result[key].is_u64() { json!(mean as u64) } else { json!(mean) };
             }
             let own = |(seed, run): &(u64, Value)| {
-                let figures = FIGURES.map(|key| (key, run[key].clone()));
+                let figures = keys().map(|key| (key, run[key].clone()));
                 Value::from_iter([("seed", json!(seed))].into_iter().chain(figures))
             };
             (result["rank"], result["seeds"]) = (json!(place + 1), runs.iter().map(own).collect());
@@ -91,13 +105,14 @@ impl Ranking<'_> {
             json!({ "ahead": name(pair.ahead), "behind": name(pair.behind), "lead": pair.lead, "p": pair.p_value, "significant": pair.is_significant() })
         });
         json!({
+            "metric": self.standings.metric.key(),
             "results": Value::from_iter(self.as_given().into_iter().map(result)),
             "differences": Value::from_iter(differences),
             "skipped": self.skipped,
         })
     }
 
-    pub fn by_seed(&self) -> Table {
+    fn by_seed(&self) -> Table {
         let mut rows = Vec::new();
         for (_, standing) in self.as_given() {
             for (seed, run) in self.runs(standing) {
@@ -106,7 +121,8 @@ impl Ranking<'_> {
                 let figures = [&run["rows"], &run["scored"]]
                     .into_iter()
                     .chain(FIGURES.map(|key| &run[key]))
-                    .chain(baselines);
+                    .chain(baselines)
+                    .chain(FIGURES_OF_POSITIVE.map(|key| &run[key]));
                 let cells = figures
                     .map(|value| value.as_number().map_or(String::new(), ToString::to_string));
                 rows.push(
@@ -118,45 +134,35 @@ impl Ranking<'_> {
             }
         }
         Table::new(
-            &[&["model", "seed", "rows", "scored"], &FIGURES[..], &["no_change", "majority"]]
-                .concat(),
+            &[
+                &["model", "seed", "rows", "scored"],
+                &FIGURES[..],
+                &["no_change", "majority"],
+                &FIGURES_OF_POSITIVE,
+            ]
+            .concat(),
             rows,
         )
     }
 
-    /// Each run's curve, one below the other. A gauge that a model lacks is empty.
-    pub fn curves(&self) -> Table {
-        let mut all = Table::new(&["model", "seed"], Vec::new());
-        for (_, standing) in self.as_given() {
-            for (seed, run) in self.runs(standing) {
-                let Table { header, rows, .. } = summary::curve(run);
-                all.header.extend(Vec::from_iter(
-                    header.iter().filter(|name| !all.header.contains(name)).cloned(),
-                ));
-                let places = Vec::from_iter(
-                    all.header[2..].iter().map(|name| header.iter().position(|own| own == name)),
-                );
-                all.rows.extend(rows.iter().map(|row| {
-                    let cells = places
-                        .iter()
-                        .map(|place| place.map_or(String::new(), |place| row[place].clone()));
-                    [self.names[standing.model].clone(), seed.to_string()]
-                        .into_iter()
-                        .chain(cells)
-                        .collect()
-                }));
-            }
-        }
-        all.rows.iter_mut().for_each(|row| row.resize(all.header.len(), String::new()));
-        all
+    fn curves(&self) -> Table {
+        let runs = self.as_given().into_iter().flat_map(|(_, standing)| {
+            let name = &self.names[standing.model];
+            let curve =
+                |(seed, run): (u64, _)| (vec![name.clone(), seed.to_string()], summary::curve(run));
+            self.runs(standing).map(curve)
+        });
+        stacked(&["model", "seed"], runs)
     }
 
     /// The comparison, and then the winner's first seed in detail.
-    pub fn blocks(&self, explanation: Vec<Block>) -> Vec<Block> {
+    fn blocks(&self) -> Vec<Block> {
         let winner = &self.standings.places[0];
-        let mut details =
-            [summary::details(self.layouts[winner.model].schema(), &winner.runs[0]), explanation]
-                .concat();
+        let mut details = [
+            summary::details(self.layouts[winner.model].schema(), &winner.runs[0]),
+            self.rules.clone(),
+        ]
+        .concat();
         for block in &mut details {
             if let Block::Heading(text) = block {
                 *text = format!("{text}: {}", self.names[winner.model]);

@@ -1,0 +1,138 @@
+//! How the answers to each kind of task are scored.
+
+use std::fmt::Debug;
+
+use metrics::{Baselines, Guesses, Outcome, Scorer, Scores};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use stream::{Classification, Result, Task};
+
+use crate::chronicle::Chronicle;
+
+/// What an answer is judged by, besides its label.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Circumstances<T: ScoredTask> {
+    /// What the baselines said at the time.
+    pub guesses: T::Guesses,
+    /// How much the row counts.
+    pub weight: f64,
+    /// The positive class, if there is one.
+    pub positive: Option<usize>,
+    /// Whether the row was flagged, if there was a rule for that.
+    pub flag: Option<bool>,
+}
+
+/// How the answers to a [`Task`] are scored. It is all that an evaluation needs to know of one.
+pub trait ScoredTask: Task {
+    /// The guessers that use the labels alone.
+    type Baselines: Clone + Debug + Default + Serialize + DeserializeOwned;
+    /// What they said of one row. The default is what they say before any label.
+    type Guesses: Copy + Debug + Default + PartialEq + Serialize + DeserializeOwned;
+    /// An answer beside the truth.
+    type Outcome: Copy + Debug;
+    /// The running totals of outcomes.
+    type Scorer: Clone + Debug + Default + Serialize + DeserializeOwned;
+    /// The scores that those give.
+    type Scores: Clone + Debug;
+
+    /// The baselines' answers for the next row.
+    fn guess(baselines: &Self::Baselines) -> Self::Guesses;
+
+    /// Gives the baselines a label with its weight. Fails on an impossible one.
+    fn teach_baselines(
+        baselines: &mut Self::Baselines,
+        target: Self::Target,
+        weight: f64,
+    ) -> Result<()>;
+
+    /// The positive class if none is named, by the labels so far.
+    fn usual_positive(_baselines: &Self::Baselines) -> Option<usize> {
+        None
+    }
+
+    /// Sets an answer beside the label.
+    fn judge(answer: &[f64], target: Self::Target, given: Circumstances<Self>) -> Self::Outcome;
+
+    /// Counts an outcome. Fails on an impossible one.
+    fn record(scorer: &mut Self::Scorer, outcome: Self::Outcome) -> Result<()>;
+
+    /// The scores so far.
+    fn scores(scorer: &Self::Scorer) -> Self::Scores;
+
+    /// The main ones by their names in JSON, where a dot leads into an object.
+    fn named(scores: &Self::Scores) -> Vec<(&'static str, Option<f64>)>;
+
+    /// Enters an outcome in a [`Chronicle`].
+    fn chronicle(_chronicle: &mut Chronicle, _outcome: &Self::Outcome) {}
+}
+
+impl ScoredTask for Classification {
+    type Baselines = Baselines;
+    type Guesses = Guesses;
+    type Outcome = Outcome;
+    type Scorer = Scorer;
+    type Scores = Scores;
+
+    #[inline]
+    fn guess(baselines: &Baselines) -> Guesses {
+        baselines.guesses()
+    }
+
+    #[inline]
+    fn teach_baselines(baselines: &mut Baselines, class: usize, weight: f64) -> Result<()> {
+        baselines.learn_weighted(class, weight)
+    }
+
+    #[inline]
+    fn usual_positive(baselines: &Baselines) -> Option<usize> {
+        baselines.rarer_of_two()
+    }
+
+    #[inline]
+    fn judge(probabilities: &[f64], class: usize, given: Circumstances<Self>) -> Outcome {
+        let outcome = Outcome::from_probabilities(class, probabilities);
+        let outcome = outcome.beside(given.guesses).weighted(given.weight);
+        match given.positive {
+            Some(positive) => outcome.seeking(positive, probabilities, given.flag),
+            None => outcome,
+        }
+    }
+
+    #[inline]
+    fn record(scorer: &mut Scorer, outcome: Outcome) -> Result<()> {
+        scorer.record(outcome)
+    }
+
+    fn scores(scorer: &Scorer) -> Scores {
+        scorer.scores()
+    }
+
+    fn named(scores: &Scores) -> Vec<(&'static str, Option<f64>)> {
+        let confusion = scores.confusion();
+        vec![
+            ("accuracy", scores.accuracy()),
+            ("kappa", scores.kappa()),
+            ("kappa_t", scores.kappa_t()),
+            ("kappa_m", scores.kappa_m()),
+            ("balanced_accuracy", confusion.balanced_accuracy()),
+            ("g_mean", confusion.g_mean()),
+            ("macro_f1", confusion.macro_f1()),
+            ("log_loss", scores.log_loss()),
+            ("calibration_error", scores.telling_calibration().error()),
+            ("auc", scores.auc()),
+            ("average_precision", scores.average_precision()),
+            ("positive_rate", scores.search().curve().positive_rate()),
+            ("mean_probability", scores.search().curve().mean_probability()),
+            ("flagged.precision", scores.search().precision()),
+            ("flagged.recall", scores.search().recall()),
+            ("baselines.no_change", scores.no_change_accuracy()),
+            ("baselines.majority", scores.majority_accuracy()),
+        ]
+    }
+
+    #[inline]
+    fn chronicle(chronicle: &mut Chronicle, outcome: &Outcome) {
+        chronicle.score(outcome);
+    }
+}

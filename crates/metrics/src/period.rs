@@ -1,0 +1,67 @@
+//! The outcomes of a stretch of a stream, which can be joined with those of others.
+
+use std::collections::BTreeMap;
+
+use crate::{Confusion, Outcome, Scores, Search};
+
+/// It is much smaller than a [`Scorer`](crate::Scorer), so that many can be kept. Its AUC and average
+/// precision are coarser, and it knows nothing of the baselines or the calibration.
+#[derive(Clone, Debug)]
+pub struct Period {
+    rows: u64,
+    /// The weight of each pair of true and predicted class that has occurred.
+    pairs: BTreeMap<(usize, Option<usize>), f64>,
+    surprise: f64,
+    search: Search,
+}
+
+impl Default for Period {
+    fn default() -> Self {
+        Self { rows: 0, pairs: BTreeMap::new(), surprise: 0.0, search: Search::coarse() }
+    }
+}
+
+impl Period {
+    /// Takes an outcome that a [`Scorer`](crate::Scorer) has accepted.
+    #[inline]
+    pub fn add(&mut self, outcome: &Outcome) {
+        self.rows += 1;
+        *self.pairs.entry((outcome.truth, outcome.predicted)).or_default() += outcome.weight;
+        self.surprise += outcome.weight * outcome.surprise();
+        self.search.add(outcome, outcome.weight);
+    }
+
+    /// Some periods together, from the earliest.
+    pub fn joined<'a>(periods: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut all = Self::default();
+        for period in periods.into_iter().filter(|period| period.rows > 0) {
+            all.rows += period.rows;
+            for (&pair, weight) in &period.pairs {
+                *all.pairs.entry(pair).or_default() += weight;
+            }
+            all.surprise += period.surprise;
+            all.search.absorb(&period.search);
+        }
+        all
+    }
+
+    /// Makes it as small as it can be, once it has had its last row.
+    pub fn close(&mut self) {
+        self.search.close();
+    }
+
+    /// The number of its outcomes.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// Their scores.
+    pub fn scores(&self) -> Scores {
+        let mut confusion = Confusion::default();
+        // From the highest class down, the matrix seldom has to grow.
+        for (&(truth, predicted), &weight) in self.pairs.iter().rev() {
+            confusion.add(truth, predicted, weight);
+        }
+        Scores::of_period(confusion, self.surprise, self.search.clone())
+    }
+}

@@ -1,0 +1,92 @@
+//! A folder of raw tables, with their catalogue and the peers' scores.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+/// When a row's label comes.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Labels {
+    /// Once all of its block has been predicted.
+    Daily,
+    /// Before the next row.
+    Now,
+    /// Any other way, which this suite does not measure.
+    #[serde(other)]
+    Other,
+}
+
+/// One table of `catalog.toml`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub name: String,
+    pub task: String,
+    pub target: String,
+    pub rows: u64,
+    pub positive: Option<String>,
+    pub source: String,
+    pub creator: String,
+    pub licence: String,
+    pub leaks_removed: Vec<String>,
+    pub notes: String,
+}
+
+#[derive(Deserialize)]
+struct Catalogue {
+    table: Vec<Entry>,
+}
+
+/// One line of `scores.csv`.
+#[derive(Clone, Deserialize)]
+pub struct PeerScores {
+    pub table: String,
+    pub peer: String,
+    pub labels: Labels,
+    pub log_loss: Option<f64>,
+    pub auc: Option<f64>,
+    pub average_precision: Option<f64>,
+}
+
+pub struct Folder {
+    pub path: PathBuf,
+    pub entries: Vec<Entry>,
+    pub scores: Vec<PeerScores>,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = path.join("catalog.toml");
+        let name = || file.display().to_string();
+        let catalogue: Catalogue =
+            toml::from_str(&fs::read_to_string(&file).with_context(name)?).with_context(name)?;
+        let file = path.join("scores.csv");
+        let mut scores = Vec::<PeerScores>::new();
+        if file.exists() {
+            let lines = csv::Reader::from_path(&file)?.into_deserialize();
+            scores = lines.collect::<Result<_, _>>().with_context(|| file.display().to_string())?;
+        }
+        // Earlier versions and prototypes of our own are no peers.
+        scores.retain(|line| !line.peer.starts_with("driftlearn") && line.peer != "reference");
+        Ok(Self { path: path.into(), entries: catalogue.table, scores })
+    }
+
+    /// A table's file, which may be compressed.
+    pub fn file(&self, entry: &Entry) -> PathBuf {
+        let plain = self.path.join(format!("{}.csv", entry.name));
+        if plain.exists() { plain } else { plain.with_extension("csv.gz") }
+    }
+
+    /// A peer that waits a day for its labels is a rival however soon they come.
+    pub fn peers<'a>(
+        &'a self,
+        entry: &'a Entry,
+        labels: Labels,
+    ) -> impl Iterator<Item = &'a PeerScores> {
+        let is_rival = move |line: &PeerScores| [labels, Labels::Daily].contains(&line.labels);
+        self.scores.iter().filter(move |line| line.table == entry.name && is_rival(line))
+    }
+}
