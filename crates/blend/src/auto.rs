@@ -1,235 +1,100 @@
-//! The experts and their mixer, as one classifier.
+//! The steady answer, the experts and their mixers, as one classifier.
 
-use knn::Recent;
-use prep::{Scale, ScaleSettings};
-use serde::{Deserialize, Serialize};
-use stream::settings::check_range;
+use prep::Scale;
+use steady::Steady;
 use stream::{
-    Build, BuildTransformer, ClassCounts, Classification, Classifier, Context, Error, Example,
-    Features, Gauge, LateLabel, Prediction, Predictions, Result, Rows, Settings, Shape, TokenRows,
-    Transformer, check_budget, check_class, check_state, check_tokens,
+    ClassCounts, Classification, Classifier, Error, Example, Features, Gauge, LateLabel,
+    Prediction, Predictions, Result, Rows, Shape, TokenRows, Transformer, check_class, check_state,
+    check_tokens, heap_bytes,
 };
 
-use crate::curves::Curves;
+use crate::bands::{LATER_BANDS, band_of};
 use crate::forests::Forests;
-use crate::history::History;
-use crate::neighbours::Neighbours;
 use crate::panel::{Panel, Query};
-use crate::planes::Planes;
-use crate::token_expert::TokenExpert;
-use crate::{AutoBlueprint, AutoSettings, Mixer};
+use crate::panels::Panels;
+use crate::{Mixer, memo};
 
-/// However large the budget, a tree gets no more than this, so that memory levels off early.
-const TREE_BYTES: usize = 8 << 20;
-/// Categories of a feature that get their own linear weights, if the budget has room.
-const MOST_SLOTS: u32 = 1024;
-const FEWEST_ROWS: usize = 16;
-/// The table of tokens leaves room for this many classes that have not come yet.
-const SPARE_CLASSES: usize = 16;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Panels<E> {
-    forests: Option<Forests>,
-    planes: Option<Planes>,
-    curves: Option<Curves>,
-    neighbours: Option<Neighbours>,
-    history: Option<History>,
-    guests: Vec<E>,
-    /// It joins with the first row that has tokens, so that other streams do not pay for it.
-    tokens: Option<TokenExpert>,
-}
-
-macro_rules! each_panel {
-    ($panels:expr, $borrow:ident, $guests:expr, $panel:ty) => {
-        [
-            $panels.forests.$borrow().map(|panel| panel as $panel),
-            $panels.planes.$borrow().map(|panel| panel as $panel),
-            $panels.curves.$borrow().map(|panel| panel as $panel),
-            $panels.neighbours.$borrow().map(|panel| panel as $panel),
-            $panels.history.$borrow().map(|panel| panel as $panel),
-            Some($guests as $panel),
-            $panels.tokens.$borrow().map(|panel| panel as $panel),
-        ]
-        .into_iter()
-        .flatten()
-    };
-}
-
-impl<E: Classifier> Panels<E> {
-    fn iter(&self) -> impl Iterator<Item = &dyn Panel> {
-        each_panel!(self, as_ref, &self.guests, &dyn Panel)
-    }
-
-    fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn Panel> {
-        each_panel!(self, as_mut, &mut self.guests, &mut dyn Panel)
-    }
-
-    fn experts(&self) -> usize {
-        self.iter().map(Panel::len).sum()
-    }
-
-    /// The most that the parts which grow with the classes can take, with the scratch space of a row.
-    fn growing_bytes(&self, shape: &Shape, classes: usize) -> usize {
-        let planes = self
-            .planes
-            .as_ref()
-            .map_or(0, |planes| Planes::bytes_for(shape, planes.slots(), classes));
-        let scratch = 16 * (self.experts() + 4) * classes + 64 * shape.width();
-        let curves = self.curves.as_ref().map_or(0, |curves| curves.bytes_for(classes));
-        let tokens = self.tokens.as_ref().map_or(0, Panel::heap_bytes);
-        let others = curves + tokens + History::bytes_for(classes) + scratch * size_of::<f64>();
-        planes.saturating_add(others)
-    }
-}
+/// Where the experts do no good, they are asked about one row in so many, to see if that changes.
+const TRIAL_PERIOD: u64 = 5;
 
 stream::stored! {
-    /// The built-in experts, any of type `E` that were added, and the mixer.
+    /// The steady answer, the built-in experts, any of type `E` that were added, and their mixers.
     #[derive(Clone, Debug)]
     pub struct Auto<E: Classifier = crate::NoExpert> {
-        shape: Shape,
-        scale: Scale,
-        panels: Panels<E>,
-        mixer: Mixer,
-        counts: ClassCounts,
+        pub(crate) shape: Shape,
+        pub(crate) scale: Scale,
+        pub(crate) panels: Panels<E>,
+        /// For the row after the newest label; without a steady answer, for all.
+        pub(crate) mixer: Mixer,
+        /// For each later band of ages.
+        #[serde(default)]
+        pub(crate) later_mixers: Vec<Mixer>,
+        /// There is none if both the trees and the linear models are left out.
+        pub(crate) steady: Option<Steady>,
+        /// The rows by which the experts of an upgraded model are still ahead of it.
+        #[serde(default)]
+        pub(crate) head_start: u64,
+        /// How many rows late the last label was.
+        #[serde(default)]
+        pub(crate) last_delay: u64,
+        pub(crate) counts: ClassCounts,
         /// What the parts that grow with the classes may take.
-        room: usize,
-        budget: usize,
+        pub(crate) room: usize,
+        pub(crate) budget: usize,
     }
     transient {
-        scratch: Prediction,
-    }
-}
-
-impl<B: Build> Build for AutoBlueprint<B> {
-    type Model = Auto<B::Model>;
-
-    fn build(&self, context: &Context) -> Result<Self::Model> {
-        let AutoSettings { history, trees, linear, window, .. } = self.settings;
-        self.settings.validate()?;
-        let (shape, budget) = (context.shape(), context.budget());
-        let scale = ScaleSettings::default().memory(Some(5000)).clamp(Some(10.0)).build(context)?;
-        // Parts of the budget: each forest 6, the neighbours 3, what grows with the classes 5, and each guest 10.
-        let parts = 5
-            + if trees > 0 { 12 } else { 0 }
-            + if window > 0 { 3 } else { 0 }
-            + 10 * self.experts.len();
-        let own = size_of::<Self::Model>()
-            + shape.heap_bytes()
-            + scale.memory_bytes()
-            + 4096
-            + Forests::AHEAD_BYTES;
-        let part = budget.saturating_sub(own) / parts;
-        let of_whole = |share: usize| {
-            move |error| match error {
-                Error::OverBudget { needed, .. } => Error::OverBudget {
-                    needed: needed.div_ceil(share).saturating_mul(parts).saturating_add(own),
-                    budget,
-                },
-                other => other,
-            }
-        };
-        let sized = |number, bytes| context.part(number).with_budget(bytes).with_threads(1);
-
-        let halvings = |most: usize| std::iter::successors(Some(most), |size| Some(size / 2));
-        let rows = halvings(window)
-            .find(|&rows| rows <= FEWEST_ROWS || Recent::bytes_for(shape, rows) <= 3 * part)
-            .unwrap_or(window);
-        if window > 0 {
-            check_budget(Recent::bytes_for(shape, rows), 3 * part).map_err(of_whole(3))?;
-        }
-        // There must be room left for many more classes than two.
-        let slots = halvings(MOST_SLOTS as usize)
-            .find(|&slots| slots <= 16 || Planes::bytes_for(shape, slots as u32, 64) <= 4 * part);
-        let forests = || {
-            Forests::new(
-                &sized(0, (6 * part).min(trees * TREE_BYTES.max(1000 * shape.width()))),
-                trees,
-            )
-            .map_err(of_whole(6))
-        };
-        let guest = |(expert, number): (&B, u64)| {
-            expert.build(&sized(number, 10 * part)).map_err(of_whole(10))
-        };
-        let panels = Panels {
-            forests: (trees > 0).then(forests).transpose()?,
-            planes: linear.then(|| Planes::new(shape, slots.unwrap_or(16) as u32)).transpose()?,
-            curves: Curves::new(shape)?.filter(|_| linear),
-            neighbours: (window > 0).then(|| Neighbours::new(shape, rows)).transpose()?,
-            history: history.then(History::default),
-            guests: self.experts.iter().zip(1..).map(guest).collect::<Result<_>>()?,
-            tokens: None,
-        };
-        check_range("experts", panels.experts(), 1..)?;
-        check_budget(panels.growing_bytes(shape, 2), 5 * part).map_err(of_whole(5))?;
-        Ok(Auto {
-            shape: shape.clone(),
-            scale,
-            mixer: Mixer::new(panels.experts()),
-            panels,
-            counts: ClassCounts::default(),
-            room: 5 * part,
-            budget,
-            scratch: Prediction::new(),
-        })
+        pub(crate) scratch: Prediction,
     }
 }
 
 impl<E: Classifier> Auto<E> {
-    /// Brings in the expert for tokens, if this row is the first to need it. It takes half of the room
-    /// that more classes would leave.
-    fn admit_token_expert(&mut self, features: Features<'_>) {
-        if features.tokens.is_empty() || self.panels.tokens.is_some() || !self.reads_tokens() {
-            return;
+    /// Writes the steady answer and its memo, if the model has one and knows a class.
+    #[inline]
+    pub(crate) fn answer_steadily(
+        &self,
+        query: Query<'_>,
+        (answer, memo): (&mut [f64], &mut Vec<f64>),
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        let Some(steady) = self.steady.as_ref().filter(|_| query.classes > 0) else {
+            return Ok(());
+        };
+        steady.predict(query.row(), answer, memo, scratch);
+        if self.head_start > 0 {
+            self.stand_in(query, (answer, steady.rows()), scratch)?;
         }
-        let taken = self.panels.growing_bytes(&self.shape, self.n_classes() + SPARE_CLASSES);
-        self.panels.tokens = Some(TokenExpert::within(self.room.saturating_sub(taken) / 2));
-        self.mixer.add_expert();
-    }
-
-    /// Lets the experts learn a checked row. Unless its memo is given, they answer first, into `out`.
-    fn step(&mut self, example: Example<'_, Classification>, out: &mut Prediction) -> Result<()> {
-        let Example { features: Features { x, tokens, .. }, target: class, weight, late, .. } =
-            example;
-        let Self { shape, scale, panels, mixer, counts, .. } = self;
-        let query = Query { x, tokens, shape, scale, classes: counts.n_classes() };
-        out.with_scratch(|opinions, out| {
-            // A memo that is not one of ours is passed over, and the experts are asked again.
-            let asked = late.is_none_or(|late| {
-                late.memo.is_empty()
-                    || mixer.learn_weighted(late.memo, (class, weight), late.age).is_err()
-            });
-            opinions.resize(mixer.n_experts() * query.classes, 0.0);
-            let mut rest = &mut opinions[..];
-            for panel in panels.iter_mut() {
-                let own = rest.split_off_mut(..panel.len() * query.classes);
-                panel.learn(query, (class, weight), own.filter(|_| asked), out)?;
-            }
-            if asked {
-                mixer.mix_then_learn(
-                    opinions,
-                    (class, weight),
-                    late.map_or(0, |late| late.age),
-                    out,
-                )?;
-            }
-            Ok::<(), Error>(())
-        })?;
-        counts.add(class, weight);
-        self.scale.learn_one(x)?;
-        self.admit_token_expert(Features::new(x, tokens));
         Ok(())
     }
 
+    /// The band of an answer of this age, and its mixer if the experts are to be asked.
+    #[inline]
+    fn mixer_for(&self, age: u64) -> (usize, Option<&Mixer>) {
+        let band = band_of(age);
+        let Some(steady) = self.steady.as_ref().filter(|_| band > 0) else {
+            return (0, Some(&self.mixer));
+        };
+        let mixer = &self.later_mixers[band - 1];
+        let is_trial = steady.rows().wrapping_add(age).is_multiple_of(TRIAL_PERIOD);
+        let is_asked = age != Features::STALE && (is_trial || mixer.beats_anchor());
+        (band, is_asked.then_some(mixer))
+    }
+
     fn restore(&mut self) -> Result<()> {
-        let (Panels { planes, curves, neighbours, history, .. }, classes) =
-            (&self.panels, self.counts.n_classes());
-        planes.iter().try_for_each(|planes| planes.check(&self.shape, classes))?;
-        curves.iter().try_for_each(|curves| curves.check(&self.shape, classes))?;
-        neighbours.iter().try_for_each(|neighbours| neighbours.check(&self.shape, classes))?;
-        history.iter().try_for_each(History::check)?;
+        let classes = self.n_classes();
+        self.panels.check(&self.shape, classes)?;
+        let experts = self.panels.experts() + usize::from(self.steady.is_some());
         let fits = self.scale.output_shape() == self.shape
-            && self.mixer.n_experts() == self.panels.experts().max(1);
-        check_state(fits, "the experts do not fit their mixer")
+            && self
+                .later_mixers
+                .iter()
+                .chain([&self.mixer])
+                .all(|mixer| mixer.n_experts() == experts.max(1))
+            && self.later_mixers.len() == self.steady.as_ref().map_or(0, |_| LATER_BANDS)
+            && self.steady.iter().all(|steady| steady.fits(&self.shape, classes))
+            && (self.steady.is_some() || self.panels.residuals.is_none());
+        check_state(fits, "the experts do not fit their mixer")?;
+        self.upgrade();
+        Ok(())
     }
 }
 
@@ -261,11 +126,15 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
-        self.predict_with_tokens(x.into(), out)
+        self.predict_with_tokens(Features::from(x).aged(self.last_delay.saturating_add(1)), out)
     }
 
     fn reads_tokens(&self) -> bool {
         self.panels.planes.is_some()
+    }
+
+    fn minds_age(&self) -> bool {
+        self.steady.is_some()
     }
 
     fn takes_weights(&self) -> bool {
@@ -285,22 +154,28 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
-        let Features { x, tokens, .. } = features;
-        self.shape.check(x)?;
-        check_tokens(tokens)?;
+        self.shape.check(features.x)?;
+        check_tokens(features.tokens)?;
         let classes = self.n_classes();
-        let query = Query { x, tokens, shape: &self.shape, scale: &self.scale, classes };
+        let query = Query::new(features, &self.shape, &self.scale, classes);
+        let (band, mixer) = self.mixer_for(features.age);
+        let first_steady = self.panels.experts() * classes;
         out.with_scratch(|opinions, out| {
-            opinions.resize(self.mixer.n_experts() * query.classes, 0.0);
-            let mut rest = &mut opinions[..];
-            for panel in self.panels.iter() {
-                panel.opine(
-                    query,
-                    rest.split_off_mut(..panel.len() * query.classes).unwrap_or_default(),
-                    out,
-                )?;
-            }
-            self.mixer.mix(opinions, out)
+            out.with_scratch(|steady_memo, out| {
+                opinions.resize(self.mixer.n_experts() * classes, 0.0);
+                let (of_experts, steady) = opinions.split_at_mut(first_steady);
+                self.answer_steadily(query, (steady, steady_memo), out)?;
+                if let Some(mixer) = mixer {
+                    self.panels.opine(Query { steady, ..query }, of_experts, out)?;
+                    mixer.mix(opinions, out)?;
+                } else {
+                    out.begin(classes).copy_from_slice(steady);
+                }
+                if classes > 0 {
+                    memo::finish(out.memo_mut(), &opinions[first_steady..], steady_memo, band);
+                }
+                Ok(())
+            })
         })
     }
 
@@ -362,7 +237,9 @@ impl<E: Classifier> Classifier for Auto<E> {
 
     fn memory_bytes(&self) -> usize {
         let own = self.shape.heap_bytes()
-            + self.mixer.heap_bytes()
+            + self.later_mixers.iter().chain([&self.mixer]).map(Mixer::heap_bytes).sum::<usize>()
+            + heap_bytes(&self.later_mixers)
+            + self.steady.as_ref().map_or(0, Steady::heap_bytes)
             + self.counts.heap_bytes()
             + self.scratch.heap_bytes();
         size_of::<Self>() - size_of::<Scale>()
@@ -372,10 +249,10 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        let names = self.panels.iter().flat_map(Panel::names);
-        names
+        let names = self.panels.iter().flat_map(Panel::names).chain(["steady_answer".into()]);
+        let trust = names
             .zip(self.mixer.trust())
-            .map(|(name, trust)| Gauge::new(format!("trust_{name}"), trust))
-            .collect()
+            .map(|(name, trust)| Gauge::new(format!("trust_{name}"), trust));
+        trust.chain(self.steady.iter().flat_map(Steady::gauges)).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! A classifier that needs no choosing.
 //!
-//! No one learner wins on every stream, so [`Auto`] runs cheap ones of different kinds and memories:
-//! forests, linear models, least squares, nearest neighbours, the history of the labels, and a
-//! hashed linear model of any [tokens](stream::Token). A [`Mixer`] learns, row by row, how far to trust each. It scales its own input, and takes nominal features and missing
-//! values as they are.
+//! [`Auto`] starts from a [steady](steady::Steady) answer, which holds however late the labels come. Cheap
+//! experts with short memories correct it: forests, linear models, least squares, nearest neighbours and
+//! the history of the labels. A [`Mixer`] for each [age](stream::Features::age) of the newest label learns
+//! how far to trust them. It scales its own input, and takes nominal features and missing values as they are.
 //!
 //! ```
 //! use blend::stream::{Build, Classifier, Context};
@@ -20,20 +20,26 @@
 //!
 //! [`AutoSettings::with_experts`] adds any classifiers of your own. Where labels come late, keep each
 //! prediction's memo for [`learn_late`](stream::Classifier::learn_late): the mixer must learn from
-//! what the experts said at the time.
+//! what the experts said at the time. [`predict_one`](stream::Classifier::predict_one) answers for the
+//! stream's next row, and [`predict`](stream::Classifier::predict) gives the steady answer for any rows.
 
 mod auto;
+mod bands;
+mod building;
 mod curves;
 mod forests;
 mod history;
+mod learning;
+mod memo;
 mod mixer;
-mod modesty;
 mod neighbours;
 mod no_expert;
 mod panel;
+mod panels;
 mod planes;
+mod recent_errors;
 mod settings;
-mod token_expert;
+mod upgrade;
 
 pub use auto::Auto;
 pub use mixer::Mixer;

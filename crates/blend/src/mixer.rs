@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 use stream::{Error, Prediction, Result, check_parameters, check_state, heap_bytes};
 
-use crate::modesty::Modesty;
-
 /// Is added to a probability before its logarithm is taken, so that no expert has a veto.
 const FLOOR: f64 = 0.01;
 const RATES: [f64; 3] = [0.2, 0.04, 0.008];
@@ -12,8 +10,10 @@ const RATES: [f64; 3] = [0.2, 0.04, 0.008];
 const FADE: f64 = 0.999;
 /// How sharply a lane with a smaller loss is preferred.
 const PREFERENCE: f64 = 0.2;
-/// The weights with which an expert joins the others later.
-const NEWCOMER_WEIGHT: f64 = 0.2;
+/// The lanes must beat an anchor's loss by this much to count as much as it does.
+const ANCHOR_LEAD: f64 = 5.0;
+/// They do any good only if their loss is below this share of its own.
+const USEFUL_LOSS: f64 = 0.997;
 
 /// Logistic mixing at one rate of learning.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,7 +28,9 @@ struct Lane {
 impl Lane {
     #[inline]
     fn mix(&self, inputs: &[f64], out: &mut [f64]) {
-        kernels::dot_rows(inputs, &self.weights, out);
+        let (weighted, offsets) = inputs.split_at(self.weights.len() * out.len());
+        kernels::dot_rows(weighted, &self.weights, out);
+        out.iter_mut().zip(offsets).for_each(|(score, offset)| *score += offset);
         kernels::softmax(out);
     }
 
@@ -42,10 +44,10 @@ impl Lane {
         rate: f64,
         gradients: &mut [f64],
     ) {
-        now.iter_mut()
-            .enumerate()
-            .for_each(|(other, share)| *share = weight * (f64::from(other == class) - *share));
-        kernels::multiply(now, inputs, gradients.len(), gradients);
+        for (other, share) in now.iter_mut().enumerate() {
+            *share = weight * (f64::from(other == class) - *share);
+        }
+        kernels::multiply(now, &inputs[..now.len() * gradients.len()], gradients.len(), gradients);
         kernels::adagrad(&mut self.weights, &mut self.squares, gradients, FADE, rate);
     }
 }
@@ -55,12 +57,12 @@ stream::stored! {
     ///
     /// A class's score is a weighted sum of each expert's probability for it and of that probability's
     /// logarithm. All classes share the weights, so a new one costs nothing. Three sets of weights learn
-    /// at different rates, and each counts as far as its recent answers were good. Last, the
-    /// confidence is corrected by how often such answers have been right.
+    /// at different rates, and each counts as far as its recent answers were good.
     #[derive(Clone, Debug)]
     pub struct Mixer {
         lanes: [Lane; 3],
-        modesty: Modesty,
+        /// The fading sum of the last expert's log losses, if it is the anchor.
+        anchor_loss: Option<f64>,
     }
     transient {
         scratch: Prediction,
@@ -70,26 +72,28 @@ stream::stored! {
 impl Mixer {
     /// A mixer that trusts this many experts alike.
     pub fn new(experts: usize) -> Self {
-        let start = 1.5 / experts.max(1) as f64;
-        let lane =
-            Lane { weights: vec![start; 2 * experts], squares: vec![0.0; 2 * experts], loss: 0.0 };
-        Self {
-            lanes: [lane.clone(), lane.clone(), lane],
-            modesty: Modesty::default(),
-            scratch: Prediction::new(),
-        }
+        Self::starting_at(1.5 / experts.max(1) as f64, experts, None)
     }
 
-    /// Makes room for one more expert, after the others.
-    pub(crate) fn add_expert(&mut self) {
-        let experts = self.n_experts();
-        for lane in &mut self.lanes {
-            for (values, start) in [(&mut lane.weights, NEWCOMER_WEIGHT), (&mut lane.squares, 0.0)]
-            {
-                values.reserve_exact(2);
-                values.insert(experts, start);
-                values.push(start);
-            }
+    /// One that answers as the last expert does, its *anchor*, until the others have shown that their
+    /// differences from it help.
+    pub(crate) fn anchored(experts: usize) -> Self {
+        Self::starting_at(0.0, experts, Some(0.0))
+    }
+
+    fn starting_at(weight: f64, experts: usize, anchor_loss: Option<f64>) -> Self {
+        let lane =
+            Lane { weights: vec![weight; 2 * experts], squares: vec![0.0; 2 * experts], loss: 0.0 };
+        Self { lanes: [lane.clone(), lane.clone(), lane], anchor_loss, scratch: Prediction::new() }
+    }
+
+    /// Adds experts after the others, up to so many in all.
+    pub(crate) fn add_untrusted_experts(&mut self, experts: usize) {
+        let known = self.n_experts();
+        let zeros = vec![0.0; experts - known];
+        for values in self.lanes.iter_mut().flat_map(|lane| [&mut lane.weights, &mut lane.squares])
+        {
+            *values = [&values[..known], &zeros, &values[known..], &zeros].concat();
         }
     }
 
@@ -100,17 +104,24 @@ impl Mixer {
 
     /// How far each expert is trusted: the sum of its two weights. It can be negative.
     pub fn trust(&self) -> Vec<f64> {
-        let (shares, experts) = (self.shares(), self.n_experts());
-        let of = |expert: usize| {
-            self.lanes
-                .iter()
-                .zip(shares)
-                .map(|(lane, share)| {
-                    share * (lane.weights[expert] + lane.weights[experts + expert])
-                })
-                .sum()
-        };
-        (0..experts).map(of).collect()
+        let experts = self.n_experts();
+        let mut trust = vec![0.0; experts];
+        for (lane, share) in self.lanes.iter().zip(self.shares()) {
+            lane.weights
+                .chunks(experts.max(1))
+                .for_each(|weights| kernels::add_scaled(&mut trust, share, weights));
+        }
+        if let (Some(_), [others @ .., anchor]) = (self.anchor_loss, &mut trust[..]) {
+            *anchor += 1.0 - others.iter().sum::<f64>();
+        }
+        trust
+    }
+
+    /// Whether it has lately done better than its anchor alone.
+    #[inline]
+    pub(crate) fn beats_anchor(&self) -> bool {
+        self.anchor_loss
+            .is_none_or(|anchor| self.lanes.iter().any(|lane| lane.loss < USEFUL_LOSS * anchor))
     }
 
     /// Writes the answer, with the memo that [`learn`](Self::learn) needs.
@@ -121,32 +132,56 @@ impl Mixer {
     pub fn mix(&self, opinions: &[f64], out: &mut Prediction) -> Result<()> {
         let classes = classes_in(opinions, self.n_experts())?;
         out.with_scratch(|inputs, out| {
-            fill_inputs(opinions, classes, inputs);
+            self.fill_inputs(opinions, classes, inputs);
             self.answer(opinions, inputs, out);
         });
         Ok(())
     }
 
-    /// The memo has the opinions, each lane's mix, and their mean before its correction.
+    /// Class after class: the logarithm of each expert's probability, and then each probability, doubled.
+    /// With an anchor, the others' are differences from its own, and its exact logarithms follow as offsets.
+    #[inline]
+    fn fill_inputs(&self, opinions: &[f64], classes: usize, inputs: &mut Vec<f64>) {
+        inputs.resize(2 * opinions.len(), 0.0);
+        let experts = self.n_experts();
+        for (class, inputs) in inputs.chunks_exact_mut(2 * experts).enumerate() {
+            let (logarithms, doubles) = inputs.split_at_mut(experts);
+            for (expert, (floored, double)) in logarithms.iter_mut().zip(doubles).enumerate() {
+                let share = opinions[expert * classes + class];
+                (*floored, *double) = (share + FLOOR, 2.0 * share);
+            }
+            kernels::ln_all(logarithms);
+        }
+        if self.anchor_loss.is_none() {
+            return;
+        }
+        for (anchor, others) in inputs.chunks_exact_mut(experts).filter_map(<[f64]>::split_last_mut)
+        {
+            others.iter_mut().for_each(|other| *other -= *anchor);
+        }
+        inputs.extend(
+            opinions[opinions.len() - classes..].iter().map(|share| kernels::ln(share + 1e-12)),
+        );
+    }
+
+    /// The memo has the opinions, and then each lane's mix.
     #[inline]
     fn answer(&self, opinions: &[f64], inputs: &[f64], out: &mut Prediction) {
         let classes = opinions.len() / self.n_experts();
-        out.with_scratch(|memo, out| {
-            memo.extend_from_slice(opinions);
-            memo.resize(opinions.len() + (self.lanes.len() + 1) * classes, 0.0);
-            let (mixes, mean) = memo[opinions.len()..].split_at_mut(self.lanes.len() * classes);
-            let mixes = mixes.chunks_exact_mut(classes.max(1));
-            for ((lane, share), mix) in self.lanes.iter().zip(self.shares()).zip(mixes) {
+        let shares @ [.., anchor_share] = self.shares();
+        out.with_scratch(|mixes, out| {
+            mixes.resize(self.lanes.len() * classes, 0.0);
+            let answer = out.begin(classes);
+            kernels::add_scaled(answer, anchor_share, &opinions[opinions.len() - classes..]);
+            for ((lane, share), mix) in
+                self.lanes.iter().zip(shares).zip(mixes.chunks_exact_mut(classes.max(1)))
+            {
                 lane.mix(inputs, mix);
-                kernels::add_scaled(mean, share, mix);
+                kernels::add_scaled(answer, share, mix);
             }
-            let (total, answer) = (mean.iter().sum::<f64>(), out.begin(classes));
-            for (mean, answer) in mean.iter_mut().zip(&mut *answer) {
-                *mean /= total;
-                *answer = *mean;
-            }
-            self.modesty.apply(answer);
-            out.memo_mut().extend_from_slice(memo);
+            out.normalise();
+            out.memo_mut().extend_from_slice(opinions);
+            out.memo_mut().extend_from_slice(mixes);
         });
     }
 
@@ -154,28 +189,35 @@ impl Mixer {
     /// experts did not know then teaches nothing. Fails on what is not such a memo.
     #[inline]
     pub fn learn(&mut self, memo: &[f64], class: usize, age: u64) -> Result<()> {
-        self.learn_weighted(memo, (class, 1.0), age)
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let learned = self.learn_weighted(memo, (class, 1.0), age, &mut scratch);
+        self.scratch = scratch;
+        learned
+    }
+
+    #[inline]
+    pub(crate) fn can_learn(&self, memo: &[f64]) -> bool {
+        !memo.is_empty() && classes_in(memo, self.n_experts() + self.lanes.len()).is_ok()
     }
 
     #[inline]
     pub(crate) fn learn_weighted(
         &mut self,
         memo: &[f64],
-        class: (usize, f64),
+        label: (usize, f64),
         age: u64,
+        scratch: &mut Prediction,
     ) -> Result<()> {
-        let classes = classes_in(memo, self.n_experts() + self.lanes.len() + 1)?;
-        let mut scratch = std::mem::take(&mut self.scratch);
+        let classes = classes_in(memo, self.n_experts() + self.lanes.len())?;
         scratch.with_scratch(|inputs, scratch| {
-            fill_inputs(&memo[..self.n_experts() * classes], classes, inputs);
-            let mixes = scratch.begin(self.lanes.len() * classes).chunks_exact_mut(classes.max(1));
-            self.lanes.iter().zip(mixes).for_each(|(lane, mix)| lane.mix(inputs, mix));
-            scratch.with_scratch(|working, scratch| {
-                working.extend_from_slice(scratch.probabilities());
-                self.correct(inputs, memo, working, class, age);
+            self.fill_inputs(&memo[..self.n_experts() * classes], classes, inputs);
+            scratch.with_scratch(|working, _| {
+                working.resize(self.lanes.len() * classes, 0.0);
+                let mixes = working.chunks_exact_mut(classes.max(1));
+                self.lanes.iter().zip(mixes).for_each(|(lane, mix)| lane.mix(inputs, mix));
+                self.correct(inputs, memo, working, label, age);
             });
         });
-        self.scratch = scratch;
         Ok(())
     }
 
@@ -184,18 +226,17 @@ impl Mixer {
     pub(crate) fn mix_then_learn(
         &mut self,
         opinions: &[f64],
-        class: (usize, f64),
+        label: (usize, f64),
         age: u64,
         out: &mut Prediction,
     ) -> Result<()> {
         let classes = classes_in(opinions, self.n_experts())?;
         out.with_scratch(|inputs, out| {
-            fill_inputs(opinions, classes, inputs);
+            self.fill_inputs(opinions, classes, inputs);
             self.answer(opinions, inputs, out);
             out.with_scratch(|working, out| {
-                working
-                    .extend_from_slice(&out.memo()[opinions.len()..][..self.lanes.len() * classes]);
-                self.correct(inputs, out.memo(), working, class, age);
+                working.extend_from_slice(&out.memo()[opinions.len()..]);
+                self.correct(inputs, out.memo(), working, label, age);
             });
         });
         Ok(())
@@ -215,41 +256,52 @@ impl Mixer {
         if class >= classes || classes < 2 {
             return;
         }
-        let (then, mean) = memo[experts * classes..].split_at(working.len());
-        self.modesty.learn(mean, class, weight);
+        let (opinions, then) = memo.split_at(experts * classes);
         // Late labels come in runs that all teach the same lesson, so each must count for less.
-        let patience = (1.0 + age as f64 * 0.5).sqrt();
+        let pace = 1.0 / (1.0 + 0.5 * age as f64).sqrt();
+        let say = 1.0 / (1.0 + 0.2 * age as f64).sqrt();
+        let add_loss = |loss: &mut f64, answer: &[f64]| {
+            *loss = (1.0 - say * (1.0 - FADE)) * *loss
+                - say * weight * kernels::ln(answer[class] + 1e-4);
+        };
+        if let Some(loss) = &mut self.anchor_loss {
+            add_loss(loss, &opinions[opinions.len() - classes..]);
+        }
         working.resize(then.len() + 2 * experts, 0.0);
         let (now, gradients) = working.split_at_mut(then.len());
         let mixes = then.chunks_exact(classes).zip(now.chunks_exact_mut(classes));
         for ((lane, rate), (then, now)) in self.lanes.iter_mut().zip(RATES).zip(mixes) {
-            lane.loss = FADE * lane.loss - weight * kernels::ln(then[class] + 1e-4);
-            lane.learn(inputs, now, (class, weight), rate / patience, gradients);
+            add_loss(&mut lane.loss, then);
+            lane.learn(inputs, now, (class, weight), rate * pace, gradients);
         }
     }
 
+    /// How much each lane counts, and then the anchor.
     #[inline]
-    fn shares(&self) -> [f64; 3] {
-        let mut shares = self.lanes.each_ref().map(|lane| -PREFERENCE * lane.loss);
+    fn shares(&self) -> [f64; 4] {
+        let [quick, middle, slow] = self.lanes.each_ref().map(|lane| lane.loss);
+        let anchor = self.anchor_loss.map_or(f64::INFINITY, |loss| loss - ANCHOR_LEAD);
+        let mut shares = [quick, middle, slow, anchor].map(|loss| -PREFERENCE * loss);
         kernels::softmax(&mut shares);
         shares
     }
 
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.lanes
-            .iter()
-            .map(|lane| heap_bytes(&lane.weights) + heap_bytes(&lane.squares))
-            .sum::<usize>()
-            + self.scratch.heap_bytes()
+        let lanes =
+            self.lanes.iter().map(|lane| heap_bytes(&lane.weights) + heap_bytes(&lane.squares));
+        lanes.sum::<usize>() + self.scratch.heap_bytes()
     }
 
     fn restore(&mut self) -> Result<()> {
-        self.modesty.check()?;
         self.lanes.iter().try_for_each(|Lane { weights, squares, loss }| {
             check_parameters(weights, 2 * self.n_experts())
                 .and(check_parameters(squares, weights.len()))?;
-            let bounded = weights.iter().chain([loss]).all(|value| value.abs() < 1e100);
+            let bounded = weights
+                .iter()
+                .chain([loss])
+                .chain(&self.anchor_loss)
+                .all(|value| value.abs() < 1e100);
             check_state(
                 bounded && squares.iter().all(|&squares| squares >= 0.0),
                 "a mixer's weights are impossible",
@@ -268,20 +320,5 @@ fn classes_in(probabilities: &[f64], lists: usize) -> Result<usize> {
             value,
         }),
         None => Ok(classes),
-    }
-}
-
-/// Class after class: the logarithm of each expert's probability, and then each probability, doubled.
-#[inline]
-fn fill_inputs(opinions: &[f64], classes: usize, inputs: &mut Vec<f64>) {
-    inputs.resize(2 * opinions.len(), 0.0);
-    let Some(experts) = opinions.len().checked_div(classes) else { return };
-    for (class, inputs) in inputs.chunks_exact_mut(2 * experts).enumerate() {
-        let (logarithms, doubles) = inputs.split_at_mut(experts);
-        for (expert, (floored, double)) in logarithms.iter_mut().zip(doubles).enumerate() {
-            let share = opinions[expert * classes + class];
-            (*floored, *double) = (share + FLOOR, 2.0 * share);
-        }
-        kernels::ln_all(logarithms);
     }
 }

@@ -17,6 +17,10 @@ impl Neighbours {
         Recent::new(shape, rows).map(Self)
     }
 
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (Vec<f64>, usize)> {
+        self.0.rows()
+    }
+
     pub(crate) fn check(&self, shape: &Shape, classes: usize) -> Result<()> {
         check_state(self.0.fits(shape, classes), "the stored rows do not fit the features")
     }

@@ -1,7 +1,7 @@
 //! Experts that share their work, and so are asked together.
 
 use prep::Scale;
-use stream::{Classifier, Example, Prediction, Result, Shape, Token, heap_bytes};
+use stream::{Classifier, Example, Features, Prediction, Result, Shape, Token, heap_bytes};
 
 /// A checked row, with the statistics of the rows before it.
 #[derive(Clone, Copy)]
@@ -12,9 +12,27 @@ pub(crate) struct Query<'a> {
     pub(crate) scale: &'a Scale,
     /// The classes before this row.
     pub(crate) classes: usize,
+    /// The steady answer; empty if there is none.
+    pub(crate) steady: &'a [f64],
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    #[inline]
+    pub(crate) fn new(
+        features: Features<'a>,
+        shape: &'a Shape,
+        scale: &'a Scale,
+        classes: usize,
+    ) -> Self {
+        Self { x: features.x, tokens: features.tokens, shape, scale, classes, steady: &[] }
+    }
+
+    #[inline]
+    pub(crate) fn row(self) -> steady::Row<'a> {
+        let features = Features::new(self.x, self.tokens);
+        steady::Row::new(features, self.shape, self.scale.moments(), self.scale.factors())
+    }
+
     /// A value of the numeric feature with this number, in deviations from its mean, cut off at 4.
     #[inline]
     pub(crate) fn standardised(&self, value: f64, number: usize) -> f64 {

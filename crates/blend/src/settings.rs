@@ -10,9 +10,9 @@ stream::settings! {
     pub struct AutoSettings {
         /// Whether the order of the labels is used; `false` is the fair test of what the features tell.
         history: bool = true;
-        /// Trees in each of the two forests; 0 leaves them out.
+        /// Trees in each of the two forests; 0 leaves them out, and the boosted trees too.
         trees: usize = 5, in 0..=10_000;
-        /// Whether the linear models are used, among them that of words and ids.
+        /// Whether the linear models are used, which alone read words and ids.
         linear: bool = true;
         /// Latest rows among which neighbours are sought, fewer if the memory budget is small; 0 leaves them out.
         window: usize = 2048, in 0..=10_000_000;

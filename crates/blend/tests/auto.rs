@@ -5,7 +5,10 @@ use bayes::GaussianNbSettings;
 use blend::{AutoSettings, Mixer};
 use rand::RngExt;
 use stream::conformance::Conformance;
-use stream::{Build, Classifier, Context, FeatureKind, Prediction, Rng, seeded_rng};
+use stream::{
+    Build, Classifier, Context, Example, FeatureKind, Features, Prediction, Rng, Role, Token,
+    seeded_rng,
+};
 
 /// The accuracy on the second half of the rows.
 fn accuracy(
@@ -79,29 +82,84 @@ fn an_expert_of_ones_own_is_mixed_in_and_has_a_gauge() {
     assert!(found > 0.99 && model.gauges()[0].name == "trust_expert_1");
 }
 
+/// Labels in runs of about 200 rows, of which one feature tells the class five times in six.
+fn runs(rows: usize) -> Vec<(f64, usize)> {
+    let mut rng = seeded_rng(1);
+    let mut class = 0;
+    let mut row = || {
+        class ^= usize::from(rng.random_bool(0.005));
+        (class as f64 + 3.0 * (rng.random::<f64>() + rng.random::<f64>()) / 2.5, class)
+    };
+    (0..rows).map(|_| row()).collect()
+}
+
 #[test]
-fn with_late_labels_the_memo_keeps_short_memories_from_being_trusted() {
-    const DELAY: usize = 200;
+fn the_newest_labels_count_only_at_ages_where_they_have_helped() {
+    let rows = runs(12_000);
+    let mut model = AutoSettings::default().build(&Context::numeric(1)).unwrap();
+    let mut answer = Prediction::new();
+    let mut right = 0;
+    for &(x, class) in &rows[..8000] {
+        right += usize::from(model.predict_one(&[x]).unwrap() == Some(class));
+        model.learn_one(&[x], class).unwrap();
+    }
+    assert!(right > 7800, "{right}");
+    for age in [2, 500, Features::STALE] {
+        let (mut accuracy, mut confidence) = (0.0, 0.0);
+        for &(x, class) in &rows[8000..] {
+            model.predict_with_tokens(Features::from(&[x][..]).aged(age), &mut answer).unwrap();
+            accuracy += f64::from(answer.class() == Some(class)) / 4000.0;
+            confidence += answer.probabilities()[answer.class().unwrap()] / 4000.0;
+        }
+        assert!(
+            accuracy > 0.8 && (confidence - accuracy).abs() < 0.05,
+            "{accuracy} at {confidence}"
+        );
+    }
+}
+
+#[test]
+fn labels_that_are_a_little_late_still_help_if_their_memos_are_kept() {
+    const DELAY: usize = 10;
+    let rows = runs(8000);
     let late = |keeps_memos: bool| {
         let mut model = AutoSettings::default().build(&Context::numeric(1)).unwrap();
-        let (mut rng, mut waiting) = (seeded_rng(1), Vec::<(f64, usize, Prediction)>::new());
-        let (mut class, mut right) = (0, 0);
-        for number in 0..8000_usize {
-            // The labels come in runs that are over long before they are known.
-            class ^= usize::from(rng.random_bool(0.03));
-            let (x, mut answer) = (class as f64 + 2.0 * rng.random::<f64>(), Prediction::new());
-            model.predict_into(&[x], &mut answer).unwrap();
-            right += usize::from(number >= 4000 && answer.class() == Some(class));
-            waiting.push((x, class, answer));
-            if let Some((x, class, answer)) = number.checked_sub(DELAY).map(|then| &waiting[then]) {
-                let memo = if keeps_memos { answer.memo() } else { &[] };
-                model.learn_late(&[*x], *class, memo, DELAY as u64).unwrap();
+        let mut answers = vec![Prediction::new(); rows.len()];
+        let mut right = 0;
+        for (number, &(x, class)) in rows.iter().enumerate() {
+            model.predict_into(&[x], &mut answers[number]).unwrap();
+            right += usize::from(number >= 4000 && answers[number].class() == Some(class));
+            if let Some(then) = number.checked_sub(DELAY) {
+                let memo = if keeps_memos { answers[then].memo() } else { &[] };
+                model.learn_late(&[rows[then].0], rows[then].1, memo, DELAY as u64).unwrap();
             }
         }
         right as f64 / 4000.0
     };
     let (with, without) = (late(true), late(false));
-    assert!(with > 0.7 && with > without + 0.02, "{with} against {without}");
+    assert!(with > 0.92 && without > 0.8, "{with} against {without}");
+}
+
+#[test]
+fn two_ids_that_matter_only_together_are_found_among_useless_ones() {
+    let mut model = AutoSettings::default().build(&Context::numeric(1)).unwrap();
+    let mut rng = seeded_rng(1);
+    let mut answer = Prediction::new();
+    let mut right = 0;
+    for row in 0..4000 {
+        let ids = [10, 10, 500, 500].map(|ids| rng.random_range(0..ids));
+        let token = |column: u16| {
+            Token::new(1000 * u32::from(column) + ids[usize::from(column)], 1.0)
+                .as_a(Role::Id(column))
+        };
+        let tokens = [0, 1, 2, 3].map(token);
+        let features = Features::new(&[1.0], &tokens);
+        let class = (ids[0] + ids[1]) as usize % 2;
+        model.predict_with_tokens(features.aged(Features::STALE), &mut answer).unwrap();
+        right += usize::from(row >= 3000 && answer.class() == Some(class));
+        model.learn_example(Example::new(features, class, None)).unwrap();
+    }
+    assert!(right > 980, "{right}");
 }
 
 #[test]

@@ -268,7 +268,7 @@ impl Layout {
         self.report_change_of_kind(binding, (column, placed.key), value.kind)?;
         self.write_features(column, entry, &value, &mut row.x);
         if self.rules.gives_tokens && !value.is_gap() {
-            tokens::add(column, entry, &value, self.rows, &mut row.tokens);
+            tokens::add((index, column), entry, &value, self.rows, &mut row.tokens);
         }
         if let Some(index) = index.filter(|_| !value.is_gap()) {
             row.is_filled[index] = true;

@@ -1,6 +1,6 @@
 //! The tokens of a cell: its words, its id, or its value where the model may have no feature for it.
 
-use stream::Token;
+use stream::{Role, Token};
 
 use crate::column::Column;
 use crate::evidence::Kind;
@@ -15,6 +15,8 @@ const FULL_WORDS: f32 = 9.0;
 const HINT_VALUE: f32 = 0.5;
 /// A late number is standardised once it has had this many values.
 const LEAST_NUMBERS: f64 = 8.0;
+/// Keeps the share of an id among the first rows from being large.
+const SETTLING_ROWS: f32 = 100.0;
 
 /// Keeps the tokens of one column apart. The numbers are part of the stored format.
 #[derive(Clone, Copy)]
@@ -29,10 +31,17 @@ enum Aspect {
     Magnitude = 8,
     Hour = 9,
     Weekday = 10,
+    Measure = 11,
+}
+
+fn doublings(count: u64) -> u64 {
+    count.checked_ilog2().map_or(0, |log| u64::from(log) + 1)
 }
 
 struct Tokens<'a> {
     salt: u64,
+    /// That of the column's ids.
+    id_role: Role,
     out: &'a mut Vec<Token>,
 }
 
@@ -48,18 +57,26 @@ impl Tokens<'_> {
         words::for_each(text, |word| self.add(Aspect::Word, word, 1.0));
         let words = &mut self.out[first..];
         let value = WORD_VALUE * (FULL_WORDS / words.len() as f32).sqrt().min(1.0);
-        words.iter_mut().for_each(|word| word.value = value);
+        words.iter_mut().for_each(|word| *word = Token::new(word.hash, value).as_a(Role::Word));
     }
 
     /// The id's own weight is its record. How often and how lately it was seen go by powers of two.
     fn add_id(&mut self, id: u64, sighting: Sighting, row: u64) {
-        let doublings = |count: u64| count.checked_ilog2().map_or(0, |log| u64::from(log) + 1);
-        self.out.push(Token::new(id as u32, 1.0));
+        self.out.push(Token::new(id as u32, 1.0).as_a(self.id_role));
+        let share = (sighting.count() as f32 + 1.0) / (row as f32 + SETTLING_ROWS);
         self.add(Aspect::Frequency, doublings(sighting.count().into()), HINT_VALUE);
+        self.measure(0, share.sqrt());
         if sighting.count() > 0 {
-            let rows_since = row.saturating_sub(sighting.last_row());
-            self.add(Aspect::Recency, doublings(rows_since), HINT_VALUE);
+            let rows_since = doublings(row.saturating_sub(sighting.last_row()));
+            self.add(Aspect::Recency, rows_since, HINT_VALUE);
+            self.measure(1, rows_since as f32);
         }
+    }
+
+    fn measure(&mut self, which: u16, value: f32) {
+        let Role::Id(column) = self.id_role else { return };
+        let hash = hash::combine(self.salt.wrapping_add(Aspect::Measure as u64), which.into());
+        self.out.push(Token::new(hash as u32, value).as_a(Role::Measure(2 * column + which)));
     }
 
     fn add_number(&mut self, number: f64, column: &Column) {
@@ -81,13 +98,15 @@ impl Tokens<'_> {
 
 /// Appends the tokens of a value in the stream's row with this number.
 pub(crate) fn add(
-    column: &Column,
+    (index, column): (Option<usize>, &Column),
     entry: Entry<'_>,
     value: &Value,
     row: u64,
     out: &mut Vec<Token>,
 ) {
-    let mut tokens = Tokens { salt: entry.salt, out };
+    let number = index.and_then(|index| i16::try_from(index).ok());
+    let id_role = number.map_or(Role::Plain, |number| Role::Id(number as u16));
+    let mut tokens = Tokens { salt: entry.salt, id_role, out };
     let may_lack_features = column.is_late || column.is_sparse || column.slots.is_empty();
     let is_id = column.is_also_id || value.kind == Some(Kind::Id);
     match (value.kind, value.sighting) {

@@ -25,9 +25,9 @@ pub use registry::{AnyDetector, DetectorSpec, Model, ModelSpec, StreamSpec, Watc
 pub use spec::{Description, Key, SpecError};
 pub use stream::{Build, Classifier, Context, Error, Prediction, Result, Schema, Source};
 pub use {
-    aomsda, autoencoder, baseline, bayes, blend, checkpoint, columns, drift, dsscn, ensemble, eval,
-    fuzzy, generators, grf, kernels, knn, linear, metrics, mlp, neve, prep, qiea, report, scn,
-    session, sources, stream, thrfuzzy, tree, workers,
+    aomsda, autoencoder, baseline, bayes, blend, boost, checkpoint, columns, drift, dsscn,
+    ensemble, eval, fuzzy, generators, grf, kernels, knn, linear, metrics, mlp, neve, prep, qiea,
+    report, scn, session, sources, steady, stream, thrfuzzy, tree, workers,
 };
 
 /// What the command's checkpoints hold. Read one with [`checkpoint::load`].

@@ -25,6 +25,7 @@ impl<T: ScoredTask> Evaluator<T> {
         rows: usize,
         report: impl FnMut(Answer<'_, T>),
     ) -> Result<()> {
+        self.learn_reported(model)?;
         self.answers.clear();
         let started = Instant::now();
         let answered = if self.schedule.is_immediate() {
@@ -58,21 +59,28 @@ impl<T: ScoredTask> Evaluator<T> {
             let rest = labels[start..].iter().zip(&self.open_stamps[start..]);
             let plain = rest.map_while(|(label, stamp)| label.filter(|_| stamp.weight() == 1.0));
             self.targets.clear();
-            self.targets.extend(plain);
+            if self.staleness.next_age() == 1 || !model.uses_age() {
+                self.targets.extend(plain);
+            }
             let end = start + self.targets.len();
             if end > start {
                 let (rows, tokens) = (rows.slice(start..end), tokens.slice(start..end));
                 model.answer_then_teach(rows, tokens, &self.targets, out)?;
+                self.staleness.count_label(0, 1.0);
             }
             if end < count {
                 let features = Features::new(rows.row(end), tokens.row(end));
+                let weight = self.open_stamps[end].weight();
                 out.push_with(|answer| {
-                    model.answer(features, answer)?;
+                    model.answer(features.aged(self.staleness.next_age()), answer)?;
                     let Some(target) = labels[end] else { return Ok(()) };
                     let at_once = Some(LateLabel::new(answer.memo(), 0));
-                    let weight = self.open_stamps[end].weight();
                     model.teach(Example::new(features, target, at_once).weighted(weight))
                 })?;
+                match labels[end] {
+                    Some(_) => self.staleness.count_label(0, weight),
+                    None => self.staleness.count_answer(weight),
+                }
             }
             start = end + 1;
         }
@@ -101,7 +109,8 @@ impl<T: ScoredTask> Evaluator<T> {
                 let is_learned = self.schedule.use_of(number).learned;
                 let target = self.open.labels()[index].filter(|_| is_learned);
                 self.answers.push_with(|answer| {
-                    model.answer(features, answer)?;
+                    model.answer(features.aged(self.staleness.next_age()), answer)?;
+                    self.staleness.count_answer(self.open_stamps[index].weight());
                     if let Some(target) = target {
                         let row = (features, self.open_stamps[index]);
                         self.queue.schedule(number, row, answer, target);
@@ -124,6 +133,7 @@ impl<T: ScoredTask> Evaluator<T> {
         let is_due = |then| self.schedule.has_arrived(then, now);
         while let Some((number, row, target)) = self.queue.take_due(is_due) {
             row.teach(model, target, predicted - 1 - number)?;
+            self.staleness.count_label(predicted - 1 - number, row.stamp.weight());
             self.delivered.push_back(Delivery { predicted, target, weight: row.stamp.weight() });
             self.queue.recycle(row);
         }

@@ -32,7 +32,7 @@ pub enum Arrival {
     Unlabelled,
     /// Features with their label. They are predicted, scored and learned.
     Labelled,
-    /// The label of a held row, which is scored by its answer at the time, and learned: at once, or
+    /// The label of a held row, which is scored by its answer at the time, and learned: before the next row, or
     /// under an [assumption](crate::Assumption) when its wait ends.
     Matched,
     /// A second label for an id. It is only counted.

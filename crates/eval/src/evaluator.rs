@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use stream::{
-    Batch, Classification, Classifier, Features, Learner, Predictions, Result, Settings, Source,
-    TokenBatch, check_state, check_weight,
+    Batch, Classification, Classifier, Example, Features, Learner, Predictions, Result, Settings,
+    Source, TokenBatch, check_state, check_weight,
 };
 
 use crate::answering::Delivery;
@@ -18,6 +18,7 @@ use crate::protocol::{Protocol, Schedule};
 use crate::queue::Queue;
 use crate::results::{Answer, Summary};
 use crate::scoreboard::Scoreboard;
+use crate::staleness::Staleness;
 use crate::stamp::Stamp;
 use crate::task::ScoredTask;
 
@@ -42,6 +43,8 @@ stream::stored! {
         #[serde(default)]
         pub(crate) assumption: Option<Assumption<T>>,
         pub(crate) rows: u64,
+        #[serde(default)]
+        pub(crate) staleness: Staleness,
         pub(crate) model_time: Duration,
         pub(crate) queue: Queue<T>,
         pub(crate) scoreboard: Scoreboard<T>,
@@ -97,6 +100,7 @@ impl<T: ScoredTask> Evaluator<T> {
             clock: Clock::default(),
             assumption: None,
             rows: 0,
+            staleness: Staleness::default(),
             model_time: Duration::ZERO,
             queue: Queue::default(),
             scoreboard: Scoreboard::default(),
@@ -148,6 +152,25 @@ impl<T: ScoredTask> Evaluator<T> {
     /// What flags the rows, if anything does.
     pub fn flagger(&self) -> Option<&Flagger> {
         self.scoreboard.flagger.as_ref()
+    }
+
+    /// The [age](Features::age) of the next row: how many rows back the newest labelled one is.
+    #[inline]
+    pub fn next_age(&self) -> u64 {
+        self.staleness.next_age()
+    }
+
+    /// Teaches the model a row that is neither answered nor scored, as the newest. Fails if it is refused.
+    #[inline]
+    pub fn teach(
+        &mut self,
+        model: &mut (impl Learner<T> + ?Sized),
+        example: Example<'_, T>,
+    ) -> Result<()> {
+        self.learn_reported(model)?;
+        model.teach(example)?;
+        self.staleness.count_label(0, example.weight);
+        Ok(())
     }
 
     /// The rows whose time was before that of an earlier row.

@@ -67,11 +67,12 @@ impl<T: ScoredTask> Evaluator<T> {
             chronicle.read_gauges(|| model.read_gauges());
         }
         if is_new_row {
+            self.learn_reported(model)?;
             self.end_waits(model, &mut report)?;
             return self.take_row(model, id, (features, target, stamp), report);
         }
         if let Some(target) = target.filter(|_| arrival == Arrival::Matched) {
-            return self.take_label(model, id, (target, stamp.weight), report);
+            return self.take_label(id, (target, stamp.weight), report);
         }
         self.queue.count_stray(id, arrival);
         report(Answer::new(self.rows, &[]));
@@ -94,7 +95,7 @@ impl<T: ScoredTask> Evaluator<T> {
         }
         self.answers.clear();
         let remarks = self.answers.push_with(|answer| {
-            model.answer(features, answer)?;
+            model.answer(features.aged(self.staleness.next_age()), answer)?;
             if let Some((target, weight)) = label {
                 let at_once = LateLabel::new(answer.memo(), 0);
                 model.teach(Example::new(features, target, Some(at_once)).weighted(weight))?;
@@ -107,6 +108,10 @@ impl<T: ScoredTask> Evaluator<T> {
         })?;
         self.model_time = self.model_time.saturating_add(started.elapsed());
         self.rows += 1;
+        match label {
+            Some((_, weight)) => self.staleness.count_label(0, weight),
+            None => self.staleness.count_answer(stamp.weight()),
+        }
         if self.assumption.is_none() {
             self.queue.expire(self.protocol().max_pending);
         }
@@ -120,7 +125,6 @@ impl<T: ScoredTask> Evaluator<T> {
 
     fn take_label(
         &mut self,
-        model: &mut (impl Learner<T> + ?Sized),
         id: &str,
         (target, weight): (T::Target, Option<f64>),
         report: impl FnOnce(Answer<'_, T>),
@@ -128,17 +132,36 @@ impl<T: ScoredTask> Evaluator<T> {
         let not_held = || Error::setting("id", "that of a held row", id);
         let most = self.protocol().max_pending;
         let (row, held) = self.queue.report(id, (target, weight), most).ok_or_else(not_held)?;
-        if self.assumption.is_some() {
-            let mut answer = Answer::new(row, &held.answer);
-            self.scoreboard.enter(&mut answer, held.remarks(), None)?;
-            report(answer);
-            return Ok(());
+        let is_due = self.assumption.is_none();
+        let is_scored = is_due && self.schedule.use_of(row).scored;
+        let label = is_scored.then_some((target, held.stamp.weight()));
+        let mut answer = Answer::new(row, &held.answer);
+        self.scoreboard.enter(&mut answer, held.remarks(), label)?;
+        report(answer);
+        if is_due {
+            self.queue.due.push(row);
         }
-        let held = self.queue.take_held(row).ok_or_else(not_held)?;
-        self.learn_held(model, (row, held), target, report)
+        Ok(())
     }
 
-    /// Learns the rows whose wait is over, from the oldest.
+    /// Teaches the model the labels that have come by id since the last row, in the order of their rows.
+    /// So it does not matter how a file of labels is sorted. The next row does this, as does the end.
+    ///
+    /// Fails if the model refuses one.
+    #[inline]
+    pub fn learn_reported(&mut self, model: &mut (impl Learner<T> + ?Sized)) -> Result<()> {
+        self.queue.due.sort_unstable_by(|a, b| b.cmp(a));
+        while let Some(row) = self.queue.due.pop() {
+            if let Some(held) = self.queue.take_held(row)
+                && let Some(target) = held.reported
+            {
+                self.learn_held(model, (row, held), target)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Scores and learns the rows whose wait is over, from the oldest.
     fn end_waits(
         &mut self,
         model: &mut (impl Learner<T> + ?Sized),
@@ -150,29 +173,27 @@ impl<T: ScoredTask> Evaluator<T> {
         let most = self.protocol().max_pending;
         while let Some((row, held)) = self.queue.take_waited(has_ended, most) {
             let target = held.reported.unwrap_or(assumption.label);
-            self.learn_held(model, (row, held), target, |answer| {
-                report(Answer { has_waited: true, ..answer });
-            })?;
+            let label = self.schedule.use_of(row).scored.then_some((target, held.stamp.weight()));
+            let mut answer = Answer::new(row, &held.answer);
+            self.scoreboard.enter(&mut answer, held.remarks(), label)?;
+            report(Answer { has_waited: true, ..answer });
+            self.learn_held(model, (row, held), target)?;
         }
         Ok(())
     }
 
-    /// Learns a row that has left the queue, and scores the answer that it got at the time.
+    /// Learns a row that has left the queue.
     fn learn_held(
         &mut self,
         model: &mut (impl Learner<T> + ?Sized),
         (row, held): (u64, WaitingRow<T>),
         target: T::Target,
-        report: impl FnOnce(Answer<'_, T>),
     ) -> Result<()> {
         let started = Instant::now();
-        held.teach(model, target, self.rows - 1 - row)?;
+        let (delay, weight) = (self.rows - 1 - row, held.stamp.weight());
+        held.teach(model, target, delay)?;
         self.model_time = self.model_time.saturating_add(started.elapsed());
-        let weight = held.stamp.weight();
-        let label = self.schedule.use_of(row).scored.then_some((target, weight));
-        let mut answer = Answer::new(row, &held.answer);
-        self.scoreboard.enter(&mut answer, held.remarks(), label)?;
-        report(answer);
+        self.staleness.count_label(delay, weight);
         self.queue.recycle(held);
         self.scoreboard.teach_baselines(target, weight)
     }

@@ -14,8 +14,8 @@ use crate::waiting_row::WaitingRow;
 
 /// However many rows may be held, their values take no more than 256 MiB.
 const MOST_VALUES: usize = 32 << 20;
-/// Their memos take no more than 64 MiB. A row that waits without one is learned all the same.
-const MOST_MEMO_VALUES: usize = 8 << 20;
+/// Their memos take no more than 128 MiB. A row that waits without one is learned all the same.
+const MOST_MEMO_VALUES: usize = 16 << 20;
 
 /// How an id has come by its label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +39,9 @@ stream::stored! {
         ids: LinkedHashMap<String, u64>,
         /// The ids that have lately had their label.
         labelled_ids: LinkedHashMap<String, Origin>,
+        /// The held rows whose labels have come, and are to be learned before the next row.
+        #[serde(default)]
+        pub(crate) due: Vec<u64>,
         pub(crate) tally: LateLabels,
     }
     transient {
@@ -248,6 +251,10 @@ impl<T: ScoredTask> Queue<T> {
         let sound = scheduled.next().is_none()
             && with_ids.next().is_none()
             && self.rows.keys().is_sorted()
+            && self
+                .due
+                .iter()
+                .all(|row| self.rows.get(row).is_some_and(|row| row.reported.is_some()))
             && pending == unreported
             && (matched | assumed | too_late | expired | unknown | repeated) < u64::MAX / 2;
         check_state(sound, "the rows that wait for labels are miscounted")

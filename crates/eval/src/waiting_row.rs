@@ -1,9 +1,8 @@
 //! A row that waits for its label.
 
 use serde::{Deserialize, Serialize};
-use stream::{Example, Features, LateLabel, Learner, Result, Token};
+use stream::{Example, Features, LateLabel, Learner, Result, Token, packed};
 
-use crate::packed;
 use crate::scoreboard::Remarks;
 use crate::stamp::Stamp;
 use crate::task::ScoredTask;

@@ -25,6 +25,7 @@ mod minku;
 mod noisy;
 mod orders;
 mod rbf;
+mod regions;
 mod scenario;
 mod sea;
 mod stagger;
@@ -41,6 +42,7 @@ pub use minku::{CircleSettings, LineSettings, Minku, SineHSettings, SineVSetting
 pub use noisy::Noisy;
 pub use orders::{Orders, OrdersSettings};
 pub use rbf::{Rbf, RbfSettings};
+pub use regions::{Regions, RegionsSettings};
 pub use scenario::{Scenario, ScenarioKind, ScenarioSettings};
 pub use sea::{Sea, SeaSettings};
 pub use stagger::{Stagger, StaggerSettings};

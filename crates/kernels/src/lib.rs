@@ -21,6 +21,8 @@ mod cuts;
 mod dense;
 mod distance;
 mod exponential;
+mod gradients;
+mod histograms;
 mod interval;
 mod level;
 mod logarithm;
@@ -29,6 +31,7 @@ mod normals;
 mod shortlist;
 mod squashed;
 mod tiles;
+mod walks;
 
 pub use dense::{add_outer, add_scaled, add_weighted_rows, dot, dot_rows, multiply};
 pub use exponential::{exp, exp_all, sigmoid, sigmoid_all, softmax};
@@ -42,12 +45,15 @@ pub use {
     adam::{AdamStep, adam},
     cuts::Cuts,
     distance::{Probe, Stripe, capped_distances, squared_distances},
+    gradients::{add_odds, add_squares, draw_by_size, log_loss_gradients, sum_of},
+    histograms::{BINS, Drawn, Histogram, Splits, find_bins},
     interval::interval_distances,
     momentum::momentum,
     normals::{Normals, Variance, add_to_normals, log_posteriors},
     shortlist::Shortlist,
     squashed::{Curve, SquashedNetwork, Unit},
     tiles::{Fit, TILE, Tile, Tiles},
+    walks::{Branch, Branches, MOST_DEPTH, leaves_of_row, leaves_of_rows, sums_by_leaf},
 };
 
 /// The number of values that the kernels handle at once.

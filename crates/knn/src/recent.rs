@@ -64,6 +64,25 @@ impl Recent {
         self.labels[slot].into()
     }
 
+    /// Its rows and their classes, from the oldest, in the precision that it keeps.
+    pub fn rows(&self) -> impl Iterator<Item = (Vec<f64>, usize)> {
+        let slots = (self.oldest..self.labels.len()).chain(0..self.oldest);
+        slots.map(|slot| {
+            let columns = self.columns.chunks_exact(self.capacity.div_ceil(TILE));
+            let mut values = columns.map(|column| f64::from(column[slot / TILE].0[slot % TILE]));
+            let mut x = vec![0.0; self.shape.width()];
+            for ((&feature, origin), value) in
+                self.shape.numeric_features().iter().zip(&self.origins).zip(&mut values)
+            {
+                x[feature] = origin + value;
+            }
+            for (&feature, code) in self.shape.nominal_features().iter().zip(values) {
+                x[feature] = if code < 0.0 { f64::NAN } else { code };
+            }
+            (x, self.label(slot))
+        })
+    }
+
     /// Adds a row, over the oldest if the ring is full. The `i`-th numeric feature is stored as
     /// `stand_in(i)` if it is missing.
     #[inline]
@@ -271,5 +290,6 @@ mod tests {
             recent.push(&x, row, |_| 0.0);
             rows.push(x);
         }
+        assert!(recent.rows().eq((80..130).map(|row| (rows[row].to_vec(), row))));
     }
 }

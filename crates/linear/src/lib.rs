@@ -15,7 +15,6 @@
 //! # Ok::<(), linear::stream::Error>(())
 //! ```
 
-mod hashed;
 mod margin;
 mod planes;
 mod ridge;
@@ -24,7 +23,6 @@ mod softmax;
 mod sparse;
 
 #[doc(hidden)]
-pub use hashed::HashedSoftmax;
 pub use margin::MarginClassifier;
 pub use planes::Planes;
 #[doc(hidden)]

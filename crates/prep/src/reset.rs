@@ -112,6 +112,10 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Reset<B, D> {
         self.learner.reads_tokens()
     }
 
+    fn minds_age(&self) -> bool {
+        self.learner.minds_age()
+    }
+
     fn takes_weights(&self) -> bool {
         self.learner.takes_weights()
     }

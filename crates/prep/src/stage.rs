@@ -210,6 +210,10 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
         self.learner.reads_tokens()
     }
 
+    fn minds_age(&self) -> bool {
+        self.learner.minds_age()
+    }
+
     fn takes_weights(&self) -> bool {
         self.learner.takes_weights()
     }
@@ -231,7 +235,7 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
         out.with_scratch(|row, out| {
             self.transformer.transform_into(features.x, row)?;
             let Phase::Calibrating { counts, .. } = &self.phase else {
-                return self.learner.predict_with_tokens(Features::new(row, features.tokens), out);
+                return self.learner.predict_with_tokens(features.with_x(row), out);
             };
             out.set_proportional(counts.weights());
             Ok(())

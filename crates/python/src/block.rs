@@ -1,5 +1,6 @@
 //! The rows of an array or a frame as records.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use driftlearn::columns::{Cell, Declared, Field, Header, Key, ROWS_AHEAD, Record};
@@ -17,6 +18,10 @@ use crate::failure::Result;
 /// As in a file, a column's spelling is judged on so many rows, and on more while it is in doubt.
 const SURVEYED_ROWS: usize = 1000;
 const MOST_SURVEYED_ROWS: usize = 100_000;
+
+/// In fewer rows than these, the classes may be in order by chance.
+const FEWEST_SORTED_ROWS: usize = 30;
+const FEWEST_ROWS_A_RUN: usize = 3;
 
 /// Python's `Table`.
 #[derive(FromPyObject)]
@@ -56,6 +61,8 @@ pub struct Block<'a> {
     objects: Vec<Option<Cells>>,
     classes: &'a [i64],
     pub weights: &'a [f64],
+    /// The order in which the rows are taken; empty for their own.
+    order: Vec<usize>,
 }
 
 impl<'a> Block<'a> {
@@ -77,6 +84,7 @@ impl<'a> Block<'a> {
             objects,
             classes: table.classes.as_ref().map_or(Ok(&[][..]), |classes| classes.as_slice())?,
             weights: table.weights.as_ref().map_or(Ok(&[][..]), |weights| weights.as_slice())?,
+            order: Vec::new(),
         };
         block.survey();
         Ok(block)
@@ -92,6 +100,23 @@ impl<'a> Block<'a> {
                 field.survey.add(row as u64, cells.get(row));
             }
         }
+    }
+
+    /// If the rows are sorted by class, spreads each class evenly among the others, in its own order.
+    pub fn interleave_sorted_classes(&mut self) {
+        let runs = Vec::from_iter(self.classes.chunk_by(|a, b| a == b));
+        let classes: HashSet<i64> = runs.iter().map(|run| run[0]).collect();
+        let could_be_chance = self.rows < FEWEST_SORTED_ROWS.max(FEWEST_ROWS_A_RUN * runs.len());
+        if could_be_chance || runs.len() < 2 || classes.len() < runs.len() {
+            return;
+        }
+        let places_in = |run: &&[i64]| {
+            let rows = run.len();
+            (0..rows).map(move |row| (row as f64 + 0.5) / rows as f64)
+        };
+        let places = Vec::from_iter(runs.iter().flat_map(places_in));
+        self.order = Vec::from_iter(0..self.rows);
+        self.order.sort_by(|&a, &b| places[a].total_cmp(&places[b]));
     }
 
     pub fn len(&self) -> usize {
@@ -116,7 +141,9 @@ impl<'a> Block<'a> {
     /// The rows of a range, and then those that a layout may look ahead to.
     pub fn rows_from(&self, range: Range<usize>) -> Vec<BlockRow<'_>> {
         let end = self.rows.min(range.end.saturating_add(ROWS_AHEAD));
-        (range.start..end).map(|number| BlockRow { block: self, number }).collect()
+        let numbers =
+            (range.start..end).map(|place| self.order.get(place).copied().unwrap_or(place));
+        numbers.map(|number| BlockRow { block: self, number }).collect()
     }
 }
 

@@ -53,8 +53,12 @@ fn process(
 /// Learns the labelled rows, without predicting them.
 #[pyfunction]
 pub fn learn(py: Python<'_>, model: &Model, table: Table<'_>, new: Vec<String>) -> Result<()> {
-    let block = Block::new(&table)?;
+    let mut block = Block::new(&table)?;
     let mut intake = admit_one(py, model, &block, &new)?;
+    // Such a model would take the order for a drift.
+    if model.with(py, |state| Ok(state.session.minds_age()))? {
+        block.interleave_sorted_classes();
+    }
     intake.only_teaches = true;
     let mut replies = Replies::new(0);
     process(py, model, (&block, intake), &mut replies)?;

@@ -23,7 +23,8 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(session: Session) -> Result<Self> {
+    pub fn new(mut session: Session) -> Result<Self> {
+        session.learn_reported()?;
         let options = ColumnOptions::default();
         let dicts = session.bind(&dict_row::header(), &options)?;
         Ok(Self { session, options, dicts, dicts_taken: 0, untouched: true })
@@ -91,7 +92,9 @@ impl State {
     pub fn predict(&mut self, mut row: DictRow<'_>) -> Result<OneReply> {
         row.number = self.dicts_taken;
         let mut reply = OneReply::default();
-        self.session.predict(&mut self.dicts, [row][..].into(), &mut reply).map_err(of_one_row)?;
+        self.session
+            .predict_next(&mut self.dicts, [row][..].into(), &mut reply)
+            .map_err(of_one_row)?;
         Ok(reply)
     }
 
@@ -149,6 +152,7 @@ impl State {
         row.number = self.dicts_taken;
         let mut reply = OneReply::default();
         self.session.process(&mut self.dicts, [row][..].into(), &mut reply).map_err(of_one_row)?;
+        self.session.learn_reported()?;
         self.dicts_taken += 1;
         Ok(reply)
     }

@@ -52,7 +52,7 @@ pub(crate) fn marks(low: i64, high: i64) -> Vec<(i64, String)> {
             let times = (low.div_euclid(step)..=high.div_euclid(step)).map(|count| count * step);
             let format = match step {
                 ..60 => "%H:%M:%S",
-                ..DAY => "%d %b %H:%M",
+                60..DAY => "%d %b %H:%M",
                 _ => "%d %b",
             };
             (Vec::from_iter(times), format)

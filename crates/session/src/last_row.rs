@@ -43,7 +43,7 @@ impl<B: Spec> Session<B> {
                 Some(held) => held,
                 None if is_label && !self.layout.has_features(row) => (&[][..], false),
                 None => {
-                    self.model.answer(row.features(), answer)?;
+                    self.model.answer(row.features().aged(self.evaluator.next_age()), answer)?;
                     let is_flagged = self.flag(intake);
                     (intake.answer.probabilities(), is_flagged)
                 }

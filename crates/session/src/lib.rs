@@ -27,6 +27,8 @@
 //! ```
 
 mod admission;
+mod asked;
+mod asking;
 mod classes;
 mod cut_row;
 mod error;

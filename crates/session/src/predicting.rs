@@ -9,7 +9,7 @@ use crate::running::Running;
 use crate::state::Session;
 
 impl Run {
-    /// Writes the answer for every row of an input, whose labels are not read. The model learns nothing,
+    /// Writes the answer for every row of an input, whose labels are not read. The model learns nothing new,
     /// and nothing is saved; the session only takes in the input's header and options.
     ///
     /// Fails on a bad row, an output that cannot be written, or an input that does not fit the columns.
@@ -21,6 +21,7 @@ impl Run {
     ) -> Result<Ending> {
         let input = input.as_mut();
         let mut intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
+        session.learn_reported()?;
         let mut running = Running { run: self, recorder: None, tell: &mut tell };
         loop {
             let block = (session.next_block_rows(), intake.taken());

@@ -28,6 +28,7 @@ impl<B: Spec> Session<B> {
         if !intake.only_teaches {
             self.check_clock(self.protocol())?;
             intake.flagger = None;
+            self.asked.forget();
         }
         let mut taken = Ok(());
         for record in records.iter() {
@@ -48,37 +49,10 @@ impl<B: Spec> Session<B> {
         taken.and(advanced)
     }
 
-    /// Answers records by the model as it is, which learns nothing. Their labels are not read.
-    ///
-    /// Fails on a bad row, unless those are skipped.
-    pub fn predict<R: Record>(
-        &self,
-        intake: &mut Intake,
-        records: Records<'_, R>,
-        sink: &mut impl Sink<B::Task>,
-    ) -> Result<()> {
-        let classes = &self.layout.schema().classes;
-        for record in records.iter() {
-            let encoded = self.layout.encode_features(&mut intake.binding, record, &mut intake.row);
-            intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
-            let mut reply = Reply::new(intake.taken, &[], classes);
-            let error;
-            match encoded {
-                Ok(()) => {
-                    self.model.answer(intake.row.features(), &mut intake.answer)?;
-                    intake.screening.add_row(&self.layout, &intake.row, None);
-                    reply.is_flagged = self.flag(intake);
-                    reply.answer = intake.answer.probabilities();
-                }
-                Err(fault) => {
-                    error = self.pass_over(intake, record.0, fault, sink)?;
-                    reply.error = &error;
-                }
-            }
-            sink.reply(Reply { id: intake.row.id(), ..reply });
-            intake.taken += 1;
-        }
-        Ok(())
+    /// Learns the labels that have come by id since the last row, as the next row or the end of the input
+    /// would. Call it before such a session only predicts. Fails if the model refuses one.
+    pub fn learn_reported(&mut self) -> stream::Result<()> {
+        self.evaluator.learn_reported(&mut self.model)
     }
 
     /// Makes a last, short batch of the rows that wait for theirs to fill. Fails if the model refuses one.
@@ -106,7 +80,7 @@ impl<B: Spec> Session<B> {
 
     /// Tells of a bad row, and gives the reason for its reply. Fails unless such rows are skipped.
     #[cold]
-    fn pass_over(
+    pub(crate) fn pass_over(
         &self,
         intake: &mut Intake,
         record: &impl Record,
@@ -199,7 +173,9 @@ impl<B: Spec> Session<B> {
         if intake.only_teaches {
             let Some(target) = target else { return Ok(()) };
             let example = Example::new(row.features(), target, None);
-            return Ok(self.model.teach(example.weighted(row.weight().unwrap_or(1.0)))?);
+            self.evaluator.teach(&mut self.model, example.weighted(row.weight().unwrap_or(1.0)))?;
+            self.asked.hear_label(record);
+            return Ok(());
         }
         self.evaluator.add(row.features(), target, Stamp::new(row.weight(), row.time()))?;
         self.progress.unanswered.push_back(self.progress.rows);

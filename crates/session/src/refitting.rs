@@ -220,7 +220,7 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
     fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
         out.with_scratch(|scratch, out| {
             let x = self.features.of(features.x, scratch);
-            self.learner.answer(Features::new(x, features.tokens), out)
+            self.learner.answer(features.with_x(x), out)
         })?;
         if !out.memo().is_empty() {
             out.memo_mut().push(self.generation.into());
@@ -240,7 +240,7 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
         let example = example.weighted(weight);
         let is_opening = self.lessons.are_all_it_learned();
         let is_on_trial = !is_opening && self.undisturbed_rows() == 0;
-        let own = Features::new(self.features.of(features.x, &mut self.scratch), features.tokens);
+        let own = features.with_x(self.features.of(features.x, &mut self.scratch));
         if is_on_trial {
             self.learner.answer(own, &mut self.answer)?;
         }
@@ -306,6 +306,10 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
 
     fn takes_tokens(&self) -> bool {
         self.learner.takes_tokens()
+    }
+
+    fn uses_age(&self) -> bool {
+        self.learner.uses_age()
     }
 
     fn weighs_rows(&self) -> bool {

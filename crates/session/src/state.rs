@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use sources::Input;
 use stream::{BuildLearner, Context, Learner, Schema, Task, check_state};
 
+use crate::asked::Asked;
 use crate::error::Result;
 use crate::intake::Intake;
 use crate::ledger::{LearnedInput, Ledger};
@@ -44,6 +45,9 @@ stream::stored! {
         pub(crate) ledger: Ledger<B::Task>,
         notes: BTreeMap<String, String>,
     }
+    transient {
+        pub(crate) asked: Asked,
+    }
 }
 
 impl<B: Spec> Session<B> {
@@ -67,6 +71,7 @@ impl<B: Spec> Session<B> {
             progress: Progress::default(),
             ledger: Ledger::default(),
             notes: BTreeMap::new(),
+            asked: Asked::default(),
         };
         session.update_wanted_features()?;
         session.update_positive();
@@ -125,6 +130,11 @@ impl<B: Spec> Session<B> {
     /// The model.
     pub fn model(&self) -> &B::Learner {
         &self.model.learner
+    }
+
+    /// Whether the model's answers depend on how stale its newest label is.
+    pub fn minds_age(&self) -> bool {
+        self.model.uses_age()
     }
 
     /// The text that a program has stored under this key.
@@ -311,6 +321,7 @@ where
             progress: self.progress.clone(),
             ledger: self.ledger.clone(),
             notes: self.notes.clone(),
+            asked: self.asked.clone(),
         }
     }
 }

@@ -142,7 +142,12 @@ pub trait Classifier: Send + Sync {
         false
     }
 
-    /// [`predict_into`](Self::predict_into) for a row with tokens.
+    /// Whether its answers depend on a row's [age](Features::age).
+    fn minds_age(&self) -> bool {
+        false
+    }
+
+    /// [`predict_into`](Self::predict_into) for a row with its tokens and its age.
     fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
         self.predict_into(features.x, out)
     }
@@ -198,23 +203,24 @@ pub trait Classifier: Send + Sync {
         each_row(x, |index, row| self.learn_one(row, labels[index]))
     }
 
-    /// The likeliest class of each row of `x`, or `None` for no opinion.
+    /// The likeliest class of each row of `x`, or `None` for no opinion. The rows have no place in the
+    /// stream, so they are [stale](Features::STALE).
     fn predict(&self, x: ArrayView2<'_, f64>) -> Result<Vec<Option<usize>>> {
         let (mut answer, mut classes) = (Prediction::new(), Vec::with_capacity(x.nrows()));
         each_row(x, |_, row| {
-            self.predict_into(row, &mut answer)?;
+            self.predict_with_tokens(Features::from(row).aged(Features::STALE), &mut answer)?;
             classes.push(answer.class());
             Ok(())
         })?;
         Ok(classes)
     }
 
-    /// A row of class probabilities for each row of `x`; all zero for no opinion.
+    /// A row of class probabilities for each such row; all zero for no opinion.
     fn predict_proba(&self, x: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         let mut answer = Prediction::new();
         let mut table = Array2::zeros((x.nrows(), self.n_classes()));
         each_row(x, |index, row| {
-            self.predict_into(row, &mut answer)?;
+            self.predict_with_tokens(Features::from(row).aged(Features::STALE), &mut answer)?;
             let known = ArrayView1::from(answer.probabilities());
             table.slice_mut(s![index, ..known.len()]).assign(&known);
             Ok(())

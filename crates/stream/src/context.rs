@@ -105,12 +105,7 @@ impl Context {
     /// states what the two need together.
     pub fn build_inner<B: Build>(&self, settings: &B, own_bytes: usize) -> Result<B::Model> {
         let inner = self.clone().with_budget(self.budget.saturating_sub(own_bytes));
-        settings.build(&inner).map_err(|error| match error {
-            Error::OverBudget { needed, .. } => {
-                Error::OverBudget { needed: needed.saturating_add(own_bytes), budget: self.budget }
-            }
-            other => other,
-        })
+        settings.build(&inner).map_err(|error| error.beside(own_bytes, self.budget))
     }
 
     /// Fails unless the budget holds the model with this many classes. The error's `needed` is a

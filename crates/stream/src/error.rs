@@ -105,4 +105,15 @@ impl Error {
     pub fn setting(name: &'static str, expected: impl ToString, value: impl ToString) -> Self {
         Self::InvalidSetting { name, expected: expected.to_string(), value: value.to_string() }
     }
+
+    /// Makes a part's refusal of its budget that of a whole, which has `own_bytes` beside the part.
+    #[must_use]
+    pub fn beside(self, own_bytes: usize, budget: usize) -> Self {
+        match self {
+            Self::OverBudget { needed, .. } => {
+                Self::OverBudget { needed: needed.saturating_add(own_bytes), budget }
+            }
+            other => other,
+        }
+    }
 }

@@ -17,6 +17,7 @@ macro_rules! forward_classifier {
                 predict_with_tokens(features: $crate::Features<'_>, out: &mut $crate::Prediction)
                     -> $crate::Result<()>;
                 reads_tokens() -> bool;
+                minds_age() -> bool;
                 takes_weights() -> bool;
                 n_classes() -> usize;
                 check_row(x: &[f64], class: usize) -> $crate::Result<()>;

@@ -103,7 +103,7 @@ impl<'a, T: Task> Example<'a, T> {
     where
         'a: 'b,
     {
-        Example { features: Features { x, ..self.features }, ..self }
+        Example { features: self.features.with_x(x), ..self }
     }
 }
 
@@ -139,6 +139,11 @@ pub trait Learner<T: Task> {
 
     /// Whether tokens mean anything to it.
     fn takes_tokens(&self) -> bool {
+        false
+    }
+
+    /// Whether its answers depend on a row's [age](Features::age).
+    fn uses_age(&self) -> bool {
         false
     }
 
@@ -217,6 +222,10 @@ impl<C: Classifier + ?Sized> Learner<Classification> for C {
 
     fn takes_tokens(&self) -> bool {
         self.reads_tokens()
+    }
+
+    fn uses_age(&self) -> bool {
+        self.minds_age()
     }
 
     fn weighs_rows(&self) -> bool {

@@ -50,6 +50,8 @@ mod forward;
 mod learner;
 mod memory;
 mod multi_source;
+#[doc(hidden)]
+pub mod packed;
 mod prediction;
 mod random;
 mod rows;
@@ -69,7 +71,7 @@ pub use context::{Build, Context};
 pub use error::{Error, Result};
 pub use explanation::{Condition, Connective, Explanation, Influence, Predicate, Rule};
 pub use learner::{BuildLearner, Classification, Example, Learner, Task, answer_then_teach_singly};
-pub use memory::{check_budget, grow_exactly, heap_bytes};
+pub use memory::{check_budget, grow_exactly, heap_bytes, resize_within};
 pub use multi_source::{MultiSourceClassifier, learn_pooled};
 pub use prediction::{Prediction, Predictions, likeliest};
 pub use random::{Rng, draw_distinct, seeded_rng};
@@ -85,7 +87,7 @@ pub use shape::{
 pub use source::{Limited, Source, Table, TableRows};
 pub use stats::{Centres, ClassCounts, Covariance, Extent, Joint, Moments};
 pub use stored::{check_parameters, check_state};
-pub use tokens::{Features, Token, TokenBatch, TokenRows, check_tokens};
+pub use tokens::{Features, Role, Token, TokenBatch, TokenRows, check_tokens};
 pub use transformer::{BuildTransformer, Transformer};
 /// The versions of the libraries whose types and traits appear in these interfaces.
 #[doc(no_inline)]

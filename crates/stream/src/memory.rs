@@ -18,6 +18,15 @@ pub fn grow_exactly<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
     }
 }
 
+/// Sets a vector's length. Its room doubles as usual, but never past the `most` that a budget allows.
+#[inline]
+pub fn resize_within<T: Clone>(items: &mut Vec<T>, len: usize, most: usize, filler: T) {
+    if len > items.capacity() {
+        items.reserve_exact(len.saturating_mul(2).min(most).max(len) - items.len());
+    }
+    items.resize(len, filler);
+}
+
 /// The bytes left of `budget` after `needed`, or [`Error::OverBudget`].
 pub fn check_budget(needed: usize, budget: usize) -> Result<usize> {
     budget.checked_sub(needed).ok_or(Error::OverBudget { needed, budget })

@@ -6,15 +6,56 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, check_state};
 
+/// What a [`Token`] stands for. A model may treat them all alike, but for the measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "u32", into = "u32")]
+#[non_exhaustive]
+pub enum Role {
+    /// Anything else.
+    #[default]
+    Plain,
+    /// A word of a text.
+    Word,
+    /// The row's id in the column with this number.
+    Id(u16),
+    /// A quantity with this number, such as how common an id is. It is in the value, and the hash is that
+    /// of the quantity's name.
+    Measure(u16),
+}
+
+impl From<Role> for u32 {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::Plain => 0,
+            Role::Word => 1,
+            Role::Id(number) => 2 << 16 | Self::from(number),
+            Role::Measure(number) => 3 << 16 | Self::from(number),
+        }
+    }
+}
+
+impl From<u32> for Role {
+    fn from(bits: u32) -> Self {
+        match (bits >> 16, bits as u16) {
+            (0, 1) => Self::Word,
+            (2, number) => Self::Id(number),
+            (3, number) => Self::Measure(number),
+            _ => Self::Plain,
+        }
+    }
+}
+
 /// One of endlessly many features that are nearly always 0, such as a word, known by its hash.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "(u32, f32)", into = "(u32, f32)")]
+#[serde(from = "(u32, f32, Role)", into = "(u32, f32, Role)")]
 #[non_exhaustive]
 pub struct Token {
     /// The hash, whose bits are evenly spread.
     pub hash: u32,
     /// Its value, near 1 and within [`Token::MAX_VALUE`] of 0.
     pub value: f32,
+    /// What it stands for.
+    pub role: Role,
 }
 
 impl Token {
@@ -24,19 +65,26 @@ impl Token {
     /// A token with this hash and value.
     #[inline]
     pub fn new(hash: u32, value: f32) -> Self {
-        Self { hash, value }
+        Self { hash, value, role: Role::Plain }
+    }
+
+    /// Gives it a role.
+    #[inline]
+    #[must_use]
+    pub fn as_a(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 }
 
-impl From<(u32, f32)> for Token {
-    fn from((hash, value): (u32, f32)) -> Self {
-        Self::new(hash, value)
+impl From<(u32, f32, Role)> for Token {
+    fn from((hash, value, role): (u32, f32, Role)) -> Self {
+        Self { hash, value, role }
     }
 }
 
-impl From<Token> for (u32, f32) {
+impl From<Token> for (u32, f32, Role) {
     fn from(token: Token) -> Self {
-        (token.hash, token.value)
+        (token.hash, token.value, token.role)
     }
 }
 
@@ -62,13 +110,36 @@ pub struct Features<'a> {
     pub x: &'a [f64],
     /// The tokens, which most models pass over.
     pub tokens: &'a [Token],
+    /// How many rows back the newest labelled one is: 1 if its label came at once, as by default. It
+    /// bears on the answer alone.
+    pub age: u64,
 }
 
 impl<'a> Features<'a> {
+    /// The age of a row that has no place in the stream, and so gets nothing from the newest labels.
+    pub const STALE: u64 = u64::MAX;
+
     /// A row with these fixed features and tokens.
     #[inline]
     pub fn new(x: &'a [f64], tokens: &'a [Token]) -> Self {
-        Self { x, tokens }
+        Self { x, tokens, age: 1 }
+    }
+
+    /// The same row, so many rows after the newest labelled one.
+    #[inline]
+    #[must_use]
+    pub fn aged(self, age: u64) -> Self {
+        Self { age, ..self }
+    }
+
+    /// The same row with other fixed features, as a stage passes it on.
+    #[inline]
+    #[must_use]
+    pub fn with_x<'b>(self, x: &'b [f64]) -> Features<'b>
+    where
+        'a: 'b,
+    {
+        Features { x, ..self }
     }
 }
 

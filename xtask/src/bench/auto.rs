@@ -8,7 +8,7 @@ use driftlearn::stream::Table;
 use serde::Deserialize;
 
 use super::cells::{fixed, line, percent, spread};
-use super::harness::{Bench, Run, mean, normal_or_attack, run};
+use super::harness::{Bench, Run, generate, mean, normal_or_attack, run};
 
 const DELAY: u64 = 500;
 const SINGLE_LEARNERS: [&str; 3] = ["gnb", "ht", "hat"];
@@ -62,8 +62,23 @@ impl Auto {
             streams.retain(|(figures, _)| !figures.moa.is_empty());
             beside_moa(bench, &streams)?;
         }
-        Ok(())
+        long_memory(bench)
     }
+}
+
+fn long_memory(bench: &Bench) -> Result<()> {
+    const MODELS: [&str; 5] = ["auto", "sam-knn", "boost", "arf", "knn"];
+    let runs = bench.each(&MODELS, |spec, seed| {
+        run(spec, &generate("regions", 50_000, seed)?, &Protocol::default(), seed)
+    })?;
+    let mut cells = Vec::from_iter(runs.iter().map(|runs| fixed(accuracy(runs), 2)));
+    cells[0] += bench.check(|| "auto on regions".into(), accuracy(&runs[0]) >= accuracy(&runs[1]));
+    let header = line("stream", MODELS.map(String::from));
+    Ok(bench.show(
+        "A fixed concept, shown one region at a time",
+        &header,
+        vec![line("regions, 50,000 rows", cells)],
+    )?)
 }
 
 fn run_all(bench: &Bench, spec: &str, streams: &[Stream]) -> Result<Vec<Vec<Run>>> {

@@ -13,7 +13,8 @@ const STREAM: &str = "agrawal:function=2,perturbation=0.05,noise=0.05,\
 const MILLION: usize = 1_000_000;
 const BLOCK: usize = 2000;
 const SMALL_BUDGET: usize = 1_000_000;
-const SHRINKING: [&str; 8] = ["ht", "hat", "knn", "sam-knn", "arf", "srp", "levbag", "auto"];
+const SHRINKING: [&str; 9] =
+    ["ht", "hat", "knn", "sam-knn", "arf", "srp", "levbag", "boost", "auto"];
 
 /// Ten million drifting rows through one model, and Covertype in 1 MB
 #[derive(clap::Args)]

@@ -1,4 +1,5 @@
-//! From format 1 to format 2. The models are stored alike in both.
+//! From format 1 to format 2. The models are stored alike in both, but for the parts that `auto` adds
+//! when it is loaded.
 
 use std::collections::{BTreeMap, HashSet};
 

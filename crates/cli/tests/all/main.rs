@@ -19,5 +19,6 @@ mod rare;
 mod raw;
 mod recovery;
 mod reports;
+mod staleness;
 mod times;
 mod weights;

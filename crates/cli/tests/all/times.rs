@@ -76,8 +76,7 @@ fn daily_reports_of_fraud_alone_give_its_true_rate() {
 
     // Without ids, an empty label is the one that is never heard of.
     folder.write("in.csv", table.replace(",0\n", ",\n"));
-    let flags =
-        format!("{ORDERS} --ignore order --model scale+softmax --assume 0 --after 2d --json");
+    let flags = format!("{ORDERS} --ignore order --assume 0 --after 2d --json");
     let inline: serde_json::Value =
         serde_json::from_str(&folder.out(&format!("run in.csv {flags}"))).unwrap();
     assert_eq!([&inline["scored"], &inline["log_loss"]], [&found["scored"], &found["log_loss"]]);

@@ -6,6 +6,7 @@ use autoencoder::AutoencoderSettings;
 use baseline::{MajoritySettings, NoChangeSettings};
 use bayes::{GaussianNbSettings, MultinomialNbSettings};
 use blend::AutoSettings;
+use boost::BoostSettings;
 use drift::{AdwinSettings, DetectA, RoughSet};
 use dsscn::DsscnSettings;
 use ensemble::{BaggingSettings, DwmSettings, LearnNseSettings, RcdSettings};
@@ -94,7 +95,9 @@ models! {
             |settings: LearnNseSettings, members: Base| settings.with_parts(members.base);
         Rcd(ensemble::Rcd<ModelSpec, AnyDetector>) = "rcd", "a learner for each concept, taken up again when it recurs",
             |settings: RcdSettings, members: Base, alarm: Alarm| settings.with_parts(members.base, alarm.detector.build(context.seed())?);
-        Auto(blend::Auto<Model>) = "auto", "trees, linear models, neighbours and label history, each trusted as far as it has earned",
+        Boost(boost::Boost) = "boost", "gradient-boosted trees on the latest rows",
+            |settings: BoostSettings| settings;
+        Auto(blend::Auto<Model>) = "auto", "boosted trees and linear models, corrected by short memories as far as the labels are fresh",
             |settings: AutoSettings, extra: Guest| settings.with_experts(Vec::from_iter(extra.expert));
     }
     stages {

@@ -30,6 +30,7 @@ streams! {
     "turning", "a plane in four features that turns right round", TurningSettings => Turning::new;
     "blobs", "five classes of clusters that travel in straight lines", BlobsSettings => Blobs::new;
     "jumps", "three clusters that all move at once, now and then", JumpsSettings => Jumps::new;
+    "regions", "a board of fixed classes, shown one field at a time", RegionsSettings => Regions::new;
     "scenario", "one of four related streams, for `adapt`", ScenarioSettings => Scenario::new;
     "circle", "inside or outside a circle; labels alternate", CircleSettings => Minku::circle;
     "line", "above or below a line; labels alternate", LineSettings => Minku::line;

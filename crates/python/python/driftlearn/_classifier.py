@@ -210,7 +210,8 @@ class Classifier(Estimator):
     ) -> "Classifier":
         """Learns the labelled rows in order. If any is bad, none is learned.
 
-        `classes` may name labels before they occur, but need not.
+        `classes` may name labels before they occur, but need not. If the rows are sorted by label,
+        `auto` takes the labels in turn.
         """
         engine, table, draft = self._prepare(self._engine, grid(X), y)
         table.weights = weights("sample_weight", sample_weight, len(table.numbers))

@@ -14,6 +14,8 @@ pub enum Labels {
     Daily,
     /// Before the next row.
     Now,
+    /// At once for the rows that are not scored, and then daily.
+    Backfill,
     /// Any other way, which this suite does not measure.
     #[serde(other)]
     Other,
@@ -49,6 +51,7 @@ pub struct PeerScores {
     pub log_loss: Option<f64>,
     pub auc: Option<f64>,
     pub average_precision: Option<f64>,
+    pub cpu_seconds: Option<f64>,
 }
 
 pub struct Folder {

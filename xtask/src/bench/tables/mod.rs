@@ -1,26 +1,30 @@
 //! A model on raw tables, with labels daily and at once, beside what people run today.
 
 mod folder;
+mod measuring;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use driftlearn::eval::{Protocol, Summary};
 use driftlearn::report::{Block, Table};
-use driftlearn::session::{Policy, Run};
-use driftlearn::sources::{Input, ReadOptions, write_spelled_csv};
-use driftlearn::{Context, ModelSpec, Session, Source, StreamSpec};
+use driftlearn::sources::write_spelled_csv;
+use driftlearn::{ModelSpec, Source, StreamSpec};
 
 use self::folder::{Entry, Folder, Labels, PeerScores};
+use self::measuring::{DAYS, Measured, measure};
 use super::cells::{fixed, line, spread};
 use super::harness::{Bench, mean};
 use crate::in_target;
 
-/// A table is cut into so many days, and its first part in so many is not scored.
-const DAYS: u64 = 50;
-const WARMUP_PARTS: u64 = 10;
 const ORDERS: u64 = 50_000;
+/// The peer whose time ours is held against.
+const RETRAINED: &str = "lightgbm-careful";
+/// With fewer positive rows than this, an AUC is mostly chance.
+const FEWEST_POSITIVES: f64 = 500.0;
+
+/// For each table, the runs with each seed.
+type Runs = Vec<Vec<Measured>>;
 
 /// `auto` on raw tables with late labels, beside LightGBM and other peers
 #[derive(clap::Args)]
@@ -45,8 +49,16 @@ impl Tables {
             self.model,
             bench.seeds()
         ))?;
-        self.show(bench, (&folder, &entries), Labels::Daily)?;
-        self.show(bench, (&folder, &entries), Labels::Now)?;
+        let [daily, now, backfill] = [Labels::Daily, Labels::Now, Labels::Backfill].map(|labels| {
+            bench.each(&entries, |entry, seed| {
+                measure(&self.model, (&folder, entry), labels, seed)
+                    .with_context(|| entry.name.clone())
+            })
+        });
+        let daily = daily?;
+        show_scores(bench, (&folder, &entries), Labels::Daily, &daily)?;
+        show_scores(bench, (&folder, &entries), Labels::Now, &now?)?;
+        show_costs(bench, (&folder, &entries), &daily, &backfill?)?;
         if !others.is_empty() {
             let names = Vec::from_iter(others.iter().map(|entry| entry.name.as_str()));
             bench.say(&format!(
@@ -56,78 +68,130 @@ impl Tables {
         }
         if self.folder.is_some() { credit(bench, &folder.entries) } else { Ok(()) }
     }
-
-    fn show(
-        &self,
-        bench: &Bench,
-        (folder, entries): (&Folder, &[Entry]),
-        labels: Labels,
-    ) -> Result<()> {
-        let runs = bench.each(entries, |entry, seed| {
-            measure(&self.model, (folder, entry), labels, seed).with_context(|| entry.name.clone())
-        })?;
-        let mut rows = Vec::new();
-        let mut ratios = Vec::new();
-        for (entry, runs) in entries.iter().zip(&runs) {
-            let peer = best_peer(folder, entry, labels)?;
-            let ratio = mean(runs, |run| Some(run.scores.log_loss()? / peer.log_loss?));
-            let pair = |ours: f64, theirs: Option<f64>| match theirs {
-                Some(theirs) => format!("{} / {theirs:.3}", fixed(ours, 3)),
-                None => fixed(ours, 3),
-            };
-            let cells = [
-                spread(runs, 4, |run| run.scores.log_loss()),
-                fixed(peer.log_loss.unwrap_or(f64::NAN), 4),
-                peer.peer.clone(),
-                fixed(ratio, 3),
-                pair(mean(runs, |run| run.scores.auc()), peer.auc),
-                pair(mean(runs, |run| run.scores.average_precision()), peer.average_precision),
-                fixed(mean(runs, |run| Some(run.model_time.as_secs_f64())), 1),
-                fixed(mean(runs, |run| Some(run.memory_bytes as f64 / 1e6)), 0),
-            ];
-            rows.push(line(&entry.name, cells));
-            ratios.push(ratio);
-        }
-        let overall = mean(&ratios, |ratio| Some(ratio.ln())).exp();
-        rows.push(line("geometric mean", ["".into(), "".into(), "".into(), fixed(overall, 3)]));
-        let header = [
-            "table",
-            "log loss",
-            "best peer's",
-            "best peer",
-            "ratio",
-            "AUC / peer's",
-            "average precision / peer's",
-            "seconds",
-            "MB",
-        ];
-        let title = match labels {
-            Labels::Daily => format!("Labels daily, in {DAYS} blocks"),
-            _ => "Labels at once".into(),
-        };
-        Ok(bench.show(&title, &header, rows)?)
-    }
 }
 
-fn measure(
-    spec: &ModelSpec,
-    (folder, entry): (&Folder, &Entry),
+fn log_loss(run: &Measured) -> Option<f64> {
+    run.summary.scores.log_loss()
+}
+
+fn geometric_mean(ratios: &[f64]) -> f64 {
+    mean(ratios, |ratio| Some(ratio.ln())).exp()
+}
+
+fn show_scores(
+    bench: &Bench,
+    (folder, entries): (&Folder, &[Entry]),
     labels: Labels,
-    seed: u64,
-) -> Result<Summary> {
-    let mut options = ReadOptions::default();
-    options.target = Some(entry.target.clone());
-    let mut input = Input::open(folder.file(entry), &options, None)?;
-    let batch = if labels == Labels::Daily { entry.rows / DAYS } else { 1 };
-    let protocol =
-        Protocol::default().warmup(entry.rows / WARMUP_PARTS).batch(Some(batch as usize));
-    let context = Context::numeric(0).with_seed(seed);
-    let mut session = Session::new(spec.clone(), &context, input.new_layout()?, &protocol)?;
-    let mut policy = Policy::default();
-    policy.positive.clone_from(&entry.positive);
-    session.adopt(&policy)?;
-    Run::default().feed(&mut session, &mut input, |_| {})?;
-    Ok(session.summary())
+    runs: &Runs,
+) -> Result<()> {
+    let (title, target) = match labels {
+        Labels::Daily => (format!("Labels daily, in {DAYS} blocks"), 0.975),
+        _ => ("Labels at once".into(), 0.94),
+    };
+    let mut rows = Vec::new();
+    let (mut to_best, mut to_lightgbm) = (Vec::new(), Vec::new());
+    for (entry, runs) in entries.iter().zip(runs) {
+        let check =
+            |what: &str, met| bench.check(|| format!("{title}: {what} on {}", entry.name), met);
+        let peer = best_peer(folder, entry, labels)?;
+        let lightgbms =
+            folder.peers(entry, labels).filter(|line| line.peer.starts_with("lightgbm"));
+        let lightgbm = lightgbms.filter_map(|line| line.log_loss).fold(f64::NAN, f64::min);
+        let ratios = [peer.log_loss.unwrap_or(f64::NAN), lightgbm]
+            .map(|theirs| mean(runs, log_loss) / theirs);
+        let auc = mean(runs, |run| run.summary.scores.auc());
+        let positives = mean(runs, |Measured { summary, .. }| {
+            Some(summary.scores.search().curve().positive_rate()? * summary.scored as f64)
+        });
+        let auc_mark = match peer.auc.filter(|_| positives >= FEWEST_POSITIVES) {
+            Some(theirs) => check("AUC", auc >= theirs - 0.01),
+            None => "",
+        };
+        let pair = |ours: f64, theirs: Option<f64>| match theirs {
+            Some(theirs) => format!("{} / {theirs:.3}", fixed(ours, 3)),
+            None => fixed(ours, 3),
+        };
+        let cells = [
+            spread(runs, 4, log_loss),
+            peer.peer.clone(),
+            fixed(ratios[0], 3) + check("log loss", ratios[0] <= 1.0),
+            fixed(ratios[1], 3),
+            pair(auc, peer.auc) + auc_mark,
+            pair(mean(runs, |run| run.summary.scores.average_precision()), peer.average_precision),
+        ];
+        rows.push(line(&entry.name, cells));
+        to_best.push(ratios[0]);
+        to_lightgbm.push(ratios[1]);
+    }
+    if entries.len() > 1 {
+        let overall = geometric_mean(&to_best);
+        let mark = bench.check(|| format!("{title}: the geometric mean"), overall <= target);
+        let cells = [
+            "".into(),
+            "".into(),
+            fixed(overall, 3) + mark,
+            fixed(geometric_mean(&to_lightgbm), 3),
+            "".into(),
+            "".into(),
+        ];
+        rows.push(line("geometric mean", cells));
+    }
+    let header = [
+        "table",
+        "log loss",
+        "best peer",
+        "over its",
+        "over the best LightGBM's",
+        "AUC / peer's",
+        "average precision / peer's",
+    ];
+    Ok(bench.show(&title, &header, rows)?)
+}
+
+fn show_costs(
+    bench: &Bench,
+    (folder, entries): (&Folder, &[Entry]),
+    daily: &Runs,
+    backfill: &Runs,
+) -> Result<()> {
+    let mut rows = Vec::new();
+    let mut speeds = Vec::new();
+    for ((entry, daily), backfill) in entries.iter().zip(daily).zip(backfill) {
+        let check = |what: &str, met| bench.check(|| format!("{what} on {}", entry.name), met);
+        let seconds = mean(daily, |run| Some(run.seconds));
+        let retrained = folder.peers(entry, Labels::Daily).find(|line| line.peer == RETRAINED);
+        let theirs = retrained.and_then(|line| line.cpu_seconds);
+        let megabytes = mean(daily, |run| Some(run.summary.memory_bytes as f64 / 1e6));
+        let cost = mean(backfill, log_loss) / mean(daily, log_loss);
+        let cells = [
+            fixed(seconds, 1),
+            fixed(theirs.unwrap_or(f64::NAN), 1),
+            fixed(theirs.unwrap_or(f64::NAN) / seconds, 1),
+            fixed(megabytes, 0) + check("memory", megabytes < 100.0),
+            fixed(cost, 3) + check("the cost of a backfill", cost < 1.02),
+        ];
+        rows.push(line(&entry.name, cells));
+        speeds.extend(theirs.map(|theirs| theirs / seconds));
+    }
+    if !speeds.is_empty() {
+        speeds.sort_by(f64::total_cmp);
+        let median = speeds[speeds.len() / 2].midpoint(speeds[(speeds.len() - 1) / 2]);
+        rows.push(line("median", ["".into(), "".into(), fixed(median, 1), "".into(), "".into()]));
+    }
+    let header = [
+        "table",
+        "seconds",
+        &format!("{RETRAINED}'s"),
+        "times as fast",
+        "MB",
+        "log loss after a backfill",
+    ];
+    bench.show("Costs, with daily labels", &header, rows)?;
+    Ok(bench.say(
+        "Our seconds are on one thread, from the file to the last answer. LightGBM's are the CPU time that `scores.csv` records, so \
+         the ratio holds only if that was measured on this machine. In a backfill the first tenth has its labels at once; its \
+         log loss is over that with daily labels throughout.",
+    )?)
 }
 
 /// Where none is recorded, it is the share of each class so far.
@@ -136,7 +200,7 @@ fn best_peer(folder: &Folder, entry: &Entry, labels: Labels) -> Result<PeerScore
     if let Some(best) = folder.peers(entry, labels).min_by(|a, b| loss(a).total_cmp(&loss(b))) {
         return Ok(best.clone());
     }
-    let scores = measure(&"majority".parse()?, (folder, entry), labels, 1)?.scores;
+    let scores = measure(&"majority".parse()?, (folder, entry), labels, 1)?.summary.scores;
     Ok(PeerScores {
         table: entry.name.clone(),
         peer: "majority".into(),
@@ -144,6 +208,7 @@ fn best_peer(folder: &Folder, entry: &Entry, labels: Labels) -> Result<PeerScore
         log_loss: scores.log_loss(),
         auc: scores.auc(),
         average_precision: scores.average_precision(),
+        cpu_seconds: None,
     })
 }
 

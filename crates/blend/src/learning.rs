@@ -1,0 +1,87 @@
+//! Teaching every part a row.
+
+use stream::{Classification, Classifier, Example, Prediction, Result, Transformer};
+
+use crate::auto::Auto;
+use crate::bands::typical_gap;
+use crate::memo::Memo;
+use crate::panel::Query;
+
+/// The errors of a row whose label is later than this have faded by the time that it comes.
+const LATEST_RECENT_ERROR: u64 = 512;
+
+impl<E: Classifier> Auto<E> {
+    /// Learns a checked row. If its label is prompt and it has no memo, it is answered first, into `out`.
+    pub(crate) fn step(
+        &mut self,
+        example: Example<'_, Classification>,
+        out: &mut Prediction,
+    ) -> Result<()> {
+        let (memo, delay) = example.late.map_or((&[][..], 0), |late| (late.memo, late.age));
+        match Memo::read(memo, 1 + self.later_mixers.len(), self.n_classes()) {
+            Some(memo) => self.learn_answered(example, (memo, delay), out)?,
+            // What the experts say of it now does not show how good they were that long ago.
+            None if delay > 0 && self.steady.is_some() => {
+                let nothing = Memo { mixer: &[], steady_answer: &[], steady: &[], band: 0 };
+                self.learn_answered(example, (nothing, delay), out)?;
+            }
+            None => self.answer_then_learn(example, delay, out)?,
+        }
+        self.counts.add(example.target, example.weight);
+        self.head_start = self.head_start.saturating_sub(1);
+        self.last_delay = delay;
+        self.scale.learn_one(example.features.x)
+    }
+
+    fn learn_answered(
+        &mut self,
+        Example { features, target, weight, .. }: Example<'_, Classification>,
+        (memo, delay): (Memo<'_>, u64),
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        let label = (target, weight);
+        let mixer = match memo.band {
+            0 => &mut self.mixer,
+            band => &mut self.later_mixers[band - 1],
+        };
+        if mixer.can_learn(memo.mixer) {
+            let staleness = delay.saturating_add(typical_gap(memo.band));
+            mixer.learn_weighted(memo.mixer, label, staleness, scratch)?;
+        }
+        let mut query = Query::new(features, &self.shape, &self.scale, self.counts.n_classes());
+        if delay <= LATEST_RECENT_ERROR {
+            query.steady = memo.steady_answer;
+        }
+        self.panels.learn(query, label, None, scratch)?;
+        if let Some(steady) = &mut self.steady {
+            steady.learn(query.row(), label, (memo.steady, delay));
+        }
+        Ok(())
+    }
+
+    /// It gives the bits that answering and then learning would, and shares their work.
+    fn answer_then_learn(
+        &mut self,
+        Example { features, target, weight, .. }: Example<'_, Classification>,
+        delay: u64,
+        out: &mut Prediction,
+    ) -> Result<()> {
+        let label = (target, weight);
+        let classes = self.n_classes();
+        out.with_scratch(|opinions, out| {
+            out.with_scratch(|steady_memo, out| {
+                opinions.resize(self.mixer.n_experts() * classes, 0.0);
+                let (of_experts, steady_answer) =
+                    opinions.split_at_mut(self.panels.experts() * classes);
+                let mut query = Query::new(features, &self.shape, &self.scale, classes);
+                self.answer_steadily(query, (steady_answer, steady_memo), out)?;
+                query.steady = steady_answer;
+                self.panels.learn(query, label, Some(of_experts), out)?;
+                if let Some(steady) = &mut self.steady {
+                    steady.learn(query.row(), label, (steady_memo, delay));
+                }
+                self.mixer.mix_then_learn(opinions, label, delay, out)
+            })
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! What the steady answer has lately got wrong about each number, category, id and word.
+
+use steady::Residuals;
+use stream::{Prediction, Result};
+
+use crate::panel::{Panel, Query};
+
+impl Panel for Residuals {
+    fn names(&self) -> Vec<String> {
+        vec!["recent_errors".into()]
+    }
+
+    fn len(&self) -> usize {
+        1
+    }
+
+    fn opine(
+        &self,
+        query: Query<'_>,
+        opinions: &mut [f64],
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        scratch.with_scratch(|scores, _| self.correct(query.row(), query.steady, opinions, scores));
+        Ok(())
+    }
+
+    fn learn(
+        &mut self,
+        query: Query<'_>,
+        label: (usize, f64),
+        opinions: Option<&mut [f64]>,
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        opinions.map_or(Ok(()), |opinions| self.opine(query, opinions, scratch))?;
+        Residuals::learn(self, query.row(), label, query.steady);
+        Ok(())
+    }
+
+    fn heap_bytes(&self) -> usize {
+        Residuals::heap_bytes(self)
+    }
+}

@@ -1,0 +1,81 @@
+//! Bayesian logistic regression with one variance for each weight: a diagonal extended Kalman filter.
+//!
+//! A rare term's weight is uncertain and moves far, and a common one's hardly moves. So no rate of
+//! learning has to be chosen.
+
+use crate::link;
+
+/// A row counts for no more than this, which keeps every sum within single precision.
+pub(crate) const MOST_WEIGHT: f64 = 1e4;
+/// Is added to what fades, since subnormal numbers are slow.
+pub(crate) const TINY: f32 = 1e-20;
+
+/// A weight, in units of its prior deviation, and the precision that the rows have added to the prior's 1.
+pub(crate) type Belief = [f32; 2];
+
+/// The score of one output, summed over a row's terms.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Forecast {
+    mean: f32,
+    variance: f32,
+}
+
+impl Forecast {
+    #[inline(always)]
+    pub(crate) fn add(&mut self, [weight, information]: Belief, value: f32) {
+        self.mean += weight * value;
+        self.variance += value * value / (1.0 + information);
+    }
+}
+
+/// What a label tells about one score.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Step {
+    /// The slope of the log likelihood, damped by how unsure the score was.
+    pub(crate) gradient: f32,
+    pub(crate) hessian: f32,
+}
+
+impl Step {
+    /// Writes each output's step. `scores` are what the forecasts add to, and are used up.
+    #[inline]
+    pub(crate) fn towards(
+        (class, weight): (usize, f64),
+        forecasts: &[Forecast],
+        scores: &mut [f64],
+        steps: &mut Vec<Self>,
+    ) {
+        scores.iter_mut().zip(forecasts).for_each(|(score, own)| *score += f64::from(own.mean));
+        link::to_probabilities(scores);
+        steps.clear();
+        let classes = link::first_class(scores.len())..;
+        for ((&probability, forecast), own) in scores.iter().zip(forecasts).zip(classes) {
+            let probability = probability.clamp(1e-7, 1.0 - 1e-7);
+            let error = f64::from(own == class) - probability;
+            let hessian = weight * probability * (1.0 - probability);
+            let gradient = weight * error / (1.0 + hessian * f64::from(forecast.variance));
+            steps.push(Self { gradient: gradient as f32, hessian: hessian as f32 });
+        }
+    }
+
+    /// So that the weight can follow a drift, a share of its information is forgotten: `forgetting` times
+    /// the Hessian. A rare class, whose rows say little each, is thus remembered for more of them.
+    #[inline(always)]
+    pub(crate) fn apply(self, [weight, information]: &mut Belief, value: f32, forgetting: f32) {
+        let kept = (1.0 - forgetting * self.hessian).max(0.5);
+        *weight += self.gradient * value / (1.0 + *information);
+        *information = kept * *information + self.hessian * value * value + TINY;
+    }
+}
+
+#[test]
+fn a_first_step_is_that_of_a_kalman_filter() {
+    let mut forecast = Forecast::default();
+    let mut belief = [0.0; 2];
+    let mut steps = Vec::new();
+    forecast.add(belief, 2.0);
+    Step::towards((1, 1.0), &[forecast], &mut [0.0], &mut steps);
+    steps[0].apply(&mut belief, 2.0, 0.0);
+    // The precision goes from 1 to 1 + 2² / 4, and the mean moves by 2 · 0.5 over that.
+    assert_eq!(belief, [0.5, 1.0]);
+}

@@ -1,0 +1,102 @@
+//! The labels that are still news.
+
+use std::collections::VecDeque;
+
+use stream::{Result, Token, check_state, heap_bytes, packed};
+
+/// A label is news for one part in so many of the rows so far, and for no more than so many rows.
+const PARTS_OF_STREAM: u64 = 32;
+const MOST_ROWS: u64 = 256;
+/// The mean delay is that of about so many labels.
+const DELAYS_REMEMBERED: u64 = 1024;
+
+/// A labelled row that waits until it is old enough to be learned.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Lesson {
+    #[serde(with = "packed")]
+    pub(crate) x: Vec<f64>,
+    #[serde(with = "packed")]
+    pub(crate) tokens: Vec<Token>,
+    #[serde(with = "packed")]
+    pub(crate) memo: Vec<f64>,
+    pub(crate) class: usize,
+    pub(crate) weight: f64,
+}
+
+impl Lesson {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&self.x[..])
+            + size_of_val(&self.tokens[..])
+            + size_of_val(&self.memo[..])
+    }
+
+    fn heap_bytes(&self) -> usize {
+        heap_bytes(&self.x) + heap_bytes(&self.tokens) + heap_bytes(&self.memo)
+    }
+}
+
+stream::stored! {
+    #[derive(Clone, Debug)]
+    #[serde(deny_unknown_fields)]
+    pub(crate) struct Lag {
+        budget: usize,
+        pub(crate) lessons: VecDeque<Lesson>,
+        /// All that have come.
+        pub(crate) rows: u64,
+        /// How late the labels have lately come, in rows.
+        mean_delay: f64,
+    }
+    transient {
+        bytes: usize,
+        /// A spent lesson, kept for its allocations.
+        pub(crate) spare: Lesson,
+    }
+}
+
+impl Lag {
+    /// Its vectors may have as much room to spare as they use, so it fills half of its bytes.
+    pub(crate) fn within(bytes: usize) -> Self {
+        let spare = Lesson::default();
+        Self {
+            budget: bytes / 2,
+            lessons: VecDeque::new(),
+            rows: 0,
+            mean_delay: 0.0,
+            bytes: 0,
+            spare,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, lesson: Lesson, delay: u64) {
+        self.rows += 1;
+        self.mean_delay +=
+            (delay as f64 - self.mean_delay) / self.rows.min(DELAYS_REMEMBERED) as f64;
+        self.bytes += lesson.bytes();
+        self.lessons.push_back(lesson);
+    }
+
+    /// Takes out the oldest if it is due. Labels that come late have waited already: those of a block,
+    /// for up to twice their mean delay.
+    #[inline]
+    pub(crate) fn take_due(&mut self) -> Option<Lesson> {
+        let wanted = (self.rows / PARTS_OF_STREAM).min(MOST_ROWS) as f64 - 2.0 * self.mean_delay;
+        let is_due = self.lessons.len() as f64 > wanted || self.bytes > self.budget;
+        let lesson = self.lessons.pop_front_if(|_| is_due)?;
+        self.bytes -= lesson.bytes();
+        Some(lesson)
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let lessons = self.lessons.iter().chain([&self.spare]).map(Lesson::heap_bytes);
+        self.lessons.capacity() * size_of::<Lesson>() + lessons.sum::<usize>()
+    }
+
+    fn restore(&mut self) -> Result<()> {
+        self.bytes = self.lessons.iter().map(Lesson::bytes).sum();
+        let is_sound = self.rows < u64::MAX / 2 && (0.0..1e20).contains(&self.mean_delay);
+        check_state(is_sound, "the newest labels are miscounted")
+    }
+}

@@ -1,0 +1,322 @@
+//! The parts as one model.
+
+use boost::{BoostSettings, Booster, LogLoss};
+use stream::{
+    Context, Features, Gauge, Prediction, Result, Role, Shape, check_state, check_tokens,
+};
+
+use crate::belief::MOST_WEIGHT;
+use crate::inputs::{Input, Inputs};
+use crate::lag::{Lag, Lesson};
+use crate::link;
+use crate::memo::{self, MOST_VALUE, Memo, PARTS};
+use crate::prior::Prior;
+use crate::records::Records;
+use crate::stacker::Stacker;
+use crate::terms::{Kind, Row};
+
+/// However large the budget, the records take no more than this.
+const MOST_RECORD_BYTES: usize = 16 << 20;
+/// With more outputs than these, the trees get no shares of classes, and no other parts' scores.
+const MOST_OUTPUTS_WITH_SHARES: usize = 4;
+const MOST_OUTPUTS_WITH_SCORES: usize = 16;
+/// A category's share of a class is shrunk to the usual one by so many rows.
+const SHARE_PRIOR_ROWS: f64 = 5.0;
+/// New inputs for the trees are sought in each of so many first rows, and then in one of so many.
+const SEARCH_PERIOD: u64 = 64;
+/// The parts' scores say nothing before so many rows.
+const FEWEST_ROWS_TO_STACK: u64 = 30;
+
+/// Which parts a [`Steady`] has beside the shares of the classes.
+#[derive(Clone, Copy, Debug)]
+pub struct Parts {
+    /// The boosted trees.
+    pub trees: bool,
+    /// The linear model and the counts, which alone read tokens.
+    pub linear: bool,
+}
+
+impl Parts {
+    /// Both.
+    pub const ALL: Self = Self { trees: true, linear: true };
+}
+
+stream::stored! {
+    /// The steady answer. It never refuses a row: within a small budget it keeps fewer terms and rows, and
+    /// at last goes without its trees.
+    #[derive(Clone, Debug)]
+    #[serde(deny_unknown_fields)]
+    pub struct Steady {
+        prior: Prior,
+        records: Option<Records>,
+        inputs: Inputs,
+        booster: Option<Booster<LogLoss>>,
+        stacker: Stacker,
+        lag: Lag,
+    }
+    transient {
+        scratch: Prediction,
+    }
+}
+
+impl Steady {
+    /// One that has learned nothing, for the context's features, seed and budget.
+    pub fn new(parts: Parts, context: &Context) -> Self {
+        // Beside linear models this strong, fewer trees do as well as the usual number.
+        let settings = BoostSettings::default().growth(128).trees(256).rate(0.2);
+        let eighth = context.budget() / 8;
+        let booster =
+            Booster::new(&settings, LogLoss::default(), &context.clone().with_budget(4 * eighth));
+        Self {
+            prior: Prior::default(),
+            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth))),
+            inputs: Inputs::default(),
+            booster: booster.ok().filter(|_| parts.trees),
+            stacker: Stacker::new(),
+            lag: Lag::within(eighth),
+            scratch: Prediction::new(),
+        }
+    }
+
+    /// The rows that it has been given.
+    #[inline]
+    pub fn rows(&self) -> u64 {
+        self.lag.rows
+    }
+
+    /// Writes a probability for each class so far, and the `memo` that [`learn`](Self::learn) wants back.
+    #[inline]
+    pub fn predict(
+        &self,
+        row: Row<'_>,
+        probabilities: &mut [f64],
+        memo: &mut Vec<f64>,
+        scratch: &mut Prediction,
+    ) {
+        self.assess(row, memo, scratch, |_| {});
+        let (prior, parts) = memo[1..].split_at(self.prior.outputs());
+        scratch.with_scratch(|scores, _| {
+            scores.extend_from_slice(prior);
+            self.stacker.add(parts, scores);
+            link::write_probabilities(scores, probabilities);
+        });
+    }
+
+    /// Writes a row's memo, and tells of each input that the trees do not have.
+    #[inline]
+    fn assess(
+        &self,
+        row: Row<'_>,
+        memo: &mut Vec<f64>,
+        scratch: &mut Prediction,
+        mut tell: impl FnMut(Input),
+    ) {
+        let outputs = self.prior.outputs();
+        let [prior, parts, inputs] = memo::begin(memo, outputs, self.inputs.len());
+        let (trees, rest) = parts.split_at_mut(outputs);
+        let (linear_and_odds, bias) = rest.split_at_mut((PARTS - 2) * outputs);
+        if let Some(records) = &self.records {
+            prior.iter_mut().zip(self.prior.shares()).for_each(|(place, share)| *place = share);
+            consult(records, row, prior, linear_and_odds, &mut |input, value| match self
+                .inputs
+                .place(input)
+            {
+                Some(place) => inputs[place] = value.clamp(-MOST_VALUE, MOST_VALUE),
+                None => tell(input),
+            });
+        }
+        prior.iter_mut().zip(self.prior.scores()).for_each(|(place, score)| *place = score);
+        if let Some(booster) = &self.booster {
+            scratch.with_scratch(|x, scratch| {
+                x.extend_from_slice(row.features.x);
+                x.extend_from_slice(inputs);
+                booster.score(x, trees, scratch);
+            });
+            trees.iter_mut().zip(&*prior).for_each(|(score, prior)| *score -= prior);
+        }
+        // Several classes share one weight, so their bias can only stretch the prior.
+        for (bias, prior) in bias.iter_mut().zip(&*prior) {
+            *bias = if outputs == 1 { 1.0 } else { 0.3 * prior };
+        }
+        parts.iter_mut().for_each(|score| *score = score.clamp(-MOST_VALUE, MOST_VALUE));
+    }
+
+    /// Takes a row's class and weight, with the memo of its answer `delay` rows ago. Without that memo, the
+    /// parts are asked now.
+    #[inline]
+    pub fn learn(
+        &mut self,
+        row: Row<'_>,
+        (class, weight): (usize, f64),
+        (memo, delay): (&[f64], u64),
+    ) {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let mut lesson = std::mem::take(&mut self.lag.spare);
+        if self.rows() < SEARCH_PERIOD || self.rows().is_multiple_of(SEARCH_PERIOD) {
+            self.add_inputs(row, &mut lesson.memo, &mut scratch);
+        }
+        if self.read(memo).is_some() {
+            memo.clone_into(&mut lesson.memo);
+        } else {
+            self.assess(row, &mut lesson.memo, &mut scratch, |_| {});
+        }
+        row.features.x.clone_into(&mut lesson.x);
+        row.features.tokens.clone_into(&mut lesson.tokens);
+        lesson.class = class;
+        lesson.weight = weight.min(MOST_WEIGHT);
+        self.expect_classes(class + 1);
+        self.lag.push(lesson, delay);
+        while let Some(lesson) = self.lag.take_due() {
+            scratch.with_scratch(|values, _| self.teach_parts(row, &lesson, values));
+            self.lag.spare = lesson;
+        }
+        self.scratch = scratch;
+    }
+
+    #[inline]
+    fn read<'a>(&self, memo: &'a [f64]) -> Option<Memo<'a>> {
+        Memo::read(memo, self.prior.outputs(), self.inputs.len())
+    }
+
+    /// Gives the trees any inputs of this row that they lack, as far as there is room.
+    fn add_inputs(&mut self, row: Row<'_>, memo: &mut Vec<f64>, scratch: &mut Prediction) {
+        if self.booster.is_none() || self.inputs.is_full() {
+            return;
+        }
+        let mut newcomers = Vec::new();
+        self.assess(row, memo, scratch, |input| newcomers.push(input));
+        let Self { booster: Some(booster), inputs, .. } = self else { return };
+        for input in newcomers {
+            let width = row.features.x.len() + inputs.len() + 1;
+            if !inputs.is_full()
+                && inputs.place(input).is_none()
+                && booster.expect(width, 0.0).is_ok()
+            {
+                inputs.add(input);
+            }
+        }
+    }
+
+    /// Makes room for so many classes.
+    #[inline]
+    pub fn expect_classes(&mut self, classes: usize) {
+        if classes <= self.prior.classes() {
+            return;
+        }
+        self.prior.widen(classes);
+        if classes > 2 {
+            self.records.iter_mut().for_each(|records| records.widen(classes));
+        }
+        self.booster.take_if(|booster| booster.expect(0, (classes - 1) as f64).is_err());
+    }
+
+    /// `latest` is any row of the stream, for its statistics.
+    #[inline]
+    fn teach_parts(&mut self, latest: Row<'_>, lesson: &Lesson, values: &mut Vec<f64>) {
+        let Some(Memo { prior, parts, inputs }) = self.read(&lesson.memo) else { return };
+        let label @ (class, weight) = (lesson.class, lesson.weight);
+        if class < prior.len().max(2) && self.rows() > FEWEST_ROWS_TO_STACK {
+            prior.clone_into(values);
+            self.stacker.learn(parts, values, label);
+        }
+        values.clone_from(&lesson.x);
+        values.extend_from_slice(inputs);
+        self.booster.take_if(|booster| booster.learn(values, class as f64, weight).is_err());
+        if let Some(records) = &mut self.records {
+            values.clear();
+            values.extend(self.prior.scores());
+            records.learn(latest.with(Features::new(&lesson.x, &lesson.tokens)), label, values);
+        }
+        self.prior.learn(class, weight);
+    }
+
+    /// The weight of each part, and the state of the trees.
+    pub fn gauges(&self) -> Vec<Gauge> {
+        let [trees, adaptive, cautious, words, _] = self.stacker.weights;
+        let mut gauges = Vec::new();
+        if self.records.is_some() {
+            gauges.extend([
+                Gauge::new("steady_linear_weight", adaptive + cautious),
+                Gauge::new("steady_words_weight", words),
+            ]);
+        }
+        if let Some(booster) = &self.booster {
+            gauges.push(Gauge::new("steady_trees_weight", trees));
+            gauges.extend(booster.gauges());
+        }
+        gauges
+    }
+
+    /// The bytes held on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        self.prior.heap_bytes()
+            + self.records.as_ref().map_or(0, Records::heap_bytes)
+            + self.inputs.heap_bytes()
+            + self.booster.as_ref().map_or(0, Booster::heap_bytes)
+            + self.lag.heap_bytes()
+            + self.scratch.heap_bytes()
+    }
+
+    /// Whether it was made for rows of this shape, and has been given so many classes.
+    pub fn fits(&self, shape: &Shape, classes: usize) -> bool {
+        let width = shape.width() + self.inputs.len();
+        self.prior.classes() == classes
+            && self.booster.iter().all(|booster| booster.width() == width.max(1))
+            && self.lag.lessons.iter().all(|lesson| shape.check(&lesson.x).is_ok())
+    }
+
+    fn restore(&mut self) -> Result<()> {
+        let outputs = self.prior.outputs();
+        let is_whole = |lesson: &Lesson| {
+            lesson.class < self.prior.classes()
+                && lesson.weight > 0.0
+                && lesson.weight <= MOST_WEIGHT
+                && check_tokens(&lesson.tokens).is_ok()
+                && self.read(&lesson.memo).is_some()
+        };
+        let is_sound = self.prior.is_sound()
+            && self.stacker.is_sound()
+            && self.records.iter().all(|records| records.fit(outputs))
+            && self.booster.iter().all(|booster| booster.outputs() == outputs)
+            && self.lag.lessons.iter().all(is_whole);
+        check_state(is_sound, "the parts of the steady answer do not fit together")
+    }
+}
+
+/// Writes the linear models' scores and then the words' odds, and gives the trees' inputs. `usual` is the
+/// share of each output's class.
+#[inline]
+fn consult(
+    records: &Records,
+    row: Row<'_>,
+    usual: &[f64],
+    scores: &mut [f64],
+    give: &mut dyn FnMut(Input, f64),
+) {
+    let outputs = usual.len();
+    let classes = || link::first_class(outputs)..;
+    let (linear, odds) = scores.split_at_mut(2 * outputs);
+    records.assess(row, linear, odds, |term, counts| {
+        if outputs > MOST_OUTPUTS_WITH_SHARES {
+            return;
+        }
+        for ((output, &usual), class) in usual.iter().enumerate().zip(classes()) {
+            let input = Input::Share { is_id: term.kind == Kind::Id, column: term.column, class };
+            give(input, counts.share(output, usual, SHARE_PRIOR_ROWS) / usual);
+        }
+    });
+    for (part, scores) in [&linear[..outputs], odds].into_iter().enumerate() {
+        // A row without words has no odds.
+        if outputs <= MOST_OUTPUTS_WITH_SCORES && scores[0] != 0.0 {
+            scores
+                .iter()
+                .zip(classes())
+                .for_each(|(&score, class)| give(Input::Score { part, class }, score));
+        }
+    }
+    for token in row.features.tokens {
+        if let Role::Measure(number) = token.role {
+            give(Input::Measure(number), token.value.into());
+        }
+    }
+}
