@@ -27,6 +27,8 @@ const GUEST_SHARES: usize = 10;
 const STEADY_SHARES: usize = 16;
 /// However large the budget, a tree gets no more than this, so that memory levels off early.
 const TREE_BYTES: usize = 4 << 20;
+/// Under a small budget the forests have fewer trees, so that each has room for many classes.
+const LEAST_TREE_BYTES: usize = 128 << 10;
 const MOST_RESIDUAL_BYTES: usize = 4 << 20;
 /// Categories of a feature that get their own linear weights, if the budget has room.
 const MOST_SLOTS: u32 = 1024;
@@ -95,8 +97,10 @@ impl<B: Build> Build for AutoBlueprint<B> {
         });
         let forest_bytes =
             (FOREST_SHARES * share).min(trees * TREE_BYTES.max(1000 * shape.width()));
-        let forests =
-            || Forests::new(&sized(0, forest_bytes), trees).map_err(of_whole(FOREST_SHARES));
+        let forests = || {
+            let trees = (forest_bytes / LEAST_TREE_BYTES).clamp(1, trees);
+            Forests::new(&sized(0, forest_bytes), trees).map_err(of_whole(FOREST_SHARES))
+        };
         let guest = |(expert, number): (&B, u64)| {
             expert.build(&sized(number, GUEST_SHARES * share)).map_err(of_whole(GUEST_SHARES))
         };

@@ -16,6 +16,8 @@ use crate::panel::{Panel, Query};
 const SPARE_CLASSES: usize = 16;
 /// The experts remember no more rows than this.
 const LONGEST_HEAD_START: u64 = 50_000;
+/// They also make more of the first few hundred.
+const SHORTEST_HEAD_START: u64 = 1000;
 
 impl<E: Classifier> Auto<E> {
     /// Does nothing to a model that has a steady answer, or is not meant to.
@@ -39,8 +41,8 @@ impl<E: Classifier> Auto<E> {
                 steady.learn(query.row(), (class, 1.0), (&[], 0));
             }
         }
-        self.head_start =
-            (self.counts.total() as u64).saturating_sub(steady.rows()).min(LONGEST_HEAD_START);
+        let missed = (self.counts.total() as u64).saturating_sub(steady.rows());
+        self.head_start = missed.clamp(SHORTEST_HEAD_START, LONGEST_HEAD_START);
         self.steady = Some(steady);
         self.panels.residuals = residuals;
         let experts = self.panels.experts() + 1;

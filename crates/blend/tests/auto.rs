@@ -82,34 +82,34 @@ fn an_expert_of_ones_own_is_mixed_in_and_has_a_gauge() {
     assert!(found > 0.99 && model.gauges()[0].name == "trust_expert_1");
 }
 
-/// Labels in runs of about 200 rows, of which one feature tells the class five times in six.
+/// Labels in runs of about 200 rows, of which one feature tells the class 84% of the time.
 fn runs(rows: usize) -> Vec<(f64, usize)> {
     let mut rng = seeded_rng(1);
     let mut class = 0;
     let mut row = || {
         class ^= usize::from(rng.random_bool(0.005));
-        (class as f64 + 3.0 * (rng.random::<f64>() + rng.random::<f64>()) / 2.5, class)
+        (class as f64 + 1.15 * (rng.random::<f64>() + rng.random::<f64>()), class)
     };
     (0..rows).map(|_| row()).collect()
 }
 
 #[test]
 fn the_newest_labels_count_only_at_ages_where_they_have_helped() {
-    let rows = runs(12_000);
+    let rows = runs(20_000);
     let mut model = AutoSettings::default().build(&Context::numeric(1)).unwrap();
     let mut answer = Prediction::new();
     let mut right = 0;
-    for &(x, class) in &rows[..8000] {
+    for &(x, class) in &rows[..10_000] {
         right += usize::from(model.predict_one(&[x]).unwrap() == Some(class));
         model.learn_one(&[x], class).unwrap();
     }
-    assert!(right > 7800, "{right}");
+    assert!(right > 9750, "{right}");
     for age in [2, 500, Features::STALE] {
         let (mut accuracy, mut confidence) = (0.0, 0.0);
-        for &(x, class) in &rows[8000..] {
+        for &(x, class) in &rows[10_000..] {
             model.predict_with_tokens(Features::from(&[x][..]).aged(age), &mut answer).unwrap();
-            accuracy += f64::from(answer.class() == Some(class)) / 4000.0;
-            confidence += answer.probabilities()[answer.class().unwrap()] / 4000.0;
+            accuracy += f64::from(answer.class() == Some(class)) / 10_000.0;
+            confidence += answer.probabilities()[answer.class().unwrap()] / 10_000.0;
         }
         assert!(
             accuracy > 0.8 && (confidence - accuracy).abs() < 0.05,

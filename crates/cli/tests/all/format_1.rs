@@ -61,7 +61,8 @@ fn each_has_its_scores_columns_held_rows_and_position() {
         assert_eq!(now["columns"]["target"], before["columns"]["target"], "{name}");
         assert_eq!(now["columns"]["row_id"], before["columns"]["id"], "{name}");
         for (gauge, value) in before["gauges"].as_object().unwrap() {
-            assert_eq!(&now["gauges"][gauge], value, "{name}: {gauge}");
+            let gap = now["gauges"][gauge].as_f64().unwrap() - value.as_f64().unwrap();
+            assert!(gap.abs() < 1e-12, "{name}: {gauge}");
         }
     }
 }

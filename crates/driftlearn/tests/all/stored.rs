@@ -13,7 +13,8 @@ pub fn fixtures() -> PathBuf {
 /// A file name and a spec for every learner, stage and detector, with settings that keep them small.
 pub fn every_kind() -> Vec<(String, String)> {
     let small = |key: &str| match key {
-        "chunk" | "block" | "window" | "grace" | "calibrate" | "sample" => Some("25"),
+        "chunk" | "block" | "grace" | "calibrate" | "sample" => Some("25"),
+        "window" => Some("32"),
         "trees" | "members" | "hidden" | "max_nodes" | "max_layers" => Some("3"),
         "base" => Some("(ht:grace=25,tie=0.5,subspace=0.6,max_nodes=5)"),
         "evaluations" | "vote_evaluations" => Some("40"),
