@@ -4,12 +4,15 @@ use autoencoder::Autoencoder;
 use metrics::{Discrepancy, roughness};
 use rand::seq::SliceRandom;
 use stream::settings::check_range;
-use stream::{Batch, Classifier, MultiSourceClassifier, Result, Rows, Transformer, check_complete};
+use stream::{
+    Batch, Classifier, MultiSourceClassifier, Result, Rows, check_complete, rows_in_turn,
+};
 
-use crate::{Aomsda, Order, Penalty};
+use crate::pooling::Pooling;
+use crate::{Aomsda, Order, Penalty, trust};
 
 /// Some scaled rows of one stream. Only a source's have labels.
-type Block = Batch<Option<usize>>;
+pub(crate) type Block = Batch<Option<usize>>;
 
 impl<D: Discrepancy> MultiSourceClassifier for Aomsda<D> {
     /// With no labelled row in the batch, nothing is learned: the encoder would only move away from
@@ -17,12 +20,20 @@ impl<D: Discrepancy> MultiSourceClassifier for Aomsda<D> {
     fn learn_streams(&mut self, sources: &[Batch], target: Rows<'_>) -> Result<()> {
         check_range("sources", sources.len(), ..=Autoencoder::MAX_SOURCES)?;
         sources.iter().flat_map(Batch::iter).try_for_each(|(x, class)| self.check_row(x, class))?;
-        target.iter().try_for_each(|x| check_complete(x, self.network.width()))?;
-        let Some(highest) = sources.iter().flat_map(Batch::labels).max() else { return Ok(()) };
+        target.iter().try_for_each(|x| check_complete(x, self.varying.full_width()))?;
+        let Some(&highest) = sources.iter().flat_map(Batch::labels).max() else { return Ok(()) };
         self.check_room(highest + 1, sources.len())?;
 
-        let streams = self.scaled_and_shuffled(sources, target)?;
-        self.weigh_sources(&streams)?;
+        let all = Vec::from_iter(sources.iter().map(Batch::rows).chain([target]));
+        for (stream, row) in rows_in_turn(all.iter().map(|rows| rows.len()).collect()) {
+            self.learn_scales(all[stream].row(row), [highest + 1, sources.len()])?;
+        }
+        if self.settings.pooling && self.pooling.is_none() {
+            self.pooling = Some(Pooling::new(self.network.width())?);
+        }
+        let streams = self.scaled(sources, target)?;
+        let agreement = self.weigh_sources(&streams)?;
+        self.teach_pooling(sources, &streams, &agreement)?;
         let longest = streams.iter().map(Batch::len).max().unwrap_or(0);
         let rounds = self.settings.block.map_or(1, |block| longest.div_ceil(block));
         for round in 0..rounds {
@@ -41,33 +52,20 @@ impl<D: Discrepancy> MultiSourceClassifier for Aomsda<D> {
     }
 }
 
-/// The weight of each source at these distances from the target; `None` is too short to measure.
-/// `noise` is about the distance that two samples of one stream have by chance.
-fn weights(distances: &[Option<f64>], noise: f64, selectivity: f64) -> Vec<f64> {
-    let nearest = distances.iter().flatten().copied().fold(f64::INFINITY, f64::min);
-    distances
-        .iter()
-        .map(|distance| {
-            distance.map_or(1.0, |distance| {
-                libm::pow((nearest + noise) / (distance + noise), selectivity)
-            })
-        })
-        .collect()
-}
-
 impl<D: Discrepancy> Aomsda<D> {
     /// The sources and, last, the target.
-    fn scaled_and_shuffled(&mut self, sources: &[Batch], target: Rows<'_>) -> Result<Vec<Block>> {
-        let mut streams: Vec<Vec<(&[f64], Option<usize>)>> = sources
-            .iter()
-            .map(|source| source.iter().map(|(x, class)| (x, Some(class))).collect())
-            .collect();
-        streams.push(target.iter().map(|x| (x, None)).collect());
-        let mut all = streams.concat();
-        all.shuffle(&mut self.rng);
-        all.into_iter().try_for_each(|(x, _)| self.scale.learn_one(x))?;
-        streams.iter_mut().for_each(|rows| rows.shuffle(&mut self.rng));
-        streams.into_iter().map(|rows| self.scale.transform_all(rows.into_iter())).collect()
+    fn scaled(&self, sources: &[Batch], target: Rows<'_>) -> Result<Vec<Block>> {
+        let mut z = Vec::new();
+        let mut scaled = |rows: Rows<'_>, labels: &[usize]| {
+            let mut block = Block::with_capacity(self.network.width(), rows.len());
+            for (row, x) in rows.iter().enumerate() {
+                self.write_scaled(x, &mut z);
+                block.push(&z, labels.get(row).copied())?;
+            }
+            Ok(block)
+        };
+        let streams = sources.iter().map(|source| (source.rows(), source.labels()));
+        streams.chain([(target, &[][..])]).map(|(rows, labels)| scaled(rows, labels)).collect()
     }
 
     fn encode(&self, streams: &[Block]) -> Result<Vec<Vec<f64>>> {
@@ -82,20 +80,47 @@ impl<D: Discrepancy> Aomsda<D> {
         streams.iter().map(encode).collect()
     }
 
-    fn weigh_sources(&mut self, streams: &[Block]) -> Result<()> {
+    /// Sets their weights, and gives the part of each that is due to agreement.
+    fn weigh_sources(&mut self, streams: &[Block]) -> Result<Vec<f64>> {
+        // Sources that go on after the target has ended keep their weights.
+        if streams.last().is_some_and(Batch::is_empty) && self.weights.len() + 1 == streams.len() {
+            return Ok(self.weights.clone());
+        }
         let (nodes, codes) = (self.network.n_nodes(), self.encode(streams)?);
         let samples =
             codes.iter().map(|codes| Rows::new(codes, nodes)).collect::<Result<Vec<_>>>()?;
-        let Some((&target, sources)) = samples.split_last() else { return Ok(()) };
+        let Some((&target, sources)) = samples.split_last() else { return Ok(Vec::new()) };
         let distance = |&source: &Rows<'_>| {
             (source.len().min(target.len()) >= 2).then(|| self.discrepancy.between(source, target))
         };
         let distances: Vec<Option<f64>> = sources.iter().map(distance).collect();
-        self.weights = weights(
-            &distances,
-            (nodes as f64 / target.len() as f64).sqrt(),
-            self.settings.selectivity,
-        );
+        let noise = (nodes as f64 / target.len() as f64).sqrt();
+        self.weights = trust::by_distance(&distances, noise, self.settings.selectivity);
+        if !self.settings.agreement {
+            return Ok(vec![1.0; sources.len()]);
+        }
+        let agreement = trust::by_agreement(&streams[..sources.len()], &self.weights)?;
+        self.weights.iter_mut().zip(&agreement).for_each(|(weight, kept)| *weight *= kept);
+        // A source that was outvoted may have been the nearest.
+        let heaviest = self.weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        self.weights.iter_mut().for_each(|weight| *weight /= heaviest);
+        Ok(agreement)
+    }
+
+    /// Both models are tried on the whole batch first, as they are on the target's.
+    fn teach_pooling(&mut self, raw: &[Batch], streams: &[Block], agreement: &[f64]) -> Result<()> {
+        let Some((target, sources)) = streams.split_last() else { return Ok(()) };
+        let rows = || rows_in_turn(sources.iter().map(Batch::len).collect());
+        for (source, row) in rows() {
+            let both = [raw[source].rows().row(row), sources[source].rows().row(row)];
+            self.try_pooling(both, raw[source].labels()[row], self.weights[source])?;
+        }
+        for (source, row) in rows() {
+            self.pool(raw[source].rows().row(row), raw[source].labels()[row], agreement[source])?;
+        }
+        if let Some(pooling) = self.pooling.as_mut().filter(|_| !target.is_empty()) {
+            pooling.note_target(self.settings.alignment > 0.0 && trust::is_apart(sources, target));
+        }
         Ok(())
     }
 
@@ -178,10 +203,4 @@ impl<D: Discrepancy> Aomsda<D> {
         }
         Ok(())
     }
-}
-
-#[test]
-fn worked_weights() {
-    let found = weights(&[Some(0.1), Some(0.2), Some(0.9), None], (8.0_f64 / 500.0).sqrt(), 2.0);
-    approx::assert_abs_diff_eq!(found[..], [1.0, 0.481238, 0.048685, 1.0], epsilon = 1e-6);
 }

@@ -2,7 +2,8 @@
 //!
 //! Labelled source streams teach one self-sizing [`autoencoder`], while an unlabelled target stream
 //! pulls its hidden layer towards features that look the same in all of them. Sources that lie far
-//! from the target count less. It scales its own input, and takes complete, numeric rows.
+//! from the target, or whose labels go against the others', count less. It scales its own input, and
+//! takes complete, numeric rows.
 //!
 //! ```
 //! use aomsda::stream::{Batch, Build, Classifier, Context, MultiSourceClassifier, Rows};
@@ -28,7 +29,9 @@
 
 mod adaptation;
 mod classifier;
+mod pooling;
 mod settings;
+mod trust;
 
 pub use classifier::Aomsda;
 pub use settings::{AomsdaBlueprint, AomsdaSettings, Order, Penalty};

@@ -33,8 +33,12 @@ pub enum Order {
 stream::settings! {
     /// Settings for [`Aomsda`]. By themselves they build it with the default network and discrepancy.
     pub struct AomsdaSettings {
-        /// How sharply a source far from the target loses weight; 0 trusts all alike.
+        /// How sharply a source far from the target loses weight; 0 ignores the distance.
         selectivity: f64 = 2.0, in 0.0..=100.0;
+        /// Whether a source also loses weight if its labels go against the other sources'.
+        agreement: bool = true;
+        /// Whether a linear model of the pooled sources answers as far as it does better.
+        pooling: bool = true;
         /// Strength of the pull that makes sources and target look alike; 0 turns it off.
         alignment: f64 = 1.0, in 0.0..=1000.0;
         /// How that pull acts: `gradient` or `decay`.
@@ -47,7 +51,15 @@ stream::settings! {
         order: Order = Order::Mixed;
     }
     check block_has_pairs;
-    paper Self::default().selectivity(0.0).penalty(Penalty::Decay).block(None).order(Order::InTurn);
+    paper Self {
+        selectivity: 0.0,
+        agreement: false,
+        pooling: false,
+        penalty: Penalty::Decay,
+        block: None,
+        order: Order::InTurn,
+        ..Self::default()
+    };
 }
 
 fn block_has_pairs(settings: &AomsdaSettings) -> Result<()> {

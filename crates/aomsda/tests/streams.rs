@@ -36,13 +36,22 @@ fn built(settings: AomsdaSettings) -> Aomsda {
 
 #[test]
 fn weights_mute_a_far_wrong_source_and_alignment_corrects_an_offset() {
-    let (plain, mut weighing) = (AomsdaSettings::default, built(AomsdaSettings::default()));
+    let plain = || AomsdaSettings::default().agreement(false);
+    let mut weighing = built(plain());
     let gain = accuracy(&mut weighing, ScenarioKind::FarFlip, 15)
         - accuracy(&mut built(plain().selectivity(0.0)), ScenarioKind::FarFlip, 15);
     assert!(gain > 0.05 && weighing.source_weights()[2] < 0.3, "{gain}");
     let gain = accuracy(&mut built(plain()), ScenarioKind::Offset, 30)
         - accuracy(&mut built(plain().alignment(0.0)), ScenarioKind::Offset, 30);
     assert!(gain > 0.02, "{gain}");
+}
+
+#[test]
+fn an_inverted_source_that_looks_like_the_target_is_outvoted() {
+    let mut model = built(AomsdaSettings::default());
+    let found = accuracy(&mut model, ScenarioKind::HiddenFlip, 15);
+    let weights = model.source_weights();
+    assert!(found > 0.89 && weights[2] < 0.1, "{found} {weights:?}");
 }
 
 #[test]

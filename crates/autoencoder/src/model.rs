@@ -76,6 +76,16 @@ impl Autoencoder {
         self.profiles.len()
     }
 
+    /// Adds features until there are so many.
+    #[inline]
+    pub fn widen(&mut self, width: usize) {
+        if width > self.width() {
+            self.network.widen(width, &mut self.rng);
+            self.profiles.iter_mut().for_each(|profile| profile.widen(width));
+            self.size_scratch();
+        }
+    }
+
     /// Appends a row's code, a value from 0 to 1 for each node, to `codes`.
     #[inline]
     pub fn encode(&self, z: &[f64], codes: &mut Vec<f64>) -> Result<()> {

@@ -178,6 +178,20 @@ impl Network {
         }
     }
 
+    /// Adds features up to this width. Before it has learned, all get new weights to suit their number.
+    pub(crate) fn widen(&mut self, width: usize, rng: &mut Rng) {
+        let nodes = self.nodes();
+        let kept = if self.counts.total() < 2.0 { 0 } else { self.width() * nodes };
+        for (matrix, fan) in
+            [(&mut self.encoder, width + 1), (&mut self.decoder, nodes + 1 + width)]
+        {
+            grow_exactly(&mut matrix.values, width * nodes, 0.0);
+            matrix.values[kept..].fill_with(|| normal(rng, 2.0 / fan as f64));
+        }
+        grow_exactly(&mut self.encoder_velocity.values, width * nodes, 0.0);
+        grow_exactly(&mut self.decoder_bias, width, 0.0);
+    }
+
     /// Removes a node, and leaves what it gave at its usual `activation` in the biases.
     pub(crate) fn remove_node(&mut self, node: usize, activation: f64) {
         let nodes = self.nodes();

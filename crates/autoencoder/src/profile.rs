@@ -72,6 +72,15 @@ impl Profile {
         }
     }
 
+    /// Adds features up to this width, as if they had been 0 so far.
+    pub(crate) fn widen(&mut self, width: usize) {
+        for component in &mut self.components {
+            let mut zeros = Moments::default();
+            zeros.add_weighted(0.0, weight(component));
+            stream::grow_exactly(component, width, zeros);
+        }
+    }
+
     fn total_weight(&self) -> f64 {
         self.components.iter().map(|component| weight(component)).sum()
     }

@@ -8,14 +8,16 @@ use stream::{
     check_tokens, heap_bytes,
 };
 
-use crate::bands::{LATER_BANDS, band_of};
 use crate::forests::Forests;
 use crate::panel::{Panel, Query};
 use crate::panels::Panels;
 use crate::{Mixer, memo};
+use stream::age::{BANDS, band_of};
 
 /// Where the experts do no good, they are asked about one row in so many, to see if that changes.
 const TRIAL_PERIOD: u64 = 5;
+/// The bands of ages after the first.
+pub(crate) const LATER_BANDS: usize = BANDS - 1;
 
 stream::stored! {
     /// The steady answer, the built-in experts, any of type `E` that were added, and their mixers.

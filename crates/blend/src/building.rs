@@ -9,7 +9,7 @@ use stream::{
     Transformer, check_budget,
 };
 
-use crate::bands::LATER_BANDS;
+use crate::auto::LATER_BANDS;
 use crate::curves::Curves;
 use crate::forests::Forests;
 use crate::history::History;
@@ -22,11 +22,11 @@ use crate::{Auto, AutoBlueprint, AutoSettings, Mixer};
 /// the steady answer with its recent errors.
 const FOREST_SHARES: usize = 6;
 const NEIGHBOUR_SHARES: usize = 3;
-const GROWING_SHARES: usize = 5;
+const GROWING_SHARES: usize = 11;
 const GUEST_SHARES: usize = 10;
 const STEADY_SHARES: usize = 16;
 /// However large the budget, a tree gets no more than this, so that memory levels off early.
-const TREE_BYTES: usize = 4 << 20;
+const TREE_BYTES: usize = 3 << 20;
 /// Under a small budget the forests have fewer trees, so that each has room for many classes.
 const LEAST_TREE_BYTES: usize = 128 << 10;
 const MOST_RESIDUAL_BYTES: usize = 4 << 20;
@@ -93,7 +93,7 @@ impl<B: Build> Build for AutoBlueprint<B> {
         // There must be room left for many more classes than two.
         let slots = halvings(MOST_SLOTS as usize).find(|&slots| {
             slots <= 16
-                || Planes::bytes_for(shape, slots as u32, 64) <= (GROWING_SHARES - 1) * share
+                || Planes::bytes_for(shape, slots as u32, 64) <= (GROWING_SHARES - 2) * share
         });
         let forest_bytes =
             (FOREST_SHARES * share).min(trees * TREE_BYTES.max(1000 * shape.width()));

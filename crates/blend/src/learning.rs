@@ -3,9 +3,9 @@
 use stream::{Classification, Classifier, Example, Prediction, Result, Transformer};
 
 use crate::auto::Auto;
-use crate::bands::typical_gap;
 use crate::memo::Memo;
 use crate::panel::Query;
+use stream::age::typical_gap;
 
 /// The errors of a row whose label is later than this have faded by the time that it comes.
 const LATEST_RECENT_ERROR: u64 = 512;

@@ -24,7 +24,6 @@
 //! stream's next row, and [`predict`](stream::Classifier::predict) gives the steady answer for any rows.
 
 mod auto;
-mod bands;
 mod building;
 mod curves;
 mod forests;

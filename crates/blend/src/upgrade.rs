@@ -8,7 +8,7 @@ use stream::{Classifier, Context, Prediction, Result};
 
 use crate::Mixer;
 use crate::auto::Auto;
-use crate::bands::LATER_BANDS;
+use crate::auto::LATER_BANDS;
 use crate::building::{MIXER_BYTES, steady_parts};
 use crate::panel::{Panel, Query};
 

@@ -7,6 +7,9 @@ use std::time::Duration;
 use anyhow::{Error, anyhow};
 use clap::Args;
 use driftlearn::session::{self, Refusal, Run, Terms};
+use driftlearn::{ModelSpec, Session};
+
+use crate::exit::Usage;
 
 #[derive(Clone, Copy)]
 enum Every {
@@ -49,6 +52,42 @@ fn every(text: &str) -> Result<Every, &'static str> {
     let time = [('s', 1.0), ('m', 60.0), ('h', 3600.0)].into_iter().find_map(in_unit);
     let rows = text.parse().ok().map(Every::Rows);
     rows.or(time.map(Every::Time)).ok_or("expected a number of rows from 1, or a time such as 10s")
+}
+
+/// For a flag that differs from what the checkpoint at `path` was made with.
+pub fn cannot_change(path: &Path, flag: &str, own: &str) -> Error {
+    anyhow!(Usage(format!(
+        "{} was made with {flag} {own}, which cannot change; leave {flag} out, or start another checkpoint",
+        path.display()
+    )))
+}
+
+/// Fails if --model or --seed asks for another model than the stored one.
+pub fn check_model(
+    path: &Path,
+    stored: &Session,
+    spec: Option<&ModelSpec>,
+    seed: Option<u64>,
+) -> Result<(), Error> {
+    // The same words stand for the same model even if a later release has other defaults.
+    if spec.is_some_and(|spec| {
+        spec.to_string() != stored.name() && spec.in_full() != stored.spec().in_full()
+    }) {
+        return Err(cannot_change(path, "--model", stored.name()));
+    }
+    if seed.is_some_and(|seed| seed != stored.seed()) {
+        return Err(cannot_change(path, "--seed", &stored.seed().to_string()));
+    }
+    Ok(())
+}
+
+/// Fails if --target names another column than the stored one.
+pub fn check_target(path: &Path, stored: &Session, given: Option<String>) -> Result<(), Error> {
+    let target = &stored.schema().target;
+    let is_other = |given: String| {
+        given.to_lowercase() != target.to_lowercase() && given.parse::<usize>().is_err()
+    };
+    if given.is_some_and(is_other) { Err(cannot_change(path, "--target", target)) } else { Ok(()) }
 }
 
 impl Checkpointing {

@@ -42,7 +42,11 @@ fn every_model() -> Vec<ModelSpec> {
     // Long chunks, so that what is allocated for each is not taken for a cost of every row.
     let learners = ModelSpec::learners().into_iter().map(|learner| {
         let chunk = learner.keys.iter().find(|key| key.about.starts_with("Rows learned at a time"));
-        chunk.map_or(learner.name.to_owned(), |key| format!("{}:{}=1000", learner.name, key.name))
+        let starts_early = learner.keys.iter().any(|key| key.name == "early_start");
+        let start = if starts_early { ",early_start=false" } else { "" };
+        chunk.map_or(learner.name.to_owned(), |key| {
+            format!("{}:{}=2500{start}", learner.name, key.name)
+        })
     });
     let stages = ModelSpec::stages().into_iter().map(|stage| format!("{}+gnb", stage.name));
     learners.chain(stages).map(|spec| spec.parse().unwrap()).collect()

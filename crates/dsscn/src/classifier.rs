@@ -1,29 +1,49 @@
 //! The stack as a classifier that takes one row at a time.
 
 use drift::{Detector, Hoeffding};
+use prep::Varying;
+use scn::Correction;
+use stream::age::BANDS;
 use stream::settings::check_range;
 use stream::{
-    Batch, Build, Chunker, Classifier, Context, Covariance, Gauge, Prediction, Predictions, Result,
-    Rows, Settings, check_budget, check_class, check_complete, check_state, heap_bytes,
+    Batch, Build, Chunker, Classifier, Context, Covariance, Features, Gauge, LateLabel, Prediction,
+    Predictions, Result, Rows, Settings, check_budget, check_class, check_complete, check_state,
+    heap_bytes,
 };
 
 use crate::DsscnBlueprint;
 use crate::layer::Layer;
-use crate::stack::{Stack, run};
+use crate::pass::run;
+use crate::rows::Passed;
+use crate::stack::Stack;
+use crate::trust::Trust;
 
 /// Rows predicted together: enough to fill the vector lanes, few enough to stay in cache.
 const TILE: usize = 64;
-/// Scores are made positive by a curve that bends within about this distance of 0.
-const SOFTNESS: f64 = 0.05;
 
 stream::stored! {
-    /// A DSSCN, whose drift detector is a `D`. It answers with the majority until its first chunk is
-    /// full.
+    /// A DSSCN, whose drift detector is a `D`. It answers with the majority until it has learned its
+    /// first few rows.
     #[derive(Clone, Debug)]
     pub struct Dsscn<D: Detector = Hoeffding> {
-        chunker: Chunker,
-        stack: Stack<D>,
-        budget: usize,
+        pub(crate) chunker: Chunker,
+        pub(crate) stack: Stack<D>,
+        #[serde(default)]
+        pub(crate) correction: Correction,
+        #[serde(default)]
+        pub(crate) trust: [Trust; BANDS],
+        /// How many rows late the last label was.
+        #[serde(default)]
+        pub(crate) last_delay: u64,
+        /// The features that it keeps room for, whether they have varied or not.
+        #[serde(default)]
+        expected_width: usize,
+        pub(crate) budget: usize,
+    }
+    transient {
+        scratch: Prediction,
+        /// For running the layers.
+        space: Vec<f64>,
     }
 }
 
@@ -34,51 +54,73 @@ impl<D: Detector + Clone> Build for DsscnBlueprint<D> {
         self.stack.validate().and(self.layer.validate())?;
         let width = context.numeric_width()?;
         check_range("features", width, 1..)?;
-        context.left_after(self.bytes_for(width, 2))?;
+        let expected_width = context.expected_width().max(1);
+        context.left_after(self.bytes_for([width, expected_width], 2, false))?;
         let stack = Stack {
             parts: self.clone(),
             layers: Vec::new(),
-            features: Covariance::new(width),
+            varying: Varying::new(width),
+            features: Covariance::new(0),
             held: Batch::new(width),
             rng: context.rng(),
             drifts: 0,
             warnings: 0,
+            recalls: 0,
+        };
+        let chunker = if self.stack.early_start {
+            Chunker::growing(width, self.stack.chunk, 1)
+        } else {
+            Chunker::new(width, self.stack.chunk)
         };
         Ok(Dsscn {
-            chunker: Chunker::new(width, self.stack.chunk),
+            chunker,
             stack,
+            correction: Correction::default(),
+            trust: Default::default(),
+            last_delay: 0,
+            expected_width,
             budget: context.budget(),
+            scratch: Prediction::new(),
+            space: Vec::new(),
         })
     }
 }
 
 impl<D: Detector> Dsscn<D> {
-    /// Writes the answer for one row of a block from the top layer's outputs for it. Least squares
-    /// aims those at the probabilities, but they can fall below 0.
-    fn answer(&self, outputs: &[f64], row: usize, rows: usize, out: &mut Prediction) {
-        let counts = self.chunker.counts().weights();
-        if outputs.is_empty() {
-            return out.set_proportional(counts);
-        }
-        let scores =
-            outputs[row..].iter().step_by(rows).chain(std::iter::repeat(&f64::NEG_INFINITY));
-        for ((share, score), &count) in out.begin(counts.len()).iter_mut().zip(scores).zip(counts) {
-            let reach = (score * score + SOFTNESS * SOFTNESS).sqrt() + score.abs();
-            let positive = if *score > 0.0 { reach } else { SOFTNESS * SOFTNESS / reach };
-            *share = if count > 0.0 { positive } else { 0.0 };
-        }
-        out.normalise();
+    fn learn_labelled(
+        &mut self,
+        x: &[f64],
+        class: usize,
+        late: Option<LateLabel<'_>>,
+    ) -> Result<()> {
+        self.check_row(x, class)?;
+        let asked = if self.stack.parts.stack.has_hints() { &self.stack.layers[..] } else { &[] };
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let mut space = std::mem::take(&mut self.space);
+        let outputs = run(asked, (Rows::one(x), self.stack.varying.positions()), &mut space);
+        let learned = self.learn_row(Passed { x, outputs, row: 0 }, class, late, &mut scratch);
+        self.scratch = scratch;
+        self.space = space;
+        learned
     }
 
     fn restore(&mut self) -> Result<()> {
-        let (Stack { parts, layers, features, held, .. }, width) =
-            (&self.stack, self.chunker.width());
+        let Stack { parts, layers, varying, features, held, .. } = &self.stack;
+        let (width, used) = (self.chunker.width(), varying.positions().len());
         parts.stack.validate().and(parts.layer.validate())?;
         self.chunker.check_waiting(|x| check_complete(x, width))?;
-        layers.iter().try_for_each(|layer| layer.check(width, self.n_classes()))?;
-        let known = held.labels().iter().all(|&class| class < self.n_classes());
-        let fits = width > 0 && features.means().len() == width && held.rows().width() == width;
-        check_state(known && fits, "a stack's statistics do not fit its rows")
+        held.rows().iter().try_for_each(|x| check_complete(x, width))?;
+        layers.iter().try_for_each(|layer| layer.check(used, self.n_classes()))?;
+        self.trust.iter().try_for_each(Trust::check)?;
+        let [terms, outputs] = self.correction.size();
+        let fits = width > 0
+            && [varying.full_width(), held.rows().width()] == [width; 2]
+            && held.labels().iter().all(|&class| class < self.n_classes())
+            && features.means().len() <= used
+            && self.expected_width <= width
+            && terms <= 1 + layers.last().map_or(0, |top| top.network.width())
+            && outputs <= self.n_classes();
+        check_state(fits, "a stack's statistics do not fit its rows")
     }
 }
 
@@ -87,21 +129,38 @@ impl<D: Detector> Classifier for Dsscn<D> {
         check_complete(x, self.chunker.width())?;
         if class >= self.n_classes() {
             check_class(class)?;
-            check_budget(self.stack.parts.bytes_for(x.len(), class + 1), self.budget)?;
+            let used = self.stack.varying.positions().len().max(self.expected_width);
+            check_budget(
+                self.stack.parts.bytes_for([x.len(), used], class + 1, false),
+                self.budget,
+            )?;
         }
         Ok(())
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
-        self.check_row(x, class)?;
-        self.chunker.push(x, class, |chunk| self.stack.learn(chunk))
+        self.learn_labelled(x, class, None)
+    }
+
+    fn learn_late(&mut self, x: &[f64], class: usize, memo: &[f64], age: u64) -> Result<()> {
+        self.learn_labelled(x, class, Some(LateLabel::new(memo, age)))
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
+        self.predict_with_tokens(Features::from(x).aged(self.last_delay.saturating_add(1)), out)
+    }
+
+    fn minds_age(&self) -> bool {
+        self.stack.parts.stack.has_hints()
+    }
+
+    fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
+        let x = features.x;
         check_complete(x, self.chunker.width())?;
-        let row = Rows::new(x, x.len())?;
         out.with_scratch(|scratch, out| {
-            self.answer(run(&self.stack.layers, row, scratch, |_| {}), 0, 1, out)
+            let row = (Rows::one(x), self.stack.varying.positions());
+            let outputs = run(&self.stack.layers, row, scratch);
+            self.answer(Passed { x, outputs, row: 0 }, features.age, out);
         });
         Ok(())
     }
@@ -118,11 +177,14 @@ impl<D: Detector> Classifier for Dsscn<D> {
             check_complete(first, self.chunker.width())?;
             let tile = rows.slice(start..rows.len().min(start + TILE.min(self.chunker.room())));
             out.with_scratch(|scratch, out| {
-                let outputs = run(&self.stack.layers, tile, scratch, |_| {});
+                let outputs =
+                    run(&self.stack.layers, (tile, self.stack.varying.positions()), scratch);
                 labelled.by_ref().take(tile.len()).enumerate().try_for_each(|(row, (x, class))| {
                     out.push_with(|answer| {
-                        self.answer(outputs, row, tile.len(), answer);
-                        self.learn_one(x, class)
+                        let passed = Passed { x, outputs, row };
+                        self.check_row(x, class)?;
+                        self.answer(passed, 1, answer);
+                        self.learn_row(passed, class, None, answer)
                     })
                 })
             })?;
@@ -136,7 +198,7 @@ impl<D: Detector> Classifier for Dsscn<D> {
     }
 
     fn memory_bytes(&self) -> usize {
-        let Stack { parts, layers, features, held, .. } = &self.stack;
+        let Stack { parts, layers, varying, features, held, .. } = &self.stack;
         let detector =
             parts.detector.as_ref().map_or(0, |detector| detector.memory_bytes() - size_of::<D>());
         let layers = heap_bytes(layers) + layers.iter().map(Layer::heap_bytes).sum::<usize>();
@@ -146,16 +208,22 @@ impl<D: Detector> Classifier for Dsscn<D> {
             + layers
             + features.heap_bytes()
             + held.heap_bytes()
+            + varying.heap_bytes()
+            + self.correction.heap_bytes()
+            + self.scratch.heap_bytes()
+            + heap_bytes(&self.space)
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        let Stack { parts, layers, drifts, warnings, .. } = &self.stack;
+        let Stack { parts, layers, varying, drifts, warnings, recalls, .. } = &self.stack;
         let scopes: Vec<f64> = layers.iter().flat_map(|layer| layer.network.scopes()).collect();
         let counts = [
             ("layers", layers.len() as u64),
             ("nodes", scopes.len() as u64),
             ("drifts", *drifts),
             ("warnings", *warnings),
+            ("recalls", *recalls),
+            ("features_in_use", varying.positions().len() as u64),
         ];
         let mut gauges: Vec<Gauge> =
             counts.map(|(name, count)| Gauge::new(name, count as f64)).into();
@@ -170,11 +238,9 @@ impl<D: Detector> Classifier for Dsscn<D> {
             .into_iter()
             .filter(|_| parts.stack.weighting)
             .flat_map(|top| &top.view.weights);
-        gauges.extend(
-            weights
-                .zip(1..)
-                .map(|(&weight, feature)| Gauge::new(format!("feature_weight_{feature}"), weight)),
-        );
+        for (&weight, position) in weights.zip(varying.positions()) {
+            gauges.push(Gauge::new(format!("feature_weight_{}", position + 1), weight));
+        }
         gauges
     }
 }

@@ -1,8 +1,11 @@
 //! One layer: a network, and how the rows are presented to it.
 
+use prep::RobustMoments;
 use scn::Escn;
 use serde::{Deserialize, Serialize};
-use stream::{Covariance, Result, check_parameters, check_state, heap_bytes};
+use stream::{Moments, Result, check_parameters, check_state, heap_bytes, widen_rows};
+
+use crate::recall::MOST_CREDIT;
 
 /// How raw features are scaled and weighted. A frozen layer keeps its last view, because its weights
 /// are valid only for that.
@@ -15,13 +18,10 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub(crate) fn new(features: &Covariance, weighting: bool) -> Self {
-        let means = features.means().to_vec();
-        let scale =
-            |feature| features.spread(feature).map_or(0.0, |deviation| 1.0 / (3.0 * deviation));
-        let weights =
-            if weighting { metrics::mici_weights(features) } else { vec![1.0; means.len()] };
-        Self { scales: (0..means.len()).map(scale).collect(), means, weights }
+    pub(crate) fn new(features: &[RobustMoments], weights: Vec<f64>) -> Self {
+        let means = features.iter().map(RobustMoments::mean).collect();
+        let scales = features.iter().map(|feature| feature.factor() / 3.0).collect();
+        Self { means, scales, weights }
     }
 
     /// A raw value on the scale from -1 to 1.
@@ -37,13 +37,20 @@ pub(crate) struct Layer {
     pub(crate) view: View,
     /// For each class, how far its output in the layer below shifts each feature.
     pub(crate) projection: Vec<f64>,
+    /// Its share of the answer, where the top layer's is 1. It grows while it is the better of the two.
+    #[serde(default)]
+    pub(crate) credit: f64,
+    /// How often it was wrong while it was on top.
+    #[serde(default)]
+    pub(crate) record: Moments,
 }
 
 impl Layer {
-    /// Writes the network's input for a block of rows, from their features and the outputs below.
+    /// Writes the network's input for a block of rows, from their features and the outputs below. It has
+    /// none of the features that came into use after it was frozen.
     pub(crate) fn present(&self, columns: &[f64], below: &[f64], inputs: &mut [f64]) {
         let width = self.network.width();
-        let rows = (columns.len() / width).max(1);
+        let rows = (inputs.len() / width).max(1);
         for (feature, (inputs, column)) in
             inputs.chunks_exact_mut(rows).zip(columns.chunks_exact(rows)).enumerate()
         {
@@ -66,20 +73,28 @@ impl Layer {
         }
     }
 
+    /// Takes a newer view, which may have more features.
+    pub(crate) fn adopt(&mut self, view: View) {
+        let width = view.weights.len();
+        self.projection = widen_rows(&self.projection, self.network.width(), width);
+        self.network.widen(width);
+        self.view = view;
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         self.network.heap_bytes() + 3 * heap_bytes(&self.view.means) + heap_bytes(&self.projection)
     }
 
-    pub(crate) fn check(&self, width: usize, classes: usize) -> Result<()> {
+    pub(crate) fn check(&self, most_width: usize, classes: usize) -> Result<()> {
+        let width = self.network.width();
         let View { means, scales, weights } = &self.view;
         [means, scales, weights]
             .into_iter()
             .try_for_each(|values| check_parameters(values, width))?;
         check_parameters(&self.projection, self.projection.len())?;
-        let network = &self.network;
-        check_state(
-            network.width() == width && (1..=classes).contains(&network.n_classes()),
-            "a layer does not fit its stack",
-        )
+        let fits = width <= most_width
+            && (1..=classes).contains(&self.network.n_classes())
+            && (0.0..=MOST_CREDIT).contains(&self.credit);
+        check_state(fits, "a layer does not fit its stack")
     }
 }

@@ -1,8 +1,8 @@
 //! The deep stacked stochastic configuration network of Pratama and Wang (2019).
 //!
 //! It is a stack of evolving fuzzy networks ([`scn::Escn`]) that learns a chunk of rows at a time.
-//! Only the top layer learns and answers; when a detector sees its error rise, a fresh layer goes on
-//! top. It scales its own input, and takes complete, numeric rows.
+//! Only the top layer learns; when a detector sees its error rise, a fresh layer goes on top, or an old one
+//! whose concept has returned. It scales its own input, and takes complete, numeric rows.
 //!
 //! ```
 //! use dsscn::stream::{Build, Classifier, Context};
@@ -22,8 +22,12 @@
 
 mod classifier;
 mod layer;
+mod pass;
+mod recall;
+mod rows;
 mod settings;
 mod stack;
+mod trust;
 
 pub use classifier::Dsscn;
 pub use settings::{DsscnBlueprint, DsscnSettings, Watched};

@@ -35,8 +35,12 @@ impl Detector for Script {
 /// A stack that has learned a chunk of each class in turn, all on the same rows, with a signal for
 /// each chunk after the first.
 fn scripted(settings: DsscnSettings, classes: &[usize], signals: &[Signal]) -> Dsscn<Script> {
-    let parts =
-        settings.chunk(50).with_parts(EscnSettings::default(), Some(Script(signals.to_vec())));
+    let parts = settings
+        .chunk(50)
+        .early_start(false)
+        .correction(false)
+        .recall(false)
+        .with_parts(EscnSettings::default(), Some(Script(signals.to_vec())));
     let mut model = parts.build(&Context::numeric(1)).unwrap();
     for &class in classes {
         (0..50).for_each(|row| model.learn_one(&[f64::from(row * 7 % 50)], class).unwrap());
@@ -148,4 +152,44 @@ fn the_options_conform_with_another_detector() {
     let settings = DsscnSettings::default().chunk(100).inherit(true).shift(0.3);
     let parts = settings.with_parts(EscnSettings::default().fade(0.9), Some(drift::Ddm::default()));
     Conformance::new(parts).needs_dense_rows().first_chunk(100).smaller(4000, 40).run().unwrap();
+}
+
+#[test]
+fn a_layer_is_recalled_when_its_concept_returns() {
+    let run = |settings: DsscnSettings| {
+        let mut model = settings.correction(false).build(&Context::numeric(2)).unwrap();
+        let mut rng = seeded_rng(1);
+        let mut right = 0;
+        for row in 0..18_000 {
+            let x: [f64; 2] = rng.random();
+            let class = usize::from(if row / 3000 % 2 == 0 { x[0] > x[1] } else { x[1] > 0.5 });
+            let has_just_returned = row >= 6000 && row % 3000 < 500;
+            right +=
+                usize::from(has_just_returned && model.predict_one(&x).unwrap() == Some(class));
+            model.learn_one(&x, class).unwrap();
+        }
+        (right as f64 / 2000.0, gauge(&model, "recalls"), gauge(&model, "layers"))
+    };
+    let (accuracy, recalls, layers) = run(DsscnSettings::default());
+    assert!(accuracy > 0.9, "{accuracy}");
+    assert!(recalls >= 3.0 && layers <= 3.0, "{recalls} recalls, {layers} layers");
+    assert!(run(DsscnSettings::default().recall(false)).0 < 0.4);
+}
+
+#[test]
+fn the_correction_follows_a_border_that_moves_within_a_chunk() {
+    let [corrected, plain] = [true, false].map(|correction| {
+        let settings = DsscnSettings::default().recall(false).correction(correction);
+        let mut model = settings.build(&Context::numeric(1)).unwrap();
+        let mut rng = seeded_rng(1);
+        let mut right = 0;
+        for row in 0..10_000 {
+            let x = [rng.random()];
+            let class = usize::from(x[0] > [0.2, 0.8][row / 200 % 2]);
+            right += usize::from(model.predict_one(&x).unwrap() == Some(class));
+            model.learn_one(&x, class).unwrap();
+        }
+        right
+    });
+    assert!(corrected > plain + 1000, "{corrected} against {plain}");
 }

@@ -11,8 +11,9 @@ use crate::{Answer, Chronicle, Summary};
 
 /// For each batch, predicts the whole target and then lets the model learn from all streams.
 ///
-/// The first batch only teaches. The target's labels are used for the score alone; the baselines, like
-/// the model, know only the sources' earlier labels.
+/// A model that knows nothing yet learns before it predicts, and so the first batch is not scored. The
+/// target's labels are used for the score alone; the baselines, like the model, know only the sources'
+/// earlier labels.
 #[derive(Clone, Debug, Default)]
 pub struct MultiStreamEvaluator {
     batches: u64,
@@ -46,11 +47,16 @@ impl MultiStreamEvaluator {
     ) -> Result<()> {
         self.answers.clear();
         let started = Instant::now();
-        target
-            .rows()
-            .iter()
-            .try_for_each(|x| self.answers.push_with(|answer| model.predict_into(x, answer)))?;
-        model.learn_streams(sources, target.rows())?;
+        let learns_first = self.batches == 0 && model.n_classes() == 0;
+        if learns_first {
+            model.learn_streams(sources, target.rows())?;
+        }
+        for x in target.rows().iter() {
+            self.answers.push_with(|answer| model.predict_into(x, answer))?;
+        }
+        if !learns_first {
+            model.learn_streams(sources, target.rows())?;
+        }
         self.model_time += started.elapsed();
 
         for (probabilities, label) in self.answers.iter().zip(target.labels()) {

@@ -1,7 +1,7 @@
 //! The interval type-2 multivariate Gaussian set.
 
 use stream::settings::{NON_NEGATIVE, check_range};
-use stream::{Result, check_complete, heap_bytes};
+use stream::{Result, check_complete, grow_exactly, heap_bytes, widen_rows};
 
 stream::stored! {
     /// A Gaussian bell whose centre is uncertain.
@@ -50,6 +50,17 @@ impl IntervalGaussian {
         Ok(())
     }
 
+    /// Adds features up to this width, of which any value belongs to the set.
+    pub fn widen(&mut self, width: usize) {
+        let before = self.centre.len();
+        if width > before {
+            self.factor = widen_rows(&self.factor, before, width);
+            grow_exactly(&mut self.factor, width * width, 0.0);
+            grow_exactly(&mut self.centre, width, 0.0);
+            self.measure();
+        }
+    }
+
     /// Replaces each entry of the factor, row by row, without allocating. Fails, and leaves the set
     /// unusable, on a number that is not finite.
     #[doc(hidden)]
@@ -92,10 +103,15 @@ impl IntervalGaussian {
         if self.factor.len() != width * width || !self.factor.iter().all(sound) {
             return Err(stream::Error::setting("factor", "square and finite", "another"));
         }
+        self.measure();
+        Ok(())
+    }
+
+    fn measure(&mut self) {
+        let width = self.centre.len();
         let half_width = |row: &[f64]| self.uncertainty * kernels::dot(row, row).sqrt();
         self.half_widths.clear();
         self.half_widths.reserve_exact(width);
         self.half_widths.extend(self.factor.chunks(width.max(1)).map(half_width));
-        Ok(())
     }
 }

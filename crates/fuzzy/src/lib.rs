@@ -1,7 +1,8 @@
 //! Fuzzy sets: regions with soft edges.
 //!
 //! A [`Partition`] covers a feature with terms such as *low* and *high*, a [`RuleBase`] infers class
-//! scores from rules about them, and a [`Sample`] of labelled rows weighs and shortens the rules.
+//! scores from rules about them, and a [`Sample`] of labelled rows weighs and shortens the rules, singly
+//! or in one [`Fit`].
 //! [`Clustering`] is kernel fuzzy c-means:
 //!
 //! ```
@@ -28,8 +29,10 @@
 //! # Ok::<(), fuzzy::Error>(())
 //! ```
 
+mod borders;
 mod clustering;
 mod defuzzify;
+mod fitting;
 mod interval_gaussian;
 mod partition;
 mod reduction;
@@ -38,6 +41,7 @@ mod sample;
 
 pub use clustering::{Clusterer, Clustering};
 pub use defuzzify::Defuzzifier;
+pub use fitting::{Fit, LOG_ODDS_PER_WEIGHT};
 pub use interval_gaussian::IntervalGaussian;
 pub use partition::{Partition, Peaks, membership, nearest_term};
 pub use reduction::TypeReduction;

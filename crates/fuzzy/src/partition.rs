@@ -13,15 +13,21 @@ pub enum Peaks {
     Quantile,
     /// Evenly from the least value to the greatest.
     Range,
+    /// Between the values at which the classes change. That needs [labels](Partition::fit_to_classes), and
+    /// is `Quantile` without them.
+    Borders,
 }
 
 stream::stored! {
-    /// Triangular terms whose memberships sum to 1, the outer two flat beyond their peaks; or, for a
+    /// Triangles or trapezoids whose memberships sum to 1, the outer two flat beyond their peaks; or, for a
     /// nominal feature, one crisp term for each category, numbered by its code.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Partition {
         /// Rising; none for categories.
         peaks: Vec<f64>,
+        /// For trapezoids: where the flat top ends that starts at each peak.
+        #[serde(default)]
+        ends: Vec<f64>,
     }
 }
 
@@ -41,7 +47,18 @@ pub fn nearest_term(position: f64) -> Option<u32> {
 impl Partition {
     /// The partition of a nominal feature.
     pub fn categories() -> Self {
-        Self { peaks: Vec::new() }
+        Self { peaks: Vec::new(), ends: Vec::new() }
+    }
+
+    /// Trapezoids with these flat tops, which must rise without touching.
+    pub(crate) fn with_tops(tops: &[[f64; 2]]) -> Self {
+        let side = |side: usize| tops.iter().map(|top| top[side]).collect();
+        Self { peaks: side(0), ends: side(1) }
+    }
+
+    #[inline]
+    fn end(&self, term: usize) -> f64 {
+        self.ends.get(term).copied().unwrap_or(self.peaks[term])
     }
 
     /// Up to `terms` terms over `values`, which it may reorder; equal peaks are merged.
@@ -63,7 +80,7 @@ impl Partition {
         let peak = |term: usize| {
             let (ranks, part) = match placing {
                 Peaks::Range => ([0, last], term),
-                Peaks::Quantile => {
+                Peaks::Quantile | Peaks::Borders => {
                     let (rank, part) = (term * last / (terms - 1), term * last % (terms - 1));
                     ([rank, rank + usize::from(part > 0)], part)
                 }
@@ -73,7 +90,7 @@ impl Partition {
         };
         let mut peaks = Vec::from_iter((0..terms).map(peak));
         peaks.dedup();
-        Ok(Self { peaks })
+        Ok(Self { peaks, ends: Vec::new() })
     }
 
     /// The peaks, rising; none for categories.
@@ -81,7 +98,7 @@ impl Partition {
         &self.peaks
     }
 
-    /// Where a value lies: 0 at the first peak or below, 1 at the second, and so on. A category's
+    /// Where a value lies: 0 at the first term's top or below, 1 at the second's, and so on. A category's
     /// position is its code. NaN stays NaN.
     #[inline]
     pub fn position(&self, value: f64) -> f64 {
@@ -91,7 +108,8 @@ impl Partition {
         let passed = self.peaks.iter().filter(|&&peak| peak <= value).count();
         match (passed.checked_sub(1), self.peaks.get(passed)) {
             (Some(term), Some(next)) => {
-                term as f64 + (value - self.peaks[term]) / (next - self.peaks[term])
+                let end = self.end(term);
+                term as f64 + (value - end).max(0.0) / (next - end)
             }
             (term, _) => term.unwrap_or(0) as f64,
         }
@@ -100,11 +118,9 @@ impl Partition {
     /// The term here that stands for `term` of an `older` partition of the same feature.
     #[doc(hidden)]
     pub fn carry_over(&self, older: &Self, term: u32) -> u32 {
-        older
-            .peaks
-            .get(term as usize)
-            .and_then(|&peak| nearest_term(self.position(peak)))
-            .unwrap_or(term)
+        let middle = |peak: &f64| peak.midpoint(older.end(term as usize));
+        let value = older.peaks.get(term as usize).map(middle);
+        value.and_then(|value| nearest_term(self.position(value))).unwrap_or(term)
     }
 
     /// Whether it has this term.
@@ -124,23 +140,28 @@ impl Partition {
             5 => &["very low", "low", "medium", "high", "very high"],
             _ => &[],
         };
-        Predicate::Near {
-            term: names
-                .get(index)
-                .map_or_else(|| format!("at level {} of {terms}", index + 1), |&name| name.into()),
-            from: index.checked_sub(1).map(|before| self.peaks[before]),
-            peak: self.peaks[index],
-            to: self.peaks.get(index + 1).copied(),
+        let numbered = || format!("at level {} of {terms}", index + 1);
+        let term = names.get(index).map_or_else(numbered, |&name| name.into());
+        let from = index.checked_sub(1).map(|before| self.end(before));
+        let (peak, to) = (self.peaks[index], self.peaks.get(index + 1).copied());
+        match self.ends.get(index) {
+            Some(&end) => Predicate::Within { term, from, top: [peak, end], to },
+            None => Predicate::Near { term, from, peak, to },
         }
     }
 
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.peaks)
+        heap_bytes(&self.peaks) + heap_bytes(&self.ends)
     }
 
     fn restore(&mut self) -> Result<()> {
         check_complete(&self.peaks, self.peaks.len())?;
-        check_state(self.peaks.is_sorted_by(|a, b| a < b), "a feature's terms are out of order")
+        check_complete(&self.ends, if self.ends.is_empty() { 0 } else { self.peaks.len() })?;
+        let is_in_place = |term: usize| {
+            let next = self.peaks.get(term + 1).copied().unwrap_or(f64::INFINITY);
+            (self.peaks[term]..next).contains(&self.end(term))
+        };
+        check_state((0..self.peaks.len()).all(is_in_place), "a feature's terms are out of order")
     }
 }

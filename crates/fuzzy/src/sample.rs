@@ -17,6 +17,8 @@ pub enum Weighting {
     Margin,
     /// By the share of all rows that have its class and its terms.
     Count,
+    /// Together with the others, by a [`Fit`](crate::Fit). A rule that is weighed alone gets its margin.
+    Fitted,
 }
 
 /// The positions of labelled rows, feature by feature and within that class by class.
@@ -110,7 +112,18 @@ impl Sample {
         rule.conditions.sort_unstable();
     }
 
-    fn rows_of(&self, class: usize) -> std::ops::Range<usize> {
+    pub(crate) fn len(&self) -> usize {
+        self.strengths.len()
+    }
+
+    /// The strength of these conditions on each row.
+    pub(crate) fn strengths_of(&self, conditions: &[(usize, u32)]) -> Vec<f64> {
+        let mut strengths = vec![self.connective.neutral(); self.len()];
+        conditions.iter().for_each(|&condition| self.join_into(condition, &mut strengths));
+        strengths
+    }
+
+    pub(crate) fn rows_of(&self, class: usize) -> std::ops::Range<usize> {
         self.starts[class]..self.starts[class + 1]
     }
 
@@ -124,11 +137,16 @@ impl Sample {
         (own + imagined * self.share(class)) / (total + imagined)
     }
 
-    fn join(&mut self, (feature, term): (usize, u32)) {
-        let (positions, joint) =
-            (&self.positions[feature * self.strengths.len()..], self.connective);
-        for (strength, &position) in self.strengths.iter_mut().zip(positions) {
-            *strength = joint.join(*strength, membership(position, term));
+    fn join(&mut self, condition: (usize, u32)) {
+        let mut strengths = std::mem::take(&mut self.strengths);
+        self.join_into(condition, &mut strengths);
+        self.strengths = strengths;
+    }
+
+    pub(crate) fn join_into(&self, (feature, term): (usize, u32), strengths: &mut [f64]) {
+        let positions = &self.positions[feature * strengths.len()..];
+        for (strength, &position) in strengths.iter_mut().zip(positions) {
+            *strength = self.connective.join(*strength, membership(position, term));
         }
     }
 
@@ -152,7 +170,7 @@ impl Sample {
 
 /// Sums in eight lanes, so that the loop vectorises and gives the same bits however it is compiled.
 #[inline]
-fn sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub(crate) fn sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((a, a_rest), (b, b_rest), mut lanes) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
     for (a, b) in a.iter().zip(b) {
         lanes = std::array::from_fn(|lane| lanes[lane] + term(a[lane], b[lane]));

@@ -16,7 +16,8 @@
 //! ```
 //!
 //! To put the fields before a learner, with their ranges fixed on the first rows as in the paper, use
-//! `prep::StageSettings::new(fields, learner).calibrate(rows)`.
+//! `prep::StageSettings::new(fields, learner).calibrate(rows)`. Add `.late(true)` if a feature may
+//! be constant at first.
 
 use stream::{
     BuildTransformer, Context, Extent, Feature, FeatureKind, Result, Schema, Settings, Shape,

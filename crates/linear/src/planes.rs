@@ -66,6 +66,17 @@ impl Planes {
         Explanation::of_influences(schema, influences.collect())
     }
 
+    /// Adds features with a weight of 0 until there are so many.
+    pub(crate) fn widen(&mut self, width: usize) {
+        let mut values = Vec::with_capacity(self.iter().len() * (width + 1));
+        for (weights, bias) in self.iter() {
+            values.extend(weights);
+            values.extend(std::iter::repeat_n(0.0, width - self.width));
+            values.push(bias);
+        }
+        *self = Self { width, values };
+    }
+
     /// Adds zero planes until there are `planes`.
     pub(crate) fn grow(&mut self, planes: usize) {
         grow_exactly(&mut self.values, planes * (self.width + 1), 0.0);

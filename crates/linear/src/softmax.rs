@@ -85,7 +85,23 @@ impl Softmax {
         &self.planes
     }
 
-    fn bytes_for(width: usize, classes: usize) -> usize {
+    /// The number of features.
+    pub fn width(&self) -> usize {
+        self.planes.width()
+    }
+
+    /// Adds features until there are so many, as if they had been 0 so far. The budget is not checked.
+    #[doc(hidden)]
+    #[inline]
+    pub fn widen(&mut self, width: usize) {
+        if width > self.width() {
+            self.planes.widen(width);
+            self.squares.widen(width);
+        }
+    }
+
+    /// The most bytes that it takes.
+    pub fn bytes_for(width: usize, classes: usize) -> usize {
         size_of::<Self>() + 2 * Planes::bytes_for(width + 1, classes)
     }
 

@@ -1,5 +1,6 @@
 //! The ensemble as a classifier that takes one row at a time.
 
+use prep::Varying;
 use qiea::{Mixed, Optimiser};
 use stream::{
     Batch, Build, Chunker, Classifier, Context, Gauge, Moments, Prediction, Result, Rows, Settings,
@@ -22,6 +23,9 @@ stream::stored! {
     pub struct Neve<N: Optimiser = Mixed, V: Optimiser = Mixed> {
         chunker: Chunker,
         ensemble: Ensemble<N, V>,
+        /// The features that it keeps room for, whether they have varied or not.
+        #[serde(default)]
+        expected_width: usize,
         budget: usize,
     }
 }
@@ -39,12 +43,16 @@ impl<N: Optimiser + Clone, V: Optimiser + Clone> Build for NeveBlueprint<N, V> {
     fn build(&self, context: &Context) -> Result<Neve<N, V>> {
         self.validate()?;
         let width = context.numeric_width()?;
-        context.left_after(self.bytes_for(width, 2))?;
+        let expected_width = context.expected_width();
+        context.left_after(self.bytes_for([width, expected_width], 2))?;
+        let varying = Varying::new(width);
         let ensemble = Ensemble {
             parts: self.clone(),
             members: Vec::new(),
-            layout: Layout::new(width, self.settings.hidden, 0),
-            features: vec![Moments::default(); width],
+            layout: Layout::new(varying.positions().len(), self.settings.hidden, 0),
+            varying,
+            earlier: Batch::new(width),
+            errors: Moments::default(),
             reference: Batch::new(width),
             interlude: Interlude::default(),
             rng: context.rng(),
@@ -52,15 +60,17 @@ impl<N: Optimiser + Clone, V: Optimiser + Clone> Build for NeveBlueprint<N, V> {
             drifts: 0,
             workers: Workers::new(context.threads()),
         };
-        Ok(Neve {
-            chunker: Chunker::new(width, self.settings.block),
-            ensemble,
-            budget: context.budget(),
-        })
+        let chunker = if self.settings.early_start {
+            Chunker::growing(width, self.settings.block, 8)
+        } else {
+            Chunker::new(width, self.settings.block)
+        };
+        Ok(Neve { chunker, ensemble, expected_width, budget: context.budget() })
     }
 }
 
 impl<N: Optimiser, V: Optimiser> Neve<N, V> {
+    /// `x` has the features in use.
     fn vote(&self, x: &[f64], out: &mut Prediction) {
         let (Ensemble { parts, members, .. }, counts) =
             (&self.ensemble, self.chunker.counts().weights());
@@ -81,16 +91,19 @@ impl<N: Optimiser, V: Optimiser> Neve<N, V> {
 
     fn restore(&mut self) -> Result<()> {
         let (width, classes) = (self.chunker.width(), self.n_classes());
-        let Ensemble { parts, members, layout, features, reference, interlude, .. } =
+        let Ensemble { parts, members, layout, varying, earlier, reference, interlude, .. } =
             &mut self.ensemble;
         parts.validate()?;
         self.chunker.check_waiting(|x| check_complete(x, width))?;
-        reference.rows().iter().try_for_each(|x| check_complete(x, width))?;
-        let fits = *layout
-            == Layout::new(width, parts.settings.hidden, layout.classes.min(classes))
-            && [features.len(), reference.rows().width()] == [width; 2]
-            && reference.labels().iter().all(|&class| class < layout.classes)
-            && interlude.shift.as_ref().is_none_or(|shift| shift.width() == width);
+        let kept = || reference.iter().chain(earlier.iter());
+        kept().try_for_each(|(x, _)| check_complete(x, width))?;
+        let used = varying.positions().len();
+        let fits = *layout == Layout::new(used, parts.settings.hidden, layout.classes.min(classes))
+            && [varying.full_width(), reference.rows().width(), earlier.rows().width()]
+                == [width; 3]
+            && self.expected_width <= width
+            && kept().all(|(_, class)| class < layout.classes)
+            && interlude.shift.as_ref().is_none_or(|shift| shift.width() == used);
         check_state(fits, "an ensemble's statistics do not fit its rows")?;
         members.iter_mut().try_for_each(|member| member.restore(*layout, parts.settings.curve()))
     }
@@ -101,21 +114,27 @@ impl<N: Optimiser, V: Optimiser> Classifier for Neve<N, V> {
         check_complete(x, self.chunker.width())?;
         if class >= self.n_classes() {
             check_class(class)?;
-            check_budget(self.ensemble.parts.bytes_for(x.len(), class + 1), self.budget)?;
+            let used = self.ensemble.layout.inputs.max(self.expected_width);
+            check_budget(self.ensemble.parts.bytes_for([x.len(), used], class + 1), self.budget)?;
         }
         Ok(())
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
         self.check_row(x, class)?;
-        self.chunker.push(x, class, |block| self.ensemble.learn(block))
+        self.chunker.push(x, class, |block| self.ensemble.learn(block, self.budget))
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
-        let Some(shift) = &self.ensemble.interlude.shift else {
-            return check_complete(x, self.chunker.width()).map(|()| self.vote(x, out));
-        };
-        out.with_scratch(|moved, out| shift.undo(x, moved).map(|()| self.vote(moved, out)))
+        check_complete(x, self.chunker.width())?;
+        out.with_scratch(|used, out| {
+            used.extend(self.ensemble.varying.select(x));
+            let Some(shift) = &self.ensemble.interlude.shift else {
+                self.vote(used, out);
+                return Ok(());
+            };
+            out.with_scratch(|moved, out| shift.undo(used, moved).map(|()| self.vote(moved, out)))
+        })
     }
 
     fn set_threads(&mut self, threads: usize) {
@@ -140,11 +159,12 @@ impl<N: Optimiser, V: Optimiser> Classifier for Neve<N, V> {
     }
 
     fn memory_bytes(&self) -> usize {
-        let Ensemble { members, features, reference, interlude, .. } = &self.ensemble;
+        let Ensemble { members, varying, earlier, reference, interlude, .. } = &self.ensemble;
         let networks = heap_bytes(members) + members.iter().map(Member::heap_bytes).sum::<usize>();
         let detection =
             reference.heap_bytes() + interlude.shift.as_ref().map_or(0, drift::Shift::heap_bytes);
-        size_of::<Self>() + self.chunker.heap_bytes() + heap_bytes(features) + networks + detection
+        let rows = self.chunker.heap_bytes() + earlier.heap_bytes();
+        size_of::<Self>() + rows + varying.heap_bytes() + networks + detection
     }
 
     fn gauges(&self) -> Vec<Gauge> {
@@ -155,6 +175,7 @@ impl<N: Optimiser, V: Optimiser> Classifier for Neve<N, V> {
             ("nodes", nodes as u64),
             ("trained", *births),
             ("drifts", *drifts),
+            ("features_in_use", self.ensemble.layout.inputs as u64),
         ];
         counts.map(|(name, count)| Gauge::new(name, count as f64)).into()
     }

@@ -2,9 +2,12 @@
 
 use kernels::{SquashedNetwork, Tile, Tiles};
 use qiea::{Individual, Optimiser, Population, Search, Space};
-use stream::{Batch, Result};
+use rand::seq::SliceRandom;
+use rand::{Rng as _, RngExt};
+use stream::{Batch, Result, Rng};
 use workers::{Rounds, Workers};
 
+use crate::descent::Descent;
 use crate::genome::Layout;
 use crate::member::{Member, Scaling};
 use crate::{NeveBlueprint, NeveSettings, Voting};
@@ -18,23 +21,37 @@ struct Training<'a, S> {
     tiles: Tiles,
     layout: Layout,
     settings: &'a NeveSettings,
+    /// The genes that gradient descent has settled, if the search is for the switches alone.
+    settled: Option<Individual<'a>>,
+}
+
+impl<S> Training<'_, S> {
+    /// All the genes of an individual of the search. `bits` is room for them.
+    #[inline]
+    fn genome<'a>(&'a self, found: Individual<'a>, bits: &'a mut Vec<bool>) -> Individual<'a> {
+        let Some(settled) = self.settled else { return found };
+        found.bits.clone_into(bits);
+        bits.extend_from_slice(&settled.bits[found.bits.len()..]);
+        Individual::new(bits, settled.reals)
+    }
 }
 
 impl<S: Search + Send + Sync> Rounds for Training<'_, S> {
-    type Scratch = (SquashedNetwork, Vec<Tile>);
+    type Scratch = (SquashedNetwork, Vec<Tile>, Vec<bool>);
     type Error = stream::Error;
 
     fn scratch(&self) -> Self::Scratch {
-        (self.layout.empty_network(), Vec::new())
+        (self.layout.empty_network(), Vec::new(), Vec::new())
     }
 
     fn jobs(&self) -> Option<usize> {
         self.search.ask().map(Population::len)
     }
 
-    fn run(&self, job: usize, (network, scratch): &mut Self::Scratch) -> f64 {
+    fn run(&self, job: usize, (network, scratch, bits): &mut Self::Scratch) -> f64 {
         self.search.ask().map_or(f64::NAN, |generation| {
-            self.layout.decode(generation.get(job), self.settings.curve(), network);
+            let genome = self.genome(generation.get(job), bits);
+            self.layout.decode(genome, self.settings.curve(), network);
             self.settings.loss(network.fit(&self.tiles, scratch))
         })
     }
@@ -55,38 +72,75 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
         members.iter().map(loss).collect()
     }
 
+    /// A new network for a block. `earlier` are the rows before it that gradient descent rehearses.
     pub(crate) fn evolve_network(
         &self,
-        (block, scaling): (&Batch, Scaling),
+        (block, earlier, scaling): (&Batch, &Batch, Scaling),
         (layout, parent): (Layout, Option<&Member>),
-        seed: u64,
+        rng: &mut Rng,
         workers: &Workers,
     ) -> Result<Member> {
-        let (space, curve, mut tiles) = (layout.space()?, self.settings.curve(), Tiles::default());
+        let mut genes = parent.map(|parent| parent.genes_for(layout));
+        let mut space = layout.space()?;
+        let descends = self.settings.passes > 0;
+        if descends {
+            let (bits, reals) = genes.get_or_insert_with(|| layout.small_random_genes(rng));
+            bits[..layout.switches()].fill(true);
+            let (rows, order) = self.lessons([earlier, block], &scaling, rng)?;
+            Descent::new(layout, bits).run(reals, &rows, &order, earlier.len());
+            space = Space::new();
+            space.add_bits(layout.switches(), None)?;
+        }
+        let genes = genes.as_ref().map(|(bits, reals)| Individual::new(bits, reals));
+        let settled = genes.filter(|_| descends);
+        let start = match settled {
+            Some(genes) => Some(Individual::new(&genes.bits[..layout.switches()], &[])),
+            None => genes,
+        };
+        let mut tiles = Tiles::default();
         scaling.tile(block, layout.classes, &mut tiles);
-        let genes = parent.map(|parent| parent.genes_for(layout));
-        let start = genes.as_ref().map(|(bits, reals)| Individual::new(bits, reals));
-        let search =
-            self.networks.start(&space, start.as_slice(), self.settings.evaluations, seed)?;
-        let (mut training, alone) =
-            (Training { search, tiles, layout, settings: &self.settings }, Workers::default());
-        if block.len() * layout.reals() < WORTH_THREADS { &alone } else { workers }
-            .run_rounds(&mut training)?;
-        Ok(Member::new(layout, training.search.best().0, scaling, curve))
+        let evaluations = self.settings.evaluations;
+        let search = self.networks.start(&space, start.as_slice(), evaluations, rng.next_u64())?;
+        let mut training = Training { search, tiles, layout, settings: &self.settings, settled };
+        let is_small = block.len() * layout.reals() < WORTH_THREADS;
+        let alone = Workers::default();
+        let workers = if is_small { &alone } else { workers };
+        workers.run_rounds(&mut training)?;
+        let mut bits = Vec::new();
+        let best = training.genome(training.search.best().0, &mut bits);
+        Ok(Member::new(layout, best, scaling, self.settings.curve()))
     }
 
-    pub(crate) fn evolve_weights(
+    /// The scaled rows for gradient descent, and their order: each pass has the block, and earlier rows.
+    fn lessons(
         &self,
-        members: &mut [Member],
-        (block, classes): (&Batch, usize),
-        seed: u64,
-    ) -> Result<()> {
-        members.iter_mut().for_each(|member| member.weight = 1.0);
-        if self.settings.voting == Voting::Simple || members.len() < 2 {
-            return Ok(());
+        [earlier, block]: [&Batch; 2],
+        scaling: &Scaling,
+        rng: &mut Rng,
+    ) -> Result<(Batch, Vec<usize>)> {
+        let width = block.rows().width();
+        let mut rows = Batch::with_capacity(width + 1, earlier.len() + block.len());
+        let mut scaled = vec![1.0; width + 1];
+        for (x, class) in earlier.iter().chain(block.iter()) {
+            (0..width).for_each(|feature| scaled[feature] = scaling.apply(x, feature));
+            rows.push(&scaled, class)?;
         }
-        let (width, mut tiles, mut scratch) =
-            (members.len() * classes, Tiles::default(), Vec::new());
+        let mut order = Vec::new();
+        for _ in 0..self.settings.passes {
+            let first = order.len();
+            order.extend(earlier.len()..rows.len());
+            order.extend(
+                (0..block.len().min(earlier.len())).map(|_| rng.random_range(0..earlier.len())),
+            );
+            order[first..].shuffle(rng);
+        }
+        Ok((rows, order))
+    }
+
+    /// Each member's ballot for each row.
+    fn ballots(&self, members: &[Member], block: &Batch, classes: usize) -> Tiles {
+        let width = members.len() * classes;
+        let (mut tiles, mut scratch) = (Tiles::default(), Vec::new());
         let (mut ballots, mut row) = (vec![0.0; block.len() * width], Vec::new());
         for (position, member) in members.iter().enumerate() {
             member.scaling.tile(block, classes, &mut tiles);
@@ -101,7 +155,26 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
         tiles.fill(block.labels(), [width, classes], |row, place| {
             ballots[row * width + place] as f32
         });
+        tiles
+    }
 
+    /// The share of a block that the members get wrong together.
+    pub(crate) fn error_of_vote(&self, members: &[Member], block: &Batch, classes: usize) -> f64 {
+        let weights = Vec::from_iter(members.iter().map(|member| member.weight));
+        self.ballots(members, block, classes).fit_of_vote(&weights, &mut Vec::new()).error_rate
+    }
+
+    pub(crate) fn evolve_weights(
+        &self,
+        members: &mut [Member],
+        (block, classes): (&Batch, usize),
+        seed: u64,
+    ) -> Result<()> {
+        members.iter_mut().for_each(|member| member.weight = 1.0);
+        if self.settings.voting == Voting::Simple || members.len() < 2 {
+            return Ok(());
+        }
+        let (tiles, mut scratch) = (self.ballots(members, block, classes), Vec::new());
         let (mut space, equal) = (Space::new(), vec![0.5; members.len()]);
         space.add_reals(members.len(), 0.0..=1.0, None)?;
         let starts = [Individual::new(&[], &equal)];
@@ -119,6 +192,9 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
         let mut space = Space::new();
         space.add_reals(1, 0.0..=1.0, None)?;
         self.votes.start(&space, &[], self.settings.vote_evaluations, 0)?;
+        if self.settings.passes > 0 {
+            space = Space::new();
+        }
         space.add_bits(1, None)?;
         self.networks.start(&space, &[], self.settings.evaluations, 0).map(drop)
     }

@@ -5,16 +5,17 @@
 
 use kernels::{Curve, SquashedNetwork, Unit};
 use qiea::{Individual, Space};
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use stream::Result;
+use stream::{Result, Rng};
 
 pub(crate) const WEIGHT_BOUND: f64 = 4.0;
 
 /// Logistic, then tanh.
-const HIDDEN: [Unit; 2] =
+pub(crate) const HIDDEN: [Unit; 2] =
     [Unit { gain: 0.5, scale: 0.5, offset: 0.5 }, Unit { gain: 1.0, scale: 1.0, offset: 0.0 }];
 /// The same from 0 to 1, and a little more, so that the outputs' sum is never 0.
-const OUTPUT: [Unit; 2] =
+pub(crate) const OUTPUT: [Unit; 2] =
     [Unit { gain: 0.5, scale: 0.5, offset: 0.501 }, Unit { gain: 1.0, scale: 0.5, offset: 0.501 }];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +38,11 @@ impl Layout {
         (self.inputs + 1) * self.hidden + (self.hidden + 1) * self.classes
     }
 
+    /// The first bits, which switch the inputs and the hidden neurons.
+    pub(crate) fn switches(self) -> usize {
+        self.inputs + self.hidden
+    }
+
     /// A hidden neuron's bit gates its activation and all its weights, in and out.
     pub(crate) fn space(self) -> Result<Space> {
         let mut space = Space::with_capacity(self.bits(), self.reals());
@@ -50,6 +56,13 @@ impl Layout {
         let mut outgoing = (0..self.classes).flat_map(|_| gates().chain([None]));
         outgoing.try_for_each(|gate| add_weights(1, gate))?;
         Ok(space)
+    }
+
+    /// A start for gradient descent: everything is on and tanh.
+    pub(crate) fn small_random_genes(self, rng: &mut Rng) -> (Vec<bool>, Vec<f64>) {
+        let bound = ((self.inputs + self.hidden) as f64).sqrt().recip();
+        let reals = (0..self.reals()).map(|_| rng.random_range(-bound..bound)).collect();
+        (vec![true; self.bits()], reals)
     }
 
     pub(crate) fn empty_network(self) -> SquashedNetwork {

@@ -1,8 +1,8 @@
 //! NEVE, the neuroevolutionary ensemble of Escovedo, Koshiyama, Abs da Cruz and Vellasco (2020).
 //!
-//! It learns a block of rows at a time. Quantum-inspired search ([`qiea`]) evolves a small network on
-//! the block, its wiring and its weights alike, and then the weight of each network's vote. It scales
-//! its own input, and takes complete, numeric rows.
+//! It learns a block of rows at a time. Gradient descent fits a small network to the block. Quantum-inspired
+//! search ([`qiea`]) then evolves its wiring, and the weight of each network's vote. It scales its own
+//! input, and takes complete, numeric rows.
 //!
 //! ```
 //! use neve::stream::{Build, Classifier, Context};
@@ -22,6 +22,7 @@
 //! predicted. [`NeveSettings::with_parts`] takes any [`qiea::Optimiser`].
 
 mod classifier;
+mod descent;
 mod ensemble;
 mod evolution;
 mod genome;

@@ -1,30 +1,28 @@
 //! One network, with the scaling that it was born under.
 
 use kernels::{Curve, SquashedNetwork, Tiles};
+use prep::Varying;
 use qiea::Individual;
 use serde::{Deserialize, Serialize};
-use stream::{Batch, Moments, Result, check_parameters, check_state, heap_bytes};
+use stream::{Batch, Result, check_parameters, check_state, heap_bytes};
 
 use crate::genome::{Layout, WEIGHT_BOUND};
 
 /// Scaled values are cut off at this many deviations.
 const REACH: f64 = 4.0;
 
-/// Each feature's mean, and the inverse of its deviation or 0.
+/// Each feature's mean, and the inverse of its deviation or 0. A member has none of the features that came
+/// into use after its birth.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scaling(Vec<[f64; 2]>);
 
 impl Scaling {
-    pub(crate) fn of(features: impl Iterator<Item = Moments>) -> Self {
-        Self(
-            features
-                .map(|feature| [feature.mean(), feature.spread().map_or(0.0, f64::recip)])
-                .collect(),
-        )
+    pub(crate) fn of(features: &Varying) -> Self {
+        Self(features.moments().iter().map(|feature| [feature.mean(), feature.factor()]).collect())
     }
 
     #[inline]
-    fn apply(&self, x: &[f64], feature: usize) -> f64 {
+    pub(crate) fn apply(&self, x: &[f64], feature: usize) -> f64 {
         let [mean, factor] = self.0[feature];
         ((x[feature] - mean) * factor).clamp(-REACH, REACH)
     }
@@ -65,10 +63,22 @@ impl Member {
         }
     }
 
-    /// Its genes in a layout that may have more classes, whose outputs are then neutral.
+    /// Its genes in a layout that may have more inputs and classes, whose weights are then 0.
     pub(crate) fn genes_for(&self, layout: Layout) -> (Vec<bool>, Vec<f64>) {
-        let (mut bits, mut reals) = (self.bits.clone(), self.reals.clone());
+        let Layout { inputs, hidden, .. } = self.layout;
+        let mut bits = self.bits[..inputs].to_vec();
+        bits.resize(layout.inputs, true);
+        bits.extend_from_slice(&self.bits[inputs..]);
         bits.resize(layout.bits(), true);
+
+        let (incoming, outgoing) = self.reals.split_at((inputs + 1) * hidden);
+        let mut reals = Vec::with_capacity(layout.reals());
+        for neuron in incoming.chunks_exact(inputs + 1) {
+            reals.extend_from_slice(&neuron[..inputs]);
+            reals.extend(std::iter::repeat_n(0.0, layout.inputs - inputs));
+            reals.push(neuron[inputs]);
+        }
+        reals.extend_from_slice(outgoing);
         reals.resize(layout.reals(), 0.0);
         (bits, reals)
     }
@@ -89,7 +99,8 @@ impl Member {
     pub(crate) fn restore(&mut self, present: Layout, curve: Curve) -> Result<()> {
         let layout = self.layout;
         let fits = (2..=present.classes).contains(&layout.classes)
-            && Layout { classes: present.classes, ..layout } == present
+            && layout.inputs <= present.inputs
+            && layout.hidden == present.hidden
             && (self.bits.len(), self.reals.len()) == (layout.bits(), layout.reals())
             && self.reals.iter().all(|real| real.abs() <= WEIGHT_BOUND)
             && (0.0..=1.0).contains(&self.weight);

@@ -2,6 +2,7 @@
 
 use drift::DetectA;
 use kernels::{Curve, Fit, TILE};
+use prep::Varying;
 use qiea::{Mixed, Optimiser};
 use serde::{Deserialize, Serialize};
 use stream::settings::FRACTION;
@@ -10,6 +11,9 @@ use stream::{Batch, Build, Context, Covariance, Result, Settings};
 use crate::Neve;
 use crate::genome::Layout;
 use crate::member::Member;
+
+/// More would take minutes for each block.
+const MOST_EVALUATIONS: usize = 10_000_000;
 
 /// When a new network is trained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,16 +56,20 @@ stream::settings! {
         variant: Variant = Variant::Nd;
         /// Rows learned at a time; the model reacts no faster than this.
         block: usize = 100, in 1..=10_000_000;
-        /// Networks kept.
+        /// Networks kept, beside the newest.
         members: usize = 10, in 1..=100_000;
         /// Most hidden neurons of a network.
         hidden: usize = 10, in 1..=10_000;
         /// How answers are combined: `linear`, `weighted` or `simple`.
         voting: Voting = Voting::Linear;
+        /// Passes of gradient descent over the block for a new network; with 0 its weights are evolved too.
+        passes: usize = 5, in 0..=10_000;
+        /// Rows before the block, of which each pass also takes some.
+        rehearsal: usize = 2000, in 0..=10_000_000;
         /// Networks tried in search of a new one; time grows in proportion.
-        evaluations: usize = 1000, in 1..;
+        evaluations: usize = 100, in 1..=MOST_EVALUATIONS;
         /// Sets of voting weights tried on each block.
-        vote_evaluations: usize = 200, in 1..;
+        vote_evaluations: usize = 200, in 1..=MOST_EVALUATIONS;
         /// Share of the newest block in the means and deviations that scale the input.
         blend: f64 = 0.2, in FRACTION;
         /// Whether the search starts from the network that is best on the block.
@@ -78,8 +86,25 @@ stream::settings! {
         fill: bool = true;
         /// Whether the proactive variants also train once the labels have come.
         relearn: bool = true;
+        /// Whether an alarm on labelled rows needs a worse error than usual, and a far worse one raises it alone.
+        confirm: bool = true;
+        /// Whether the first eight blocks come in parts that grow from a few rows.
+        early_start: bool = true;
     }
-    paper Self::default().warm_start(false).tie_break(false).exact(true).normalise(false).probation(false).fill(false).relearn(false);
+    paper Self {
+        passes: 0,
+        evaluations: 1000,
+        warm_start: false,
+        tie_break: false,
+        exact: true,
+        normalise: false,
+        probation: false,
+        fill: false,
+        relearn: false,
+        confirm: false,
+        early_start: false,
+        ..Self::default()
+    };
 }
 
 impl NeveSettings {
@@ -97,6 +122,10 @@ impl NeveSettings {
         detector: DetectA,
     ) -> NeveBlueprint<N, V> {
         NeveBlueprint { settings: self, networks, votes, detector }
+    }
+
+    pub(crate) fn rehearsed_rows(&self) -> usize {
+        if self.passes > 0 { self.rehearsal } else { 0 }
     }
 
     pub(crate) fn curve(&self) -> Curve {
@@ -135,21 +164,22 @@ impl NeveBlueprint {
 }
 
 impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
-    /// The most that the model can take at its caps, with its working space while it learns a block.
-    pub(crate) fn bytes_for(&self, width: usize, classes: usize) -> usize {
-        let NeveSettings { variant, block, members, hidden, .. } = self.settings;
+    /// The most that the model can take at its caps, with its working space while it learns a block. Of
+    /// so many features it uses so many.
+    pub(crate) fn bytes_for(&self, [full_width, width]: [usize; 2], classes: usize) -> usize {
+        let NeveSettings { variant, block, members, hidden, passes, .. } = self.settings;
+        let rehearsed = self.settings.rehearsed_rows();
         let (layout, members) = (Layout::new(width, hidden, classes), members + 2);
         let genome = layout.bits() + layout.reals() * size_of::<f64>();
         let tiles =
             block.next_multiple_of(TILE).saturating_mul(width + 2 + members * layout.classes);
+        let blocks_kept = if variant == Variant::Nd { 1 } else { 3 };
         let detection = 4 * Covariance::bytes_for(width) + 4 * classes * width * size_of::<f64>();
         [
-            size_of::<Neve<N, V>>(),
-            Batch::<usize>::bytes_for(width, block).saturating_mul(if variant == Variant::Nd {
-                1
-            } else {
-                4
-            }),
+            size_of::<Neve<N, V>>() + 2 * Varying::bytes_for(full_width, width),
+            Batch::<usize>::bytes_for(full_width, rehearsed + blocks_kept * block),
+            Batch::<usize>::bytes_for(width + 1, 2 * rehearsed + (1 + blocks_kept) * block),
+            4 * genome + 4 * passes * block * size_of::<usize>(),
             members.saturating_mul(2 * size_of::<Member>() + 2 * genome + 64 * width),
             (genome + 8 * layout.bits())
                 .saturating_mul(self.networks.individuals_held().saturating_add(6)),

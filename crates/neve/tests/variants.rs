@@ -54,7 +54,7 @@ fn every_variant_conforms() {
 fn only_the_proactive_variants_are_ready_for_a_jump() {
     let blocks = blocks(41);
     let on_jumps = VARIANTS.map(|variant| {
-        let mut model = model(NeveSettings::default(), variant, 1);
+        let mut model = model(NeveSettings::default().early_start(false), variant, 1);
         let accuracies: Vec<f64> = blocks.iter().map(|block| step(&mut model, block)).collect();
         assert!(gauge(&model, "members") <= 11.0);
         assert_eq!(gauge(&model, "trained") == 41.0, variant == Variant::Nd, "{variant:?}");
@@ -107,7 +107,7 @@ fn threads_change_no_bit_when_they_are_used() {
 }
 
 #[test]
-fn zeros_are_refused_when_the_model_is_built() {
+fn zeros_and_endless_searches_are_refused_when_the_model_is_built() {
     let (settings, context) = (NeveSettings::default, Context::numeric(2));
     let nobody =
         settings().with_parts(Mixed::default().population(0), Mixed::default(), DetectA::default());
@@ -115,6 +115,7 @@ fn zeros_are_refused_when_the_model_is_built() {
         settings().block(0),
         settings().evaluations(0),
         settings().evaluations(9),
+        settings().evaluations(1_000_000_000_000),
         settings().vote_evaluations(0),
     ];
     for result in

@@ -170,6 +170,17 @@ impl Transformer for Dense {
         Ok(())
     }
 
+    /// A feature that does not declare its categories can be expected to have two.
+    fn spare_features(&self) -> usize {
+        let is_open =
+            |feature: usize| self.shape.kinds()[feature] == FeatureKind::Nominal { declared: None };
+        let nominal = self.slots.iter().zip(self.shape.nominal_features());
+        nominal
+            .filter(|&(_, &feature)| is_open(feature))
+            .map(|(slots, _)| slots.count.saturating_sub(2))
+            .sum()
+    }
+
     fn learn_unchanged(&mut self, rows: Rows<'_>) -> usize {
         let is_complete = |x: &&[f64]| check_complete(x, self.totals.len()).is_ok();
         let complete =

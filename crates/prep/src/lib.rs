@@ -20,17 +20,22 @@
 mod dense;
 mod min_max;
 mod reset;
+mod robust;
 mod scale;
 mod stage;
+mod stragglers;
+mod varying;
 
 pub use dense::{Dense, DenseSettings};
 pub use min_max::{MinMax, MinMaxSettings};
 pub use reset::{Reset, ResetSettings};
+pub use robust::RobustMoments;
 pub use scale::{Scale, ScaleSettings};
 pub use stage::{Stage, StageSettings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;
+pub use varying::Varying;
 
 /// The features of `input`, the numeric ones marked as no longer in their own units.
 fn scaled_features(shape: &stream::Shape, input: &stream::Schema) -> Vec<stream::Feature> {

@@ -3,7 +3,7 @@
 use stream::settings::check_range;
 use stream::{
     BuildTransformer, Context, Feature, Moments, Result, Schema, Settings, Shape, Transformer,
-    check_state, heap_bytes,
+    check_state, grow_exactly, heap_bytes,
 };
 
 stream::settings! {
@@ -70,6 +70,17 @@ impl Scale {
     #[doc(hidden)]
     pub fn factors(&self) -> &[f64] {
         &self.factors
+    }
+
+    /// Adds features until there are so many. All must be numeric.
+    #[inline]
+    #[doc(hidden)]
+    pub fn widen(&mut self, width: usize) {
+        if width > self.shape.width() {
+            self.shape = Shape::numeric(width);
+            grow_exactly(&mut self.moments, width, Moments::default());
+            grow_exactly(&mut self.factors, width, 0.0);
+        }
     }
 
     fn restore(&mut self) -> Result<()> {

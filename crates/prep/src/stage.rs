@@ -7,6 +7,8 @@ use stream::{
     Result, Rows, Schema, Transformer, check_class, check_state, check_tokens, heap_bytes,
 };
 
+use crate::stragglers::Stragglers;
+
 /// Transformed values that are gathered before the learner gets them.
 const BLOCK_VALUES: usize = 8192;
 
@@ -16,12 +18,14 @@ pub struct StageSettings<S, B> {
     transformer: S,
     learner: B,
     calibrate: usize,
+    #[serde(default)]
+    late: bool,
 }
 
 impl<S: BuildTransformer, B: Build> StageSettings<S, B> {
     /// A stage whose transformer adapts to each row before the learner gets it.
     pub fn new(transformer: S, learner: B) -> Self {
-        Self { transformer, learner, calibrate: 0 }
+        Self { transformer, learner, calibrate: 0, late: false }
     }
 
     /// Fixes the transformer on the first `rows` rows, which the learner then gets in order, so that
@@ -30,6 +34,13 @@ impl<S: BuildTransformer, B: Build> StageSettings<S, B> {
     #[must_use]
     pub fn calibrate(self, rows: usize) -> Self {
         Self { calibrate: rows, ..self }
+    }
+
+    /// Whether a feature that is constant in those rows is calibrated on as many, once it varies. The
+    /// transformer must then take missing values.
+    #[must_use]
+    pub fn late(self, late: bool) -> Self {
+        Self { late, ..self }
     }
 }
 
@@ -40,10 +51,14 @@ impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
         let transformer = self.transformer.build(context)?;
         let (width, shape) = (context.shape().width(), transformer.output_shape());
         let row = Vec::with_capacity(shape.width());
-        let own_bytes = Batch::<usize>::bytes_for(width + 2, self.calibrate).saturating_add(
-            size_of::<Self::Model>() + transformer.memory_bytes() + heap_bytes(&row),
-        );
-        let learner = context.clone().with_shape(shape).build_inner(&self.learner, own_bytes)?;
+        let own_bytes =
+            Batch::<usize>::bytes_for(width + 2, self.calibrate.max(3 * usize::from(self.late)))
+                .saturating_add(
+                    size_of::<Self::Model>() + transformer.memory_bytes() + heap_bytes(&row),
+                );
+        let inner = context.clone().with_shape(shape);
+        let inner = inner.with_more_spare_features(transformer.spare_features());
+        let learner = inner.build_inner(&self.learner, own_bytes)?;
         let phase = match self.calibrate {
             0 => Phase::Adapting,
             rows => Phase::Calibrating {
@@ -53,7 +68,8 @@ impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
                 counts: ClassCounts::default(),
             },
         };
-        Ok(Stage { transformer, learner, phase, row })
+        let stragglers = Stragglers::new(if self.late { self.calibrate } else { 0 });
+        Ok(Stage { transformer, learner, phase, stragglers, row })
     }
 }
 
@@ -79,6 +95,8 @@ stream::stored! {
         transformer: T,
         learner: C,
         phase: Phase,
+        #[serde(default)]
+        stragglers: Stragglers,
     }
     transient {
         row: Vec<f64>,
@@ -114,6 +132,9 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
             self.check_row(x, class)?;
         }
         match &mut self.phase {
+            Phase::Fixed if self.stragglers.learn_from(x) => {
+                self.stragglers.teach(&mut self.transformer, x, &mut self.row)?
+            }
             Phase::Fixed => {}
             Phase::Adapting => self.transformer.learn_one(x)?,
             Phase::Calibrating { rows, held, weights, counts } => {
@@ -137,7 +158,8 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
     #[inline]
     fn prepare_ahead(&mut self, x: &[f64], class: usize) -> bool {
         let adapts = matches!(self.phase, Phase::Adapting);
-        (matches!(self.phase, Phase::Fixed) || (adapts && self.transformer.is_settled_for(x)))
+        let is_fixed = matches!(self.phase, Phase::Fixed) && !self.stragglers.learn_from(x);
+        (is_fixed || (adapts && self.transformer.is_settled_for(x)))
             && class < self.learner.n_classes()
             && self.transformer.transform_into(x, &mut self.row).is_ok()
             && !self.row.is_empty()
@@ -166,6 +188,7 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
     fn replay(&mut self) -> Result<()> {
         let phase = std::mem::replace(&mut self.phase, Phase::Fixed);
         let Phase::Calibrating { held, weights, .. } = phase else { return Ok(()) };
+        self.stragglers.find(&held);
         let weights = weights.into_iter().chain(std::iter::repeat(1.0));
         for ((x, class), weight) in held.iter().zip(weights) {
             self.transformer.transform_into(x, &mut self.row)?;
@@ -176,6 +199,7 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
     }
 
     fn restore(&mut self) -> Result<()> {
+        self.stragglers.check()?;
         let Phase::Calibrating { rows, held, .. } = &mut self.phase else { return Ok(()) };
         check_state(held.len() < *rows, "a stage holds more rows than it calibrates on")?;
         for (x, class) in held.iter() {
@@ -318,7 +342,7 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
             Phase::Calibrating { held, weights, counts, .. } => {
                 held.heap_bytes() + size_of_val(&weights[..]) + counts.heap_bytes()
             }
-            Phase::Adapting | Phase::Fixed => 0,
+            Phase::Adapting | Phase::Fixed => self.stragglers.heap_bytes(),
         };
         let parts = self.transformer.memory_bytes() + self.learner.memory_bytes();
         size_of::<Self>() - size_of::<T>() - size_of::<C>() + parts + held + heap_bytes(&self.row)
@@ -339,8 +363,12 @@ impl<T: Transformer, C: MultiSourceClassifier> MultiSourceClassifier for Stage<T
         }
         let highest = sources.iter().flat_map(Batch::iter).max_by_key(|&(_, class)| class);
         highest.map_or(Ok(()), |(x, class)| self.check_row(x, class))?;
-        if matches!(self.phase, Phase::Adapting) {
-            all().try_for_each(|x| self.transformer.learn_one(x))?;
+        for x in all() {
+            if matches!(self.phase, Phase::Adapting) {
+                self.transformer.learn_one(x)?;
+            } else if self.stragglers.learn_from(x) {
+                self.stragglers.teach(&mut self.transformer, x, &mut self.row)?;
+            }
         }
         let sources = sources.iter().map(|source| self.transformer.transform_all(source.iter()));
         let target = self.transformer.transform_all(target.iter().map(|x| (x, ())))?;

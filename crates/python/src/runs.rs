@@ -146,8 +146,8 @@ pub fn adapt<'py>(
     let mut evaluator = MultiStreamEvaluator::default();
     let mut replies = Replies::new(kept);
     let batch = batch.get();
-    let target_rows = blocks.last().map_or(0, Block::len);
-    in_slices(py, target_rows.div_ceil(batch), |steps| {
+    let longest = blocks.iter().map(Block::len).max().unwrap_or(0);
+    in_slices(py, longest.div_ceil(batch), |steps| {
         let session = &mut model.lock().session;
         for step in steps {
             let range = step * batch..(step + 1).saturating_mul(batch);

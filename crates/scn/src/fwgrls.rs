@@ -3,7 +3,10 @@
 use kernels::{add_outer, add_scaled, add_weighted_rows, dot};
 use nalgebra::DMatrix;
 use stream::settings::{POSITIVE, check_range};
-use stream::{Result, check_parameters, check_state, grow_exactly, heap_bytes};
+use stream::{Result, check_parameters, check_state, grow_exactly, heap_bytes, widen_rows};
+
+/// Keeps what fades away from the subnormal numbers, whose arithmetic is slow.
+const TINY: f64 = 1e-60;
 
 stream::stored! {
     /// Weighted least squares for several outputs of the same terms, updated row by row.
@@ -48,6 +51,31 @@ impl Fwgrls {
     /// Adds outputs until there are `outputs`, as if their targets had been 0 so far.
     pub fn grow(&mut self, outputs: usize) {
         grow_exactly(&mut self.weights, outputs * self.terms, 0.0);
+    }
+
+    /// Adds terms until there are `terms`, as if they had been 0 so far.
+    pub fn widen(&mut self, terms: usize) {
+        let before = self.terms;
+        if terms <= before {
+            return;
+        }
+        self.terms = terms;
+        self.weights = widen_rows(&self.weights, before, terms);
+        if !self.covariance.is_empty() {
+            self.covariance = widen_rows(&self.covariance, before, terms);
+            grow_exactly(&mut self.covariance, terms * terms, 0.0);
+            (before..terms).for_each(|term| self.covariance[term * (terms + 1)] = self.prior);
+        }
+    }
+
+    /// Lets the true weights wander: they keep this share of what they were, and the rest is drawn afresh
+    /// from the prior. Called before each row, it makes a Kalman filter that cannot blow up.
+    #[inline]
+    pub fn wander(&mut self, kept: f64) {
+        self.weights.iter_mut().for_each(|weight| *weight = kept * *weight + TINY);
+        self.covariance.iter_mut().for_each(|entry| *entry = kept * kept * *entry + TINY);
+        let fresh = (1.0 - kept * kept) * self.prior;
+        self.covariance.iter_mut().step_by(self.terms + 1).for_each(|variance| *variance += fresh);
     }
 
     /// Keeps the weights, and becomes as unsure of them as at the start.

@@ -4,6 +4,7 @@
 //! - [`ScnRegressor`] and [`ScnClassifier`] fit a table at once (Wang and Li, 2017).
 //! - [`Escn`] learns chunk after chunk, and grows, moves and prunes its nodes (Pratama and Wang, 2019).
 //! - [`Fwgrls`] is the recursive least squares inside each of its nodes.
+//! - [`Correction`] follows its errors row by row, between the chunks.
 //!
 //! ```
 //! use scn::stream::ndarray::{Array2, array};
@@ -18,11 +19,13 @@
 //! ```
 
 mod batch;
+mod correction;
 mod evolving;
 mod fwgrls;
 mod residual;
 
 pub use batch::{OutputWeights, ScnClassifier, ScnRegressor, ScnSettings};
+pub use correction::Correction;
 pub use evolving::{Escn, EscnSettings};
 pub use fwgrls::Fwgrls;
 /// The traits, rows and errors that every driftlearn crate shares.

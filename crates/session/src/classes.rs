@@ -1,6 +1,6 @@
 //! What only a session that classifies can do.
 
-use columns::{EARLY_ROWS, Fault, Record, Row};
+use columns::{EARLY_ROWS, Fault, Layout, Record, Row};
 use eval::{Answer, MultiStreamEvaluator};
 use sources::Input;
 use stream::{Batch, Build, Classifier, Explanation, Learner, MultiSourceClassifier};
@@ -100,6 +100,25 @@ impl<B: Build<Model: MultiSourceClassifier>> Session<B> {
             batch.push(x, intake.row.target().map(|class| class as usize))?;
         }
         Ok(batch)
+    }
+
+    /// Takes a later state of its layout, by which streams were read elsewhere at a fixed width.
+    #[doc(hidden)]
+    pub fn follow_layout(&mut self, layout: &Layout) {
+        self.layout.clone_from(layout);
+        self.layout.serve(self.budget(), self.model.takes_tokens());
+        self.update_positive();
+    }
+
+    /// Lists the streams that it has just learned as one input, so that they can be taken back.
+    #[doc(hidden)]
+    pub fn list_streams(&mut self, name: String, rows: u64, is_first: bool) {
+        let listed = self.ledger.add(is_first);
+        listed.name = name;
+        listed.time = crate::ledger::now();
+        listed.rows = rows;
+        listed.is_finished = true;
+        self.progress.is_listed = true;
     }
 
     /// Takes the next batch of each stream, and fails, as [`MultiStreamEvaluator::step`] does. The first

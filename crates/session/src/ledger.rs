@@ -1,5 +1,7 @@
 //! The inputs that a session has learned.
 
+use std::time::SystemTime;
+
 use columns::{ContentHasher, ReadError};
 use eval::{ScoredTask, Totals};
 use fingerprint::{Fingerprint, Prefix};
@@ -90,6 +92,11 @@ impl<T: ScoredTask> LearnedInput<T> {
         self.fingerprint.rows() == 0 && self.cut_row.is_none()
     }
 
+    /// Several streams that were learned together have rows, but no fingerprint.
+    fn is_worth_listing(&self) -> bool {
+        !self.is_empty() || self.rows > 0
+    }
+
     pub(crate) fn tally(&self) -> Totals<T> {
         self.tally.clone().unwrap_or_default()
     }
@@ -118,7 +125,7 @@ pub(crate) struct Ledger<T: ScoredTask> {
 impl<T: ScoredTask> Ledger<T> {
     /// Lists a new input as the last.
     pub(crate) fn add(&mut self, is_first: bool) -> &mut LearnedInput<T> {
-        self.inputs.retain(|input| !input.is_empty());
+        self.inputs.retain(LearnedInput::is_worth_listing);
         let highest = self.inputs.iter().map(|input| input.number).max();
         let number = highest.map_or(0, |number| number.wrapping_add(1));
         self.push(LearnedInput { number, is_first, ..LearnedInput::default() })
@@ -127,7 +134,7 @@ impl<T: ScoredTask> Ledger<T> {
     /// Makes an input the last, because it is learned from again.
     pub(crate) fn reopen(&mut self, index: usize) -> &mut LearnedInput<T> {
         let input = self.inputs.remove(index);
-        self.inputs.retain(|input| !input.is_empty());
+        self.inputs.retain(LearnedInput::is_worth_listing);
         self.push(input)
     }
 
@@ -144,7 +151,7 @@ impl<T: ScoredTask> Ledger<T> {
     /// Whether it is what `earlier` became by the last input, or by that input's growth.
     pub(crate) fn follows(&self, earlier: &Self) -> bool {
         let Some((last, others)) = self.inputs.split_last() else { return false };
-        let listed = earlier.inputs.iter().filter(|input| !input.is_empty());
+        let listed = earlier.inputs.iter().filter(|input| input.is_worth_listing());
         let (same, before): (Vec<_>, Vec<_>) = listed.partition(|one| one.number == last.number);
         let has_grown =
             |one: &&LearnedInput<T>| one.rows <= last.rows && one.extent() != last.extent();
@@ -158,6 +165,11 @@ impl<T: ScoredTask> Ledger<T> {
             |input: &LearnedInput<T>| input.lines <= input.rows && input.rows < u64::MAX / 2;
         self.inputs.len() <= MOST_INPUTS && self.inputs.iter().all(is_sound)
     }
+}
+
+/// The seconds since 1970.
+pub(crate) fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
 }
 
 /// Consumes as many rows of an input as a fingerprint has, and says whether they are its rows.

@@ -1,6 +1,6 @@
 //! All that a run does for its checkpoint: noting what it takes, and saving that.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use checkpoint::Writer;
 use columns::{ContentHasher, Record};
@@ -13,6 +13,7 @@ use stream::Build;
 use crate::admission::Admission;
 use crate::cut_row::CutRow;
 use crate::error::Result;
+use crate::ledger::now;
 use crate::overlap::OverlapSearch;
 use crate::refusal::Refusal;
 use crate::state::Session;
@@ -112,7 +113,7 @@ impl Recorder {
         let progress = session.progress.clone();
         if let Some(listed) = session.current_input_mut() {
             name.clone_into(&mut listed.name);
-            listed.time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+            listed.time = now();
             listed.fingerprint.clone_from(&self.fingerprint);
             listed.is_finished = reach == Reach::End;
             listed.rows = progress.rows;

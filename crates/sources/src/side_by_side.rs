@@ -43,10 +43,23 @@ impl<'a> SideBySide<'a> {
         target: (R, String),
         options: &ReadOptions,
     ) -> Result<Self, ReadError> {
+        Self::continuing(sources, target, options, None)
+    }
+
+    /// The same, with the `layout` that earlier inputs have left, if there were any.
+    pub fn continuing<R: Read + Send + 'a>(
+        sources: Vec<(R, String)>,
+        target: (R, String),
+        options: &ReadOptions,
+        layout: Option<&Layout>,
+    ) -> Result<Self, ReadError> {
         let mut inputs = sources.into_iter();
         let none = || Notice::new("there is no source").in_input(&target.1).fault(Fault::Options);
         let (bytes, first) = inputs.next().ok_or_else(none)?;
-        let Reader { mut layout, rows } = Reader::new(bytes, &first, options)?;
+        let Reader { mut layout, rows } = match layout {
+            Some(layout) => Reader::continuing(bytes, &first, options, layout)?,
+            None => Reader::new(bytes, &first, options)?,
+        };
         layout.close();
         let mut open = |(bytes, name): (R, String)| {
             let mut input = Input::new(bytes, &name, options, Some(&layout))?;
@@ -56,17 +69,20 @@ impl<'a> SideBySide<'a> {
             Ok::<_, ReadError>((BoundInput::new(input, binding), extra))
         };
         let mut sources = vec![rows];
-        let mut extras = Vec::new();
+        let mut extras = vec![String::new()];
         for input in inputs {
             let (source, extra) = open(input)?;
             extras.push(extra);
             sources.push(source);
         }
         let (mut target, extra) = open(target)?;
-        for (source, extra) in sources[1..].iter().zip(extras) {
+        let origin = |source: &BoundInput<'_>| {
+            if source.input.name() == first { String::new() } else { format!(" of {first}") }
+        };
+        for (source, extra) in sources.iter().zip(extras) {
             let notice = if !source.binding.has_label() {
                 let label = quoted(&layout.schema().target);
-                Notice::new(format!("it lacks the label column {label} of {first}"))
+                Notice::new(format!("it lacks the label column {label}{}", origin(source)))
             } else if !extra.is_empty() {
                 let cause = format!("it has the column {extra}, which {first} lacks");
                 Notice::new(cause).advising("leave it out with", "ignore", "")
@@ -92,7 +108,7 @@ impl<'a> SideBySide<'a> {
         &self.layout
     }
 
-    /// Up to `rows` more rows of each input; `None` once the target has ended.
+    /// Up to `rows` more rows of each input; `None` once all have ended.
     ///
     /// A target label that no source has shown gets a number beyond the schema's for this batch only,
     /// so that not even the numbering of the classes depends on the target's labels.
@@ -100,14 +116,17 @@ impl<'a> SideBySide<'a> {
     /// Fails on a bad row.
     pub fn read(&mut self, rows: usize) -> stream::Result<Option<StreamBatches>> {
         let mut sources = Vec::new();
+        let mut has_rows = false;
         for source in &mut self.sources {
-            sources.push(read_batch(source, &mut self.layout, rows)?.labelled());
+            let batch = read_batch(source, &mut self.layout, rows)?;
+            has_rows |= !batch.is_empty();
+            sources.push(batch.labelled());
         }
         let known = self.layout.schema().classes.len();
         let target = read_batch(&mut self.target, &mut self.layout, rows);
         self.layout.truncate_classes(known);
         let target = target?;
-        Ok((!target.is_empty()).then_some(StreamBatches { sources, target }))
+        Ok((has_rows || !target.is_empty()).then_some(StreamBatches { sources, target }))
     }
 
     /// Takes out what was assumed or passed over since the last call, which the user should hear of.

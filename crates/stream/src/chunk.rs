@@ -2,6 +2,9 @@
 
 use crate::{Batch, ClassCounts, Result, check_class, check_state, check_values};
 
+/// Growing chunks start from at least so many rows.
+const FEWEST_ROWS: usize = 6;
+
 crate::stored! {
     /// Collects rows into chunks of a fixed size, so that how the caller slices them does
     /// not matter. It also counts the classes, by which the model answers until its first chunk.
@@ -10,6 +13,9 @@ crate::stored! {
         size: usize,
         rows: Batch,
         counts: ClassCounts,
+        /// The sizes of the short chunks that are still to come, the next one last.
+        #[serde(default)]
+        short_sizes: Vec<usize>,
     }
 }
 
@@ -17,7 +23,27 @@ impl Chunker {
     /// An empty buffer, which takes [`Batch::bytes_for`] its size. A size of 0 counts as 1.
     pub fn new(width: usize, size: usize) -> Self {
         let size = size.max(1);
-        Self { size, rows: Batch::with_capacity(width, size), counts: ClassCounts::default() }
+        let rows = Batch::with_capacity(width, size);
+        Self { size, rows, counts: ClassCounts::default(), short_sizes: Vec::new() }
+    }
+
+    /// The same, but the chunks start from a few rows and double after every `steps` of them, so that a
+    /// model has something to say early. If `steps` is a power of two, none runs past a multiple of `size`.
+    pub fn growing(width: usize, size: usize, steps: usize) -> Self {
+        let mut chunker = Self::new(width, size);
+        let steps = steps.clamp(1, 64);
+        let mut end = chunker.size.saturating_mul(steps);
+        while end > 0 {
+            let start = if end / 2 >= steps * FEWEST_ROWS { end / 2 } else { 0 };
+            let edge = |step: usize| (end - start) * step / steps;
+            chunker.short_sizes.extend((0..steps).rev().map(|step| edge(step + 1) - edge(step)));
+            end = start;
+        }
+        chunker
+    }
+
+    fn current_size(&self) -> usize {
+        self.short_sizes.last().copied().unwrap_or(self.size)
     }
 
     /// The number of values in a row.
@@ -27,7 +53,7 @@ impl Chunker {
 
     /// The rows that the current chunk still lacks.
     pub fn room(&self) -> usize {
-        self.size - self.rows.len()
+        self.current_size() - self.rows.len()
     }
 
     /// The classes of all rows so far, in this chunk and before it.
@@ -57,12 +83,13 @@ impl Chunker {
         }
         let learned = learn(&self.rows);
         self.rows.clear();
+        self.short_sizes.pop();
         learned
     }
 
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.rows.heap_bytes() + self.counts.heap_bytes()
+        self.rows.heap_bytes() + self.counts.heap_bytes() + size_of_val(&self.short_sizes[..])
     }
 
     fn restore(&mut self) -> Result<()> {
@@ -70,7 +97,28 @@ impl Chunker {
             .iter()
             .try_for_each(|(x, class)| check_values(x, x.len()).and(check_class(class)))?;
         let known = self.rows.labels().iter().all(|&class| class < self.counts.n_classes());
-        check_state(known && self.rows.len() < self.size, "a chunk of rows is impossible")?;
+        let are_short = self.short_sizes.iter().all(|size| (1..=self.size).contains(size));
+        let has_room = self.rows.len() < self.current_size();
+        check_state(known && are_short && has_room, "a chunk of rows is impossible")?;
         self.rows.try_reserve_total(self.size)
     }
+}
+
+#[test]
+fn growing_chunks_double_and_then_end_at_multiples_of_their_size() {
+    let sizes = |size: usize, steps: usize| {
+        let mut chunker = Chunker::growing(1, size, steps);
+        let mut sizes = Vec::new();
+        for _ in 0..(steps + 1) * size {
+            let note = |chunk: &Batch| {
+                sizes.push(chunk.len());
+                Ok(())
+            };
+            chunker.push(&[0.0], 0, note).unwrap();
+        }
+        sizes
+    };
+    assert_eq!(sizes(500, 1), [7, 8, 16, 31, 63, 125, 250, 500]);
+    assert_eq!(sizes(50, 2), [6, 6, 6, 7, 12, 13, 25, 25, 50]);
+    assert_eq!(sizes(11, 2), [11, 11, 11]);
 }

@@ -20,6 +20,8 @@ pub struct Context {
     shape: Shape,
     seed: u64,
     budget: usize,
+    #[serde(default)]
+    spare_features: usize,
     #[serde(skip)]
     threads: usize,
 }
@@ -35,7 +37,8 @@ impl Context {
 
     /// The same for rows of `width` numbers.
     pub fn numeric(width: usize) -> Self {
-        Self { shape: Shape::numeric(width), seed: 1, budget: Self::DEFAULT_BUDGET, threads: 1 }
+        let shape = Shape::numeric(width);
+        Self { shape, seed: 1, budget: Self::DEFAULT_BUDGET, spare_features: 0, threads: 1 }
     }
 
     /// Replaces the input shape.
@@ -60,6 +63,17 @@ impl Context {
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Says that so many more of the features may never vary, such as slots for categories to come.
+    #[must_use]
+    pub fn with_more_spare_features(self, count: usize) -> Self {
+        Self { spare_features: self.spare_features.saturating_add(count), ..self }
+    }
+
+    /// The features that are not spare, for which a model must have room from the start.
+    pub fn expected_width(&self) -> usize {
+        self.shape.width().saturating_sub(self.spare_features)
     }
 
     /// The kinds of the input features.

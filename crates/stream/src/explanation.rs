@@ -55,6 +55,17 @@ pub enum Predicate {
         /// The upper end; `None` if it stays at 1 above the peak.
         to: Option<f64>,
     },
+    /// A fuzzy term with a flat top.
+    Within {
+        /// Its name, such as `very low`.
+        term: String,
+        /// Where it starts to rise from 0; `None` if it stays at 1 below the top.
+        from: Option<f64>,
+        /// The least and the greatest value of the top, on which it is 1.
+        top: [f64; 2],
+        /// Where it has fallen to 0; `None` if it stays at 1 above the top.
+        to: Option<f64>,
+    },
     /// The value is at most this.
     AtMost(f64),
     /// The value is above this.
@@ -68,11 +79,15 @@ pub enum Predicate {
 impl Predicate {
     /// How far a value passes, from 0 to 1; 0 for NaN.
     pub fn degree(&self, value: f64) -> f64 {
+        let slope = |from: Option<f64>, top: f64, to: Option<f64>| {
+            let end = if value < top { from } else { to };
+            end.map_or(1.0, |end| ((end - value) / (end - top)).max(0.0))
+        };
         match *self {
             _ if value.is_nan() => 0.0,
-            Self::Near { from, peak, to, .. } => {
-                let end = if value < peak { from } else { to };
-                end.map_or(1.0, |end| ((end - value) / (end - peak)).max(0.0))
+            Self::Near { from, peak, to, .. } => slope(from, peak, to),
+            Self::Within { from, top: [low, high], to, .. } => {
+                slope(from, value.max(low).min(high), to)
             }
             Self::AtMost(limit) => f64::from(value <= limit),
             Self::Above(limit) => f64::from(value > limit),
@@ -157,7 +172,7 @@ pub struct Explanation {
     pub rules: Vec<Rule>,
     /// How a rule's conditions are joined.
     pub connective: Connective,
-    /// The class when no rule fires.
+    /// The class when no rule fires; `None` if one always does.
     pub otherwise: Option<usize>,
     /// A linear model's weights, class by class and the largest first.
     pub influences: Vec<Influence>,

@@ -38,6 +38,7 @@
 //!
 //! The feature `conformance` adds the checks that every classifier must pass.
 
+pub mod age;
 mod batch;
 mod chunk;
 mod classifier;
@@ -71,8 +72,8 @@ pub use context::{Build, Context};
 pub use error::{Error, Result};
 pub use explanation::{Condition, Connective, Explanation, Influence, Predicate, Rule};
 pub use learner::{BuildLearner, Classification, Example, Learner, Task, answer_then_teach_singly};
-pub use memory::{check_budget, grow_exactly, heap_bytes, resize_within};
-pub use multi_source::{MultiSourceClassifier, learn_pooled};
+pub use memory::{check_budget, grow_exactly, heap_bytes, resize_within, widen_rows};
+pub use multi_source::{MultiSourceClassifier, learn_pooled, rows_in_turn};
 pub use prediction::{Prediction, Predictions, likeliest};
 pub use random::{Rng, draw_distinct, seeded_rng};
 pub use rows::{Row, Rows};

@@ -31,3 +31,14 @@ pub fn resize_within<T: Clone>(items: &mut Vec<T>, len: usize, most: usize, fill
 pub fn check_budget(needed: usize, budget: usize) -> Result<usize> {
     budget.checked_sub(needed).ok_or(Error::OverBudget { needed, budget })
 }
+
+/// A copy of a matrix, row by row, with zeros that take its rows from one width to a greater one.
+#[doc(hidden)]
+pub fn widen_rows(matrix: &[f64], before: usize, after: usize) -> Vec<f64> {
+    let rows = matrix.chunks_exact(before.max(1));
+    let mut wider = vec![0.0; rows.len() * after];
+    for (place, row) in wider.chunks_exact_mut(after.max(1)).zip(rows) {
+        place[..before].copy_from_slice(row);
+    }
+    wider
+}

@@ -19,13 +19,20 @@ pub trait MultiSourceClassifier: Classifier {
 /// If any row is bad, nothing is learned.
 pub fn learn_pooled(model: &mut (impl Classifier + ?Sized), sources: &[Batch]) -> Result<()> {
     sources.iter().flat_map(Batch::iter).try_for_each(|(x, class)| model.check_row(x, class))?;
-    let turns = sources.iter().map(Batch::len).max().unwrap_or(0);
-    for turn in 0..turns {
-        for source in sources {
-            for row in turn * source.len() / turns..(turn + 1) * source.len() / turns {
-                model.learn_one(source.rows().row(row), source.labels()[row])?;
-            }
-        }
+    for (source, row) in rows_in_turn(sources.iter().map(Batch::len).collect()) {
+        model.learn_one(sources[source].rows().row(row), sources[source].labels()[row])?;
     }
     Ok(())
+}
+
+/// The stream and the number of each row, where streams of these lengths take turns and end together.
+#[doc(hidden)]
+pub fn rows_in_turn(lengths: Vec<usize>) -> impl Iterator<Item = (usize, usize)> {
+    let turns = lengths.iter().copied().max().unwrap_or(0);
+    let streams = lengths.len();
+    (0..turns * streams).flat_map(move |step| {
+        let (turn, stream) = (step / streams, step % streams);
+        let rows = turn * lengths[stream] / turns..(turn + 1) * lengths[stream] / turns;
+        rows.map(move |row| (stream, row))
+    })
 }

@@ -36,6 +36,11 @@ pub trait Transformer: Send + Sync {
     /// The bytes that it holds, itself and its heap. They do not grow.
     fn memory_bytes(&self) -> usize;
 
+    /// How many of the features that it writes may never vary.
+    fn spare_features(&self) -> usize {
+        0
+    }
+
     /// Whether learning `x` is sure to leave its rewritten form as it is. A stage can then hand the
     /// learner whole blocks. Saying no is always safe.
     #[doc(hidden)]

@@ -42,11 +42,12 @@ impl<D: ChunkDetector + Clone, C: Clusterer + Clone> Build for ThrFuzzyBlueprint
             rng: context.rng(),
             drifts: 0,
         };
-        Ok(ThrFuzzy {
-            chunker: Chunker::new(width, settings.chunk),
-            learner,
-            budget: context.budget(),
-        })
+        let chunker = if settings.early_start {
+            Chunker::growing(width, settings.chunk, 8)
+        } else {
+            Chunker::new(width, settings.chunk)
+        };
+        Ok(ThrFuzzy { chunker, learner, budget: context.budget() })
     }
 }
 
@@ -126,7 +127,13 @@ impl<D: ChunkDetector, C: Clusterer> Classifier for ThrFuzzy<D, C> {
     }
 
     fn explain(&self, schema: &Schema) -> Option<Explanation> {
-        let otherwise = likeliest(&self.learner.fallback).or(self.chunker.counts().majority());
-        Some(self.learner.base.explain(schema, |feature| self.learner.stand_in(feature), otherwise))
+        let Learner { parts, base, fallback, met, .. } = &self.learner;
+        let mut otherwise = likeliest(fallback).or(self.chunker.counts().majority());
+        if parts.settings.is_fitted() && !fallback.is_empty() {
+            let one_always_fires =
+                base.rules().iter().any(|rule| rule.conditions.is_empty() && rule.weight > 0.0);
+            otherwise = met.iter().position(|&met| met).filter(|_| !one_always_fires);
+        }
+        Some(base.explain(schema, |feature| self.learner.stand_in(feature), otherwise))
     }
 }

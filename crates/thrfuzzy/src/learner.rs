@@ -1,13 +1,15 @@
 //! The paper's algorithm: what happens to the rules when a chunk is full.
 
 use drift::{Case, ChunkDetector, Signal};
-use fuzzy::{Clusterer, Partition, Rule, RuleBase, Sample};
+use fuzzy::{Clusterer, LOG_ODDS_PER_WEIGHT, Partition, RuleBase};
 use serde::{Deserialize, Serialize};
 use stream::{Batch, Moments, Result, Rng, Shape, likeliest};
 
 use crate::candidates::Cells;
-use crate::thinning::thin;
 use crate::{ThrFuzzyBlueprint, ThrFuzzySettings, Update};
+
+/// One of the first chunks needs so many rows to raise an alarm.
+const FEWEST_TO_JUDGE: usize = 25;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Learner<D, C> {
@@ -48,6 +50,13 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
             },
         ));
         self.base.scores(positions, scores);
+        if self.parts.settings.is_fitted() {
+            for (class, score) in scores.iter_mut().enumerate() {
+                let is_met = self.met.get(class) == Some(&true);
+                *score = if is_met { *score * LOG_ODDS_PER_WEIGHT } else { f64::NEG_INFINITY };
+            }
+            kernels::softmax(scores);
+        }
         match self.parts.settings.decide.class(scores) {
             None => scores[..self.fallback.len()].copy_from_slice(&self.fallback),
             // On one axis the answer need not have the highest score, so it is given that.
@@ -59,8 +68,9 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
     }
 
     pub(crate) fn learn(&mut self, chunk: &Batch) -> Result<()> {
-        let ThrFuzzySettings { window_chunks, update, .. } = self.parts.settings;
-        let alarm = !self.fallback.is_empty() && self.is_stale(chunk)?;
+        let ThrFuzzySettings { chunk: size, window_chunks, update, .. } = self.parts.settings;
+        let is_early = chunk.len() < size.min(FEWEST_TO_JUDGE);
+        let alarm = !is_early && !self.fallback.is_empty() && self.is_stale(chunk)?;
         if alarm {
             self.window.clear();
             self.drifts = self.drifts.saturating_add(1);
@@ -71,10 +81,14 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
             *value = if value.is_nan() { self.stand_in(feature) } else { *value };
         }
         self.window
-            .remove_first(self.window.len().saturating_sub((window_chunks - 1) * chunk.len()));
+            .remove_first(self.window.len().saturating_sub(window_chunks * size - chunk.len()));
         self.window.try_reserve_total(self.window.len() + chunk.len())?;
         chunk.iter().try_for_each(|(x, class)| self.window.push(x, class))?;
-        if update == Update::Always || alarm || news { self.revise(&chunk) } else { Ok(()) }
+        if update == Update::Always || is_early || alarm || news {
+            self.revise(&chunk)
+        } else {
+            Ok(())
+        }
     }
 
     fn is_stale(&mut self, chunk: &Batch) -> Result<bool> {
@@ -109,72 +123,5 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
             }
         }
         news
-    }
-
-    fn revise(&mut self, chunk: &Batch) -> Result<()> {
-        let ThrFuzzySettings {
-            terms,
-            rules: most,
-            conditions,
-            connective,
-            weight,
-            aggregate,
-            holo,
-            ..
-        } = self.parts.settings;
-        let partitions = self.fit_partitions()?;
-        let (cells, mut sample) = (
-            Cells::of(chunk.rows(), &partitions),
-            Sample::new(&self.window, &partitions, connective)?,
-        );
-        let (mut rules, mut pool) = (Vec::new(), Vec::<(Rule, f64)>::new());
-        self.fallback = sample.shares().collect();
-        for class in (0..self.fallback.len()).filter(|&class| self.fallback[class] > 0.0) {
-            let old = self.base.rules().iter().filter(|rule| rule.class == class).cloned().map(
-                |mut rule| {
-                    for (feature, term) in &mut rule.conditions {
-                        *term = partitions[*feature]
-                            .carry_over(&self.base.partitions()[*feature], *term);
-                    }
-                    rule
-                },
-            );
-            let mut rows =
-                Vec::from_iter((0..chunk.len()).filter(|&row| chunk.labels()[row] == class));
-            let mut new = cells.candidates(
-                (&mut rows, class),
-                [most, terms],
-                &self.parts.clusterer,
-                &mut self.rng,
-            )?;
-            new.iter_mut()
-                .filter(|_| conditions > 0)
-                .for_each(|rule| sample.shorten(rule, conditions));
-            for mut rule in old.chain(new) {
-                if !rule.conditions.is_empty()
-                    && pool.iter().all(|(other, _)| other.conditions != rule.conditions)
-                {
-                    pool.extend(sample.weigh(&mut rule, weight).map(|merit| (rule, merit)));
-                }
-            }
-            thin(&mut pool, most, holo);
-            rules.extend(pool.drain(..).map(|(rule, _)| rule));
-        }
-        self.base = RuleBase::new(partitions, rules, connective, aggregate)?;
-        Ok(())
-    }
-
-    fn fit_partitions(&self) -> Result<Vec<Partition>> {
-        let (ThrFuzzySettings { terms, peaks, .. }, mut values) =
-            (&self.parts.settings, Vec::new());
-        let fit = |(feature, kind): (usize, &stream::FeatureKind)| {
-            if kind.is_nominal() {
-                return Ok(Partition::categories());
-            }
-            values.clear();
-            values.extend(self.window.rows().column(feature));
-            Partition::fit(&mut values, *terms, *peaks)
-        };
-        self.shape.kinds().iter().enumerate().map(fit).collect()
     }
 }

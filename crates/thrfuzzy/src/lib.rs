@@ -1,7 +1,7 @@
 //! THRFuzzy, after Nalavade and Murugan (2017): a classifier that is a short list of fuzzy rules.
 //!
 //! It learns a chunk of rows at a time. Clusters of each class propose rules, a window of recent rows
-//! weighs them, and of two that say nearly the same the weaker goes. It needs no scaling, and takes
+//! weighs them, and each stays until it is useless or a rival is clearly better. It needs no scaling, and takes
 //! nominal features and missing values as they are.
 //!
 //! ```
@@ -15,7 +15,7 @@
 //!     model.learn_one(&[f64::from(humidity)], usize::from(humidity > 70))?;
 //! }
 //! let fired = model.explain_row(&schema, &[95.0])?.expect("it has rules");
-//! assert!(fired.to_string().starts_with("IF humidity is high (above 49.5) THEN rain"));
+//! assert!(fired.to_string().starts_with("IF humidity is high (above 70"), "{fired}");
 //! # Ok::<(), thrfuzzy::stream::Error>(())
 //! ```
 //!
@@ -24,6 +24,7 @@
 mod candidates;
 mod classifier;
 mod learner;
+mod revision;
 mod settings;
 mod thinning;
 

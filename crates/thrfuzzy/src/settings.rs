@@ -28,16 +28,16 @@ stream::settings! {
         window_chunks: usize = 10, in 1..=1_000_000;
         /// Most terms of a numeric feature, from very low to very high.
         terms: usize = 5, in 2..=1000;
-        /// Where the terms peak: by `quantile`, or evenly over the `range`.
-        peaks: Peaks = Peaks::Quantile;
+        /// Where the terms peak: between the classes' `borders`, by `quantile`, or evenly over the `range`.
+        peaks: Peaks = Peaks::Borders;
         /// Most rules for each class.
         rules: usize = 8, in 1..=1000;
         /// Most conditions in a rule; 0 tests every feature.
         conditions: usize = 3;
         /// How conditions are joined: `product`, `min` or `or`.
         connective: Connective = Connective::Product;
-        /// A rule's weight: its `margin` of confidence, or the `count` of rows that match it.
-        weight: Weighting = Weighting::Margin;
+        /// A rule's weight: `fitted` with the others, its `margin` of confidence, or the `count` of its rows.
+        weight: Weighting = Weighting::Fitted;
         /// A class's score: the `sum` or the `max` of its rules' votes.
         aggregate: Aggregate = Aggregate::Sum;
         /// How scores become a class: `argmax`, `centroid` or `bisector`.
@@ -46,6 +46,8 @@ stream::settings! {
         update: Update = Update::Always;
         /// How features are weighed when rules are compared: `tanh` or `sigmoid`.
         holo: EntropyWeight = EntropyWeight::Tanh;
+        /// Whether the first eight chunks come in parts that grow from a few rows.
+        early_start: bool = true;
     }
     paper Self {
         window_chunks: 1,
@@ -58,12 +60,20 @@ stream::settings! {
         aggregate: Aggregate::Max,
         decide: Defuzzifier::Centroid,
         update: Update::Drift,
+        early_start: false,
         ..Self::default()
     };
     preset "hrfuzzy" => Self::paper().holo(EntropyWeight::Sigmoid);
 }
 
 impl ThrFuzzySettings {
+    /// Weights can be fitted only where votes add up, and a rule without conditions fires.
+    pub(crate) fn is_fitted(&self) -> bool {
+        self.weight == Weighting::Fitted
+            && self.aggregate == Aggregate::Sum
+            && self.connective != Connective::Or
+    }
+
     /// Adds a fresh detector, and the clusterer that proposes rules.
     pub fn with_parts<D: ChunkDetector, C: Clusterer>(
         self,
@@ -112,9 +122,10 @@ impl<D: ChunkDetector, C: Clusterer> ThrFuzzyBlueprint<D, C> {
         [
             size_of::<ThrFuzzy<D, C>>() + self.detector.chunk_memory_limit(chunk),
             Batch::<usize>::bytes_for(width + 2, chunk.saturating_mul(2 * window_chunks + 3)),
+            chunk.saturating_mul(window_chunks).saturating_mul((rules + 10) * size_of::<f64>()),
             2 * chunk * rules * size_of::<f64>(),
-            2 * width * (terms + 8) * size_of::<f64>(),
-            2 * rules * (classes * (80 + 16 * longest) + 16 * (width + rules)),
+            2 * width * (2 * terms + 11) * size_of::<f64>(),
+            2 * (rules + 1) * (classes * (80 + 16 * longest) + 16 * (width + rules)),
             (2 * classes + 1) * size_of::<f64>(),
         ]
         .into_iter()

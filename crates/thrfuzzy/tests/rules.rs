@@ -78,7 +78,7 @@ fn the_exported_rules_alone_give_the_models_answers() {
         ThrFuzzySettings::default().rules(3).build(&Context::new(&schema)).unwrap(),
         seeded_rng(1),
     );
-    let (mut answer, mut unfired) = (Prediction::new(), 0);
+    let mut answer = Prediction::new();
     for row in 0..3000 {
         let mut x = [
             rng.random::<f64>().powi(3),
@@ -102,18 +102,32 @@ fn the_exported_rules_alone_give_the_models_answers() {
             total,
             epsilon = 1e-12
         );
-        if total > 0.0 {
-            assert_abs_diff_eq!(
-                answer.probabilities(),
-                &scores.map(|score| score / total)[..],
-                epsilon = 1e-9
-            );
-        } else {
-            assert_eq!(answer.class(), exported.otherwise);
-            unfired += usize::from(row >= 100);
+        if row >= 100 {
+            let odds = scores.map(|score| 10.0_f64.powf(score / 0.25));
+            let expected = odds.map(|own| own / odds.iter().sum::<f64>());
+            assert_abs_diff_eq!(answer.probabilities(), &expected[..], epsilon = 1e-9);
         }
         model.learn_one(&x, class).unwrap();
     }
-    assert!((1..1500).contains(&unfired), "{unfired}");
     assert!(model.explain(&schema).unwrap().to_string().contains("line is b"));
+}
+
+#[test]
+fn a_rare_class_gets_a_rule_at_its_border_which_stays() {
+    let schema = Schema::numeric(3, 2);
+    let mut model = ThrFuzzySettings::default().build(&Context::new(&schema)).unwrap();
+    let mut rng = seeded_rng(1);
+    let mut answer = Prediction::new();
+    for row in 1..=8000 {
+        let x: [f64; 3] = rng.random();
+        let class = usize::from(rng.random_bool(if x[1] > 0.9 { 0.3 } else { 0.005 }));
+        model.learn_one(&x, class).unwrap();
+        if row >= 2000 && row % 1000 == 0 {
+            let [low, high] = [0.7, 0.97].map(|value| {
+                model.predict_into(&[0.5, value, 0.5], &mut answer).unwrap();
+                answer.probabilities()[1]
+            });
+            assert!(low < 0.03 && high > 0.15, "{low} and {high} at row {row}");
+        }
+    }
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use driftlearn::report::{Block, Table};
 
-use super::transcript::{Transcript, verdict};
+use super::targets::verdict;
+use super::transcript::Transcript;
 
 /// Joins what `run` gives for each suite. Finished ones wait in `folder` until all are, and are taken
 /// up again by a run with the same `stamp`.
@@ -33,15 +34,10 @@ pub fn run_all(
             }
             None => run(suite).and_then(|part| part.write_json(&path).map(|()| part))?,
         };
-        rows.push(vec![
-            suite.into(),
-            verdict(part.checked, part.misses.len()),
-            part.lacking.join(" "),
-        ]);
+        rows.push(vec![suite.into(), verdict(&part.targets), part.lacking.join(" ")]);
         blocks.push(Block::Heading(format!("Suite {suite}")));
         blocks.extend(part.report.blocks);
-        all.checked += part.checked;
-        all.misses.extend(part.misses);
+        all.targets.extend(part.targets);
         all.lacking.extend(part.lacking);
     }
     fs::remove_dir_all(folder)?;
@@ -56,6 +52,7 @@ mod tests {
     use anyhow::ensure;
 
     use super::*;
+    use crate::bench::targets::{Origin, Target};
 
     #[test]
     fn a_second_run_goes_on_only_if_nothing_has_changed() {
@@ -66,12 +63,16 @@ mod tests {
                 started += suite;
                 ensure!(suite != broken);
                 let mut part = Transcript::default();
-                part.misses.push(suite.into());
+                part.targets.push(Target {
+                    origin: Origin::Own,
+                    claim: suite.into(),
+                    is_met: false,
+                });
                 Ok(part)
             })
         };
         assert!(attempt("old", "b").is_err() && attempt("new", "b").is_err());
-        assert_eq!(attempt("new", "").unwrap().misses, ["a", "b"]);
+        assert_eq!(attempt("new", "").unwrap().misses(), ["a", "b"]);
         attempt("new", "").unwrap();
         assert_eq!(started, "/ab/ab/b/ab");
     }

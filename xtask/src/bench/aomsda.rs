@@ -8,10 +8,10 @@ use driftlearn::stream::Table;
 use super::cells::{fixed, line, percent, percent_spread};
 use super::harness::{Bench, generate, mean, normal_or_attack, run};
 use super::multi_stream::Streams;
+use super::targets::Origin;
 
 /// The classifier alone, with 16 nodes, on the pooled sources.
-const MLP: &str =
-    "aomsda:generative=false,min_nodes=16,max_nodes=16,selectivity=0,alignment=0,smoothing=0";
+const MLP: &str = "aomsda:generative=false,min_nodes=16,max_nodes=16,selectivity=0,agreement=false,pooling=false,alignment=0,smoothing=0";
 const MAIN: [(&str, &str); 5] = [
     ("aomsda", "aomsda"),
     ("preset=paper", "aomsda:preset=paper"),
@@ -19,36 +19,37 @@ const MAIN: [(&str, &str); 5] = [
     ("softmax", "scale:clamp=5+softmax:step=constant,rate=0.01"),
     ("majority", "majority"),
 ];
-const ABLATIONS: [(&str, &str); 9] = [
-    ("no smoothing", "aomsda:smoothing=0"),
-    ("fixed 8 nodes", "aomsda:max_nodes=8"),
+const ABLATIONS: [(&str, &str); 10] = [
+    ("no agreement", "aomsda:agreement=false"),
+    ("no weights by distance", "aomsda:selectivity=0"),
+    ("no pooling", "aomsda:pooling=false"),
     ("no CMD step", "aomsda:alignment=0"),
-    ("AGMM", "aomsda:components=8"),
-    ("no source weights", "aomsda:selectivity=0"),
+    ("no smoothing", "aomsda:smoothing=0"),
     ("no generative step", "aomsda:generative=false"),
-    ("CMD-scaled decay", "aomsda:selectivity=0,penalty=decay"),
+    ("fixed 8 nodes", "aomsda:max_nodes=8"),
     ("start at 1 node", "aomsda:min_nodes=1"),
-    ("stream after stream", "aomsda:selectivity=0,order=in-turn,block=none"),
+    ("AGMM", "aomsda:components=8"),
+    ("CMD-scaled decay", "aomsda:penalty=decay"),
 ];
 /// The accuracy expected with three sources, its tolerance, and the one expected on a single stream.
 const PROBLEMS: [(&str, f64, f64, f64); 12] = [
-    ("weather", 76.5, 3.4, 77.5),
-    ("electricity", 86.6, 2.2, 82.8),
-    ("sea", 87.9, 1.5, 88.4),
+    ("weather", 75.2, 1.5, 77.5),
+    ("electricity", 89.2, 1.5, 82.8),
+    ("sea", 88.6, 1.5, 88.4),
     ("sea-stream", 87.2, 1.5, 87.9),
-    ("turning", 91.2, 1.5, 93.5),
-    ("blobs", 94.6, 1.5, 92.3),
-    ("far-flip", 92.2, 1.5, 0.0),
+    ("turning", 92.0, 1.5, 93.5),
+    ("blobs", 93.0, 1.5, 92.3),
+    ("far-flip", 93.5, 1.5, 0.0),
     ("shift", 81.6, 1.5, 0.0),
     ("offset", 70.2, 1.5, 0.0),
-    ("moons", 82.1, 4.6, 0.0),
+    ("moons", 84.1, 3.6, 0.0),
     ("async", 89.7, 1.5, 0.0),
-    ("hidden-flip", 78.2, 8.0, 0.0),
+    ("hidden-flip", 91.5, 1.5, 0.0),
 ];
 /// The least that the default must gain over an ablation.
 const GAINS: [(&str, &str, f64); 3] = [
-    ("far-flip", "no source weights", 7.0),
-    ("async", "no source weights", 3.0),
+    ("hidden-flip", "no agreement", 5.0),
+    ("async", "no weights by distance", 3.0),
     ("offset", "no CMD step", 3.0),
 ];
 /// With the mean of the five runs that the authors logged.
@@ -112,8 +113,9 @@ fn header(first: &str, problems: &[Problem]) -> Vec<String> {
 impl Aomsda {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         bench.say(&format!(
-            "Accuracy on the target in %, mean of {} seed(s). The plain MLP is the same classifier with 16 nodes and no adaptation. \
-             No copy of the paper's tables could be had: `authors` are the runs logged with their program.",
+            "Accuracy on all the target's rows but the first batch, in %; mean of {} seed(s). The plain MLP is the same classifier with 16 nodes and no adaptation. \
+             No copy of the paper's tables could be had: `authors` are the runs logged with their program. \
+             Our defaults were chosen on these streams. The paper's rivals, ATL, Melanie and MDAN, are not implemented.",
             bench.seeds()
         ))?;
         let mut problems = Vec::new();
@@ -135,6 +137,14 @@ impl Aomsda {
     }
 }
 
+fn near_pooling(bench: &Bench, name: &str, ours: f64, pooled: f64) -> &'static str {
+    bench.check(
+        Origin::Own,
+        format!("at most a point under softmax on {name}"),
+        ours >= pooled - 1.0,
+    )
+}
+
 fn against_the_authors(bench: &Bench) -> Result<()> {
     let mut rows = Vec::new();
     for (name, logged) in LOGGED {
@@ -142,16 +152,12 @@ fn against_the_authors(bench: &Bench) -> Result<()> {
         else {
             continue;
         };
-        let runs = bench.each(&MAIN, |(_, spec), seed| streams.run(spec, seed))?;
-        rows.push(line(
-            name,
-            [logged.to_owned()]
-                .into_iter()
-                .chain(runs.iter().map(|runs| percent_spread(runs, |run| run.scores.accuracy()))),
-        ));
+        let runs = bench.each(&MAIN, |(_, spec), seed| streams.accuracy_by_batch(spec, seed))?;
+        let cells = runs.iter().map(|runs| percent_spread(runs, |&accuracy| Some(accuracy)));
+        rows.push(line(name, [logged.to_owned()].into_iter().chain(cells)));
     }
     Ok(bench.show(
-        "By the authors' program, which ranks the whole file once and so looks ahead",
+        "By the authors' program, which ranks the whole file once and so looks ahead; the mean over batches, as there",
         &[&["data", "authors"], &MAIN.map(|model| model.0)[..]].concat(),
         rows,
     )?)
@@ -167,8 +173,8 @@ fn three_sources(bench: &Bench, problems: &[Problem]) -> Result<()> {
             default = runs.iter().map(|runs| (accuracy(runs), each_seed(runs))).collect();
         }
         let cells = problems.iter().zip(&runs).zip(&default).map(
-            |((Problem(problem, _, [expected, tolerance, _]), runs), (default, seeds))| {
-                let (found, what) = (accuracy(runs), || format!("{name} on {problem}"));
+            |((Problem(problem, table, [expected, tolerance, _]), runs), (default, seeds))| {
+                let found = accuracy(runs);
                 let gaps = Vec::from_iter(
                     each_seed(runs).iter().zip(seeds).map(|(own, other)| own - other),
                 );
@@ -179,9 +185,16 @@ fn three_sources(bench: &Bench, problems: &[Problem]) -> Result<()> {
                         ""
                     }
                     + match GAINS.iter().find(|gain| (gain.0, gain.1) == (problem, name)) {
-                        Some(gain) => bench.check(what, default - found >= gain.2),
+                        Some(&(.., gain)) => bench.check(
+                            Origin::Own,
+                            format!("{name} costs {gain} on {problem}"),
+                            default - found >= gain,
+                        ),
+                        None if name == "softmax" && table.is_some() => {
+                            near_pooling(bench, problem, *default, found)
+                        }
                         None if name == "aomsda" => {
-                            bench.check(what, found >= expected - tolerance)
+                            bench.at_least(Origin::Own, problem, found, expected - tolerance)
                         }
                         None => "",
                     }
@@ -228,9 +241,12 @@ fn single_stream(bench: &Bench, problems: &[Problem]) -> Result<()> {
         })?;
         let cells =
             problems.iter().zip(&runs).map(|(Problem(problem, _, [.., expected]), runs)| {
-                let (found, what) = (accuracy(runs), || format!("aomsda on {problem} alone"));
                 percent_spread(runs, |run| run.scores.accuracy())
-                    + if name == "aomsda" { bench.check(what, found >= expected - 1.5) } else { "" }
+                    + if name == "aomsda" {
+                        bench.at_least(Origin::Own, problem, accuracy(runs), expected - 1.5)
+                    } else {
+                        ""
+                    }
             });
         rows.push(line(name, cells));
     }
@@ -246,23 +262,27 @@ fn further_data(bench: &Bench) -> Result<()> {
             3,
             batch,
         )?;
-        for ((model, _), runs) in
-            MAIN.iter().zip(bench.each(&MAIN, |(_, spec), seed| streams.run(spec, seed))?)
-        {
+        let all = bench.each(&MAIN, |(_, spec), seed| streams.run(spec, seed))?;
+        for ((model, _), runs) in MAIN.iter().zip(&all) {
+            let mark = if *model == "softmax" {
+                near_pooling(bench, name, accuracy(&all[0]), accuracy(runs))
+            } else {
+                ""
+            };
             let scores = [
-                mean(&runs, |run| run.scores.confusion().macro_precision()),
-                mean(&runs, |run| run.scores.confusion().macro_recall()),
+                mean(runs, |run| run.scores.confusion().macro_precision()),
+                mean(runs, |run| run.scores.confusion().macro_recall()),
             ];
-            let seconds = fixed(mean(&runs, |run| Some(run.model_time.as_secs_f64())), 2);
+            let seconds = fixed(mean(runs, |run| Some(run.model_time.as_secs_f64())), 2);
             let logged = if *model == "aomsda" { logged } else { "" };
             rows.push(line(
                 &format!("{name}, {model}"),
                 [
-                    percent_spread(&runs, |run| run.scores.accuracy()),
+                    percent_spread(runs, |run| run.scores.accuracy()) + mark,
                     percent(scores[0]),
                     percent(scores[1]),
                     seconds,
-                    nodes(&runs),
+                    nodes(runs),
                     logged.into(),
                 ],
             ));
@@ -277,7 +297,7 @@ fn further_data(bench: &Bench) -> Result<()> {
             "macro recall",
             "seconds",
             "final nodes",
-            "authors' data",
+            "authors, on another file",
         ],
         rows,
     )?)

@@ -8,7 +8,8 @@ use driftlearn::stream::Table;
 use serde::Deserialize;
 
 use super::cells::{fixed, line, percent, spread};
-use super::harness::{Bench, Run, generate, mean, normal_or_attack, run};
+use super::harness::{Bench, Run, accuracy, generate, mean, normal_or_attack, run};
+use super::targets::Origin;
 
 const DELAY: u64 = 500;
 const SINGLE_LEARNERS: [&str; 3] = ["gnb", "ht", "hat"];
@@ -34,7 +35,6 @@ struct Figures {
 #[derive(Clone, Copy, Deserialize)]
 struct Delayed {
     best_peer: f64,
-    least: f64,
 }
 
 type Stream = (Figures, Table);
@@ -72,7 +72,8 @@ fn long_memory(bench: &Bench) -> Result<()> {
         run(spec, &generate("regions", 50_000, seed)?, &Protocol::default(), seed)
     })?;
     let mut cells = Vec::from_iter(runs.iter().map(|runs| fixed(accuracy(runs), 2)));
-    cells[0] += bench.check(|| "auto on regions".into(), accuracy(&runs[0]) >= accuracy(&runs[1]));
+    cells[0] +=
+        bench.at_least(Origin::Own, "auto, like sam-knn,", accuracy(&runs[0]), accuracy(&runs[1]));
     let header = line("stream", MODELS.map(String::from));
     Ok(bench.show(
         "A fixed concept, shown one region at a time",
@@ -85,10 +86,6 @@ fn run_all(bench: &Bench, spec: &str, streams: &[Stream]) -> Result<Vec<Vec<Run>
     bench.each(streams, |(_, table), seed| run(spec, table, &Protocol::default(), seed))
 }
 
-fn accuracy(runs: &[Run]) -> f64 {
-    100.0 * mean(runs, Run::accuracy)
-}
-
 fn prompt(bench: &Bench, streams: &[Stream]) -> Result<()> {
     let (full, blind) =
         (run_all(bench, "auto", streams)?, run_all(bench, "auto:history=false", streams)?);
@@ -97,17 +94,25 @@ fn prompt(bench: &Bench, streams: &[Stream]) -> Result<()> {
         let name = figures.name.as_str();
         let miscalibration = mean(full, |run| run.summary.scores.calibration().error());
         let megabytes = mean(full, |run| Some(run.summary.memory_bytes as f64)) / 1e6;
-        let check = |what: &str, met| bench.check(|| format!("auto's {what} on {name}"), met);
+        let check = |what: &str, met| bench.check(Origin::Own, format!("{what} on {name}"), met);
         let cells = [
             spread(full, 2, |run| Some(100.0 * run.accuracy()?))
-                + check("accuracy", accuracy(full) >= figures.least),
+                + bench.at_least(Origin::Own, name, accuracy(full), figures.least),
             fixed(accuracy(blind), 2),
-            fixed(figures.best_peer.unwrap_or(f64::NAN), 2),
+            fixed(figures.best_peer.unwrap_or(f64::NAN), 2)
+                + figures.best_peer.map_or("", |best| {
+                    bench.check(
+                        Origin::Peer,
+                        format!("{name} at most 0.1 under {best}"),
+                        accuracy(full) >= best - 0.1,
+                    )
+                }),
             percent(mean(full, |run| run.summary.scores.no_change_accuracy())),
             percent(mean(full, |run| run.summary.scores.majority_accuracy())),
-            fixed(miscalibration, 3) + check("calibration", miscalibration <= 0.03),
+            fixed(miscalibration, 3)
+                + check("a calibration error of at most 0.03", miscalibration <= 0.03),
             fixed(megabytes, 1)
-                + if name == "electricity" { check("size", megabytes < 20.0) } else { "" },
+                + if name == "electricity" { check("under 20 MB", megabytes < 20.0) } else { "" },
             fixed(mean(full, |run| Some(run.summary.rows as f64 / run.seconds()?)) / 1e3, 0),
         ];
         rows.push(line(name, cells));
@@ -129,7 +134,7 @@ fn prompt(bench: &Bench, streams: &[Stream]) -> Result<()> {
 fn delayed(bench: &Bench, streams: &[Stream]) -> Result<()> {
     let mut rows = Vec::new();
     for (figures, table) in streams {
-        let Some(Delayed { best_peer, least }) = figures.delayed else { continue };
+        let Some(Delayed { best_peer }) = figures.delayed else { continue };
         let protocol = Protocol::default().delay(DELAY);
         let runs = bench.each(&["auto", "auto:history=false"], |spec, seed| {
             run(spec, table, &protocol, seed)
@@ -143,11 +148,7 @@ fn delayed(bench: &Bench, streams: &[Stream]) -> Result<()> {
         let guessing = with_guesses(&runs[0]);
         let cells = [
             fixed(accuracy(&runs[0]), 2),
-            fixed(guessing, 2)
-                + bench.check(
-                    || format!("auto on {} with late labels", figures.name),
-                    guessing >= least,
-                ),
+            fixed(guessing, 2) + bench.at_least(Origin::Peer, &figures.name, guessing, best_peer),
             fixed(with_guesses(&runs[1]), 2),
             fixed(best_peer, 2),
             percent(mean(&runs[0], |run| run.summary.scores.no_change_accuracy())),
@@ -181,7 +182,11 @@ fn beside_moa(bench: &Bench, streams: &[Stream]) -> Result<()> {
         let lead = mean(&pairs, |(ours, theirs)| Some(ours - theirs));
         let close = lead >= -0.5 && pairs.iter().all(|(ours, theirs)| ours - theirs >= -2.0);
         let mark = if ENSEMBLES.contains(&model) {
-            bench.check(|| format!("{model} beside MOA"), close)
+            bench.check(
+                Origin::Peer,
+                format!("{model} at most 0.5 behind in the mean and 2 on any stream"),
+                close,
+            )
         } else {
             ""
         };

@@ -10,31 +10,44 @@ use driftlearn::stream::Table;
 use serde::Deserialize;
 
 use super::cells::{fixed, line, percent, percent_spread};
-use super::harness::{Bench, Run, mean, reorder, run};
+use super::harness::{Bench, Run, accuracy, generate, mean, reorder, run};
+use super::targets::Origin;
 
-/// Each with the least accuracy that `dsscn` must reach, and the hold-out's rows to train and test on.
-const STREAMS: [(&str, Option<f64>, (u64, u64)); 6] = [
-    ("sea-pratama", Some(0.909), (500, 500)),
-    ("hyperplane", Some(0.918), (1000, 200)),
-    ("weather", Some(0.789), (400, 100)),
-    ("electricity", Some(0.767), (400, 100)),
-    ("susy-10k", None, (400, 100)),
-    ("susy", None, (400, 100)),
+/// A name, our floor for `dsscn`, whether the paper has the same file, and the hold-out's rows to train
+/// and test on.
+type Plan = (&'static str, Option<f64>, bool, (u64, u64));
+const STREAMS: [Plan; 7] = [
+    ("sea-pratama", Some(92.1), true, (500, 500)),
+    ("hyperplane", Some(92.4), true, (1000, 200)),
+    ("weather", Some(79.5), true, (400, 100)),
+    ("electricity", Some(77.5), false, (400, 100)),
+    ("electricity-moa", None, true, (400, 100)),
+    ("susy-10k", None, false, (400, 100)),
+    ("susy", None, true, (400, 100)),
 ];
-const VARIANTS: [&str; 13] = [
+const PAPER: &str = "dsscn:preset=paper";
+const VARIANTS: [&str; 15] = [
     "dsscn",
-    "dsscn:weighting=false",
-    "dsscn:pruning=false",
+    "dsscn:correction=false",
+    "dsscn:recall=false",
     "dsscn:detector=none",
+    "dsscn:detector=hoeffding",
     "dsscn:max_layers=1",
     "dsscn:max_nodes=1",
+    "dsscn:weighting=false",
     "dsscn:uncertainty=0",
     "dsscn:shift=0.3",
     "dsscn:watch=inputs",
-    "dsscn:fade=0.9",
     "dsscn:inherit=true",
-    "dsscn:detector=adwin",
-    "escn:fade=0.7",
+    PAPER,
+    "dsscn:preset=paper,weighting=false",
+    "dsscn:preset=paper,pruning=false",
+];
+/// Two rules that take turns every 2,000 rows.
+const RECURRING: [&str; 3] = [
+    "agrawal:function=1,to=(agrawal:function=7),at=2000,every=2000",
+    "sineh:to=(sineh:phase=3.14159),at=2000,every=2000",
+    "stagger:to=(stagger:function=2),at=2000,every=2000",
 ];
 const MODELS: [&str; 4] = ["dsscn", "escn", "learn-nse", "learn-cds"];
 /// Not implemented here.
@@ -59,6 +72,7 @@ struct Prequential {
 struct Stream {
     name: &'static str,
     floor: Option<f64>,
+    is_the_papers: bool,
     cycle: Holdout,
     table: Table,
 }
@@ -85,22 +99,26 @@ fn baselines(runs: &[Vec<Run>]) -> [Vec<String>; 2] {
 impl Dsscn {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let mut paper: Paper = toml::from_str(include_str!("../../paper/dsscn.toml"))?;
-        // The sample stands in for the full set, so the paper's figures are those of both.
-        paper.prequential.insert("susy".into(), paper.prequential["susy-10k"].clone());
-        paper.holdout.insert("susy".into(), paper.holdout["susy-10k"].clone());
+        for (other, name) in [("susy", "susy-10k"), ("electricity-moa", "electricity")] {
+            paper.prequential.insert(other.into(), paper.prequential[name].clone());
+            paper.holdout.insert(other.into(), paper.holdout[name].clone());
+        }
         let mut streams = Vec::new();
-        for (name, floor, (train, test)) in STREAMS {
+        for (name, floor, is_the_papers, (train, test)) in STREAMS {
             streams.extend(bench.load(name, usize::MAX)?.map(|table| Stream {
                 name,
                 floor,
+                is_the_papers,
                 cycle: Holdout::new(train, test),
                 table,
             }));
         }
         bench.say(&format!(
-            "Accuracy in %, mean of {} seed(s). Rows marked `paper` are its printed figures, not run here. The baselines get \
-             labels when the model does. susy-10k is a sample with 8 of SUSY's 18 features, and the paper's electricity has 8 \
-             features and was undersampled, so those columns are not comparable. The paper's RFID data cannot be had.",
+            "Accuracy in %, mean of {} seed(s). Rows marked `printed` are the paper's figures, not run here. The baselines get \
+             labels when the model does. Our defaults were chosen on these streams. Half of the authors' SEA file has no noise. \
+             The paper's Table 10 has the 8 features of electricity-moa, and its hold-out an undersampled file. susy-10k is a \
+             sample with 8 of SUSY's 18 features, so it is not comparable. The hold-out's splits for weather and electricity are \
+             ours. The paper's RFID data cannot be had.",
             bench.seeds()
         ))?;
         if !streams.is_empty() {
@@ -121,13 +139,14 @@ impl Dsscn {
                 ablations(bench, &streams, &paper)?,
             )?;
         }
+        recurrence(bench)?;
         imbalance(bench, streams.iter().find(|stream| stream.name == "electricity"))
     }
 }
 
 fn printed(name: &str, streams: &[Stream], figure: impl Fn(&str) -> Option<f64>) -> Vec<String> {
     line(
-        &format!("{name}, paper"),
+        &format!("{name}, printed"),
         streams
             .iter()
             .map(|stream| figure(stream.name).map_or("-".into(), |value| value.to_string())),
@@ -146,12 +165,36 @@ fn prequential(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<V
     let by_row = bench.each(streams, |stream, seed| {
         run("no-change", &stream.table, &Protocol::default().warmup(500), seed)
     })?;
-    let checked = streams.iter().zip(&ours).map(|(stream, runs)| {
-        let accuracy = mean(runs, Run::accuracy);
-        percent_spread(runs, Run::accuracy)
-            + stream.floor.map_or("", |floor| {
-                bench.check(|| format!("dsscn on {}", stream.name), accuracy >= floor)
-            })
+    let published =
+        bench.each(streams, |stream, seed| run(PAPER, &stream.table, &chunked(), seed))?;
+    let prompt = bench
+        .each(streams, |stream, seed| run("dsscn", &stream.table, &Protocol::default(), seed))?;
+    let floored = streams.iter().zip(&ours).map(|(stream, runs)| {
+        let check = |floor| {
+            bench.at_least(Origin::Own, &format!("dsscn on {}", stream.name), accuracy(runs), floor)
+        };
+        percent_spread(runs, Run::accuracy) + stream.floor.map_or("", check)
+    });
+    let compared = streams.iter().zip(&published).map(|(stream, runs)| {
+        let printed = paper.prequential[stream.name].dsscn;
+        let claim = format!("preset=paper on {} at least {printed}, to its rounding", stream.name);
+        let mut cell = percent_spread(runs, Run::accuracy);
+        if stream.is_the_papers {
+            cell += bench.check(Origin::Paper, claim, accuracy(runs).round() >= printed);
+        }
+        cell
+    });
+    let by_rows = streams.iter().zip(&prompt).map(|(stream, runs)| {
+        let mut cell = percent_spread(runs, Run::accuracy);
+        if stream.name == "electricity" {
+            cell += bench.at_least(
+                Origin::Own,
+                "with every label at once, on electricity",
+                accuracy(runs),
+                88.0,
+            );
+        }
+        cell
     });
     let size = |runs: &Vec<Run>| {
         ["layers", "nodes"].map(|name| fixed(mean(runs, |run| run.gauge(name)), 1)).join(" / ")
@@ -160,22 +203,25 @@ fn prequential(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<V
         fixed(mean(runs, |run| Some(run.summary.rows as f64 / run.seconds()?)) / 1e3, 0)
     };
     let mut rows = vec![
-        line("dsscn", checked),
-        printed("dsscn", streams, |name| Some(paper.prequential[name].dsscn)),
+        line("dsscn", floored),
         line("  mean layers / nodes", ours.iter().map(size)),
         line("  1000 rows/s", ours.iter().map(speed)),
+        line(PAPER, compared),
+        printed("dsscn", streams, |name| Some(paper.prequential[name].dsscn)),
         figures("escn", &shallow, Run::accuracy),
         figures("deep network of Table 10's size", &network, Run::accuracy),
         printed("deep network", streams, |name| Some(paper.prequential[name].network)),
     ];
     rows.extend(baselines(&ours));
+    rows.push(line("dsscn, with every label at once", by_rows));
     rows.push(figures("no-change, with every label at once", &by_row, Run::accuracy));
     Ok(rows)
 }
 
 fn holdout(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<Vec<String>>> {
     let (mut rows, mut runs) = (Vec::new(), Vec::new());
-    for model in MODELS {
+    for spec in ["dsscn:", "dsscn:preset=paper,", "escn:preset=paper,", "learn-nse:", "learn-cds:"]
+    {
         runs = bench.each(streams, |stream, seed| {
             // SEA's noisy first half trains, and its clean second half tests, block for block.
             let half = stream.table.batch.len() / 2;
@@ -190,10 +236,13 @@ fn holdout(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<Vec<S
             let protocol = Protocol::default()
                 .holdout(Some(stream.cycle))
                 .batch(Some(stream.cycle.train as usize));
-            run(&format!("{model}:chunk={}", stream.cycle.train), table, &protocol, seed)
+            run(&format!("{spec}chunk={}", stream.cycle.train), table, &protocol, seed)
         })?;
-        rows.push(figures(model, &runs, Run::accuracy));
-        rows.push(printed(model, streams, |name| paper.holdout[name].get(model).copied()));
+        rows.push(figures(spec.trim_end_matches([':', ',']), &runs, Run::accuracy));
+        let model = spec.split(':').next().unwrap_or(spec);
+        if spec != "dsscn:" {
+            rows.push(printed(model, streams, |name| paper.holdout[name].get(model).copied()));
+        }
     }
     rows.extend(
         RIVALS.map(|rival| printed(rival, streams, |name| paper.holdout[name].get(rival).copied())),
@@ -223,6 +272,45 @@ fn ablations(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<Vec
     rows.push(printed("no weighting", streams, |name| Some(paper.prequential[name].unweighted)));
     rows.push(printed("no pruning", streams, |name| Some(paper.prequential[name].unpruned)));
     Ok(rows)
+}
+
+fn recurrence(bench: &Bench) -> Result<()> {
+    let mut rows = Vec::new();
+    for stream in RECURRING {
+        let mut cells = Vec::new();
+        for protocol in [chunked(), Protocol::default()] {
+            let runs = bench.each(&["dsscn", "dsscn:max_layers=1", PAPER], |spec, seed| {
+                run(spec, &generate(stream, 40_000, seed)?, &protocol, seed)
+            })?;
+            cells
+                .push(Vec::from_iter(runs.iter().map(|runs| fixed(accuracy(runs), 1))).join(" / "));
+            if stream == RECURRING[0] && protocol.batch.is_none() {
+                let least = accuracy(&runs[1]) + 2.0;
+                cells[1] += bench.at_least(
+                    Origin::Own,
+                    "on agrawal, 2 above one layer, which is",
+                    accuracy(&runs[0]),
+                    least,
+                );
+            }
+        }
+        rows.push(line(stream, cells));
+    }
+    let header = ["40,000 rows of", "labels in chunks", "labels at once"];
+    bench.show("Concepts that recur: dsscn / one layer / preset=paper", &header, rows)?;
+
+    let runs = bench.each(&["dsscn", PAPER], |spec, seed| {
+        run(spec, &generate("sineh", 30_000, seed)?, &chunked(), seed)
+    })?;
+    let restarts =
+        runs.iter().map(|runs| mean(runs, |run| run.last_gauge("drifts"))).collect::<Vec<_>>();
+    let mark = bench.check(Origin::Own, "at most one restart".into(), restarts[0] <= 1.0);
+    let row = line("sineh", [fixed(restarts[0], 1) + mark, fixed(restarts[1], 1)]);
+    Ok(bench.show(
+        "Restarts in 60 chunks without drift",
+        &["stream", "dsscn", "preset=paper"],
+        vec![row],
+    )?)
 }
 
 fn imbalance(bench: &Bench, electricity: Option<&Stream>) -> Result<()> {

@@ -7,6 +7,7 @@ use driftlearn::{Build, Classifier, Context, ModelSpec, Source, StreamSpec};
 
 use super::cells::{fixed, line, percent};
 use super::harness::{Bench, run_model};
+use super::targets::Origin;
 
 const STREAM: &str = "agrawal:function=2,perturbation=0.05,noise=0.05,\
     to=(agrawal:function=7,perturbation=0.05,noise=0.05),at=50000,every=50000";
@@ -48,7 +49,11 @@ impl Endurance {
         }
         for (column, name) in ["memory", "time"].into_iter().enumerate() {
             let level = costs[9][column] <= 1.1 * costs[4][column];
-            rows[9][2 + column] += bench.check(|| format!("the tenth million's {name}"), level);
+            rows[9][2 + column] += bench.check(
+                Origin::Own,
+                format!("the tenth million's {name} at most 10% above the fifth's"),
+                level,
+            );
         }
         let header = ["million", "accuracy, %", "most MB", "µs a row"];
         bench.show(&format!("`{}` on ten million rows", self.model), &header, rows)?;
@@ -67,7 +72,12 @@ fn small_budget(bench: &Bench) -> Result<()> {
             .map(|share| share.unwrap_or(f64::NAN));
         let met = summary.memory_bytes <= SMALL_BUDGET && accuracy >= majority + 0.05;
         let cells = [
-            percent(accuracy) + bench.check(|| format!("{spec} in 1 MB"), met),
+            percent(accuracy)
+                + bench.check(
+                    Origin::Own,
+                    format!("{spec} within 1 MB and 5 points above the majority"),
+                    met,
+                ),
             percent(majority),
             fixed(summary.memory_bytes as f64 / 1e6, 2),
         ];

@@ -11,11 +11,12 @@ use rand::seq::SliceRandom;
 
 use super::cells::{fixed, percent, spread};
 use super::harness::{Bench, Run, generate, mean, reorder, run};
+use super::targets::Origin;
 
 const LEARNERS: [&str; 9] = ["knn", "ht", "hat", "mnb", "gnb", "sgd", "perceptron", "pa", "mlp"];
 /// The paper gives these their pre-training rows in random order.
 const SHUFFLED: [&str; 4] = ["sgd", "perceptron", "pa", "mlp"];
-const TOLERANCE: f64 = 0.05;
+const TOLERANCE: f64 = 0.015;
 const ROWS: usize = 50_000;
 
 /// Pre-training rows, fields, the neighbours' keys, and whether the whole file is scaled first.
@@ -52,7 +53,7 @@ impl Grf {
         SlidingMcNemar::new(self.window, 0.05)?;
         let paper: HashMap<String, Printed> = toml::from_str(include_str!("../../paper/grf.toml"))?;
         bench.say(&format!(
-            "Kappa without / with the fields, after pre-training; mean of {} seed(s). McNemar is the % of windows of {} rows \
+            "Kappa without / with the fields of `grf:preset=paper`, after pre-training; mean of {} seed(s). McNemar is the % of windows of {} rows \
              (500 in the paper) in which the two differ. `!` marks a real-data cell more than {TOLERANCE} from the paper; `hat` is not \
              held to it, because the paper's tree had a fault. As in the paper, weather and sinev are scaled over the whole file, \
              which looks ahead.",
@@ -134,8 +135,12 @@ impl Grf {
             let table = reorder(table, order);
             let plain =
                 format!("{stage}{learner}:{}", if learner == "knn" { neighbours } else { "" });
-            let encoded = format!("grf:fields={fields},calibrate={pretraining}+{plain}");
-            Ok([run(&plain, &table, &protocol, seed)?, run(&encoded, &table, &protocol, seed)?])
+            let encoded =
+                format!("grf:preset=paper,fields={fields},calibrate={pretraining}+{plain}");
+            let default = encoded.replace("preset=paper,", "");
+            let [plain, encoded, default] =
+                [plain, encoded, default].map(|spec| run(&spec, &table, &protocol, seed));
+            Ok([plain?, encoded?, default?])
         })?;
         let mut rows = Vec::new();
         for (learner, pairs) in LEARNERS.into_iter().zip(&pairs) {
@@ -149,7 +154,15 @@ impl Grf {
                 let met = (kappas[side] - printed[side]).abs() <= TOLERANCE;
                 spread(pairs, 3, |pair| pair[side].kappa())
                     + if binding {
-                        bench.check(|| format!("{learner} on {title}"), met)
+                        bench.check(
+                            Origin::Paper,
+                            format!(
+                                "{}{learner} within {TOLERANCE} of {}",
+                                ["", "grf+"][side],
+                                printed[side]
+                            ),
+                            met,
+                        )
                     } else {
                         ""
                     }
@@ -158,6 +171,7 @@ impl Grf {
                 learner.to_owned(),
                 [0, 1].map(|side| fixed(printed[side], 3)).join(" / "),
                 ours.join(" / "),
+                spread(pairs, 3, |pair| pair[2].kappa()),
                 fixed(printed[2], 1),
                 percent(mean(pairs, |pair| self.mcnemar_share(pair))),
                 both(Run::seconds).map(|seconds| fixed(1e3 * seconds, 1)).join(" / "),
@@ -177,6 +191,7 @@ impl Grf {
                 "learner",
                 "kappa, paper",
                 "kappa, ours",
+                "default `grf`",
                 "McNemar, paper",
                 "McNemar, ours",
                 "time, ms",
@@ -185,7 +200,7 @@ impl Grf {
         )?)
     }
 
-    fn mcnemar_share(&self, [plain, encoded]: &[Run; 2]) -> Option<f64> {
+    fn mcnemar_share(&self, [plain, encoded, _]: &[Run; 3]) -> Option<f64> {
         let mut test = SlidingMcNemar::new(self.window, 0.05).ok()?;
         for (&first, &second) in plain.hits.iter().zip(&encoded.hits) {
             test.record(first, second);

@@ -12,6 +12,7 @@ use driftlearn::stream::{Batch, Moments, Table};
 use driftlearn::{Build, Classifier, Context, ModelSpec, Source, StreamSpec};
 use rayon::prelude::*;
 
+use super::targets::{Origin, Target, mark};
 use super::transcript::Transcript;
 use crate::data::{Cache, find, load_supplied};
 
@@ -98,11 +99,14 @@ impl Bench {
     }
 
     /// Holds a figure against its target, and gives the mark to print beside it.
-    pub fn check(&self, what: impl FnOnce() -> String, met: bool) -> &'static str {
-        let mut transcript = self.transcript();
-        transcript.checked += 1;
-        transcript.misses.extend((!met).then(what));
-        if met { "" } else { " !" }
+    pub fn check(&self, origin: Origin, claim: String, is_met: bool) -> &'static str {
+        self.transcript().targets.push(Target { origin, claim, is_met });
+        mark(is_met)
+    }
+
+    /// The same for an accuracy in %, and the least that it may be.
+    pub fn at_least(&self, origin: Origin, what: &str, found: f64, least: f64) -> &'static str {
+        self.check(origin, format!("{what} at least {least:.1}"), found >= least)
     }
 
     /// Says what was not run, and gives all that was shown.
@@ -177,9 +181,19 @@ pub fn mean<T>(runs: &[T], figure: impl Fn(&T) -> Option<f64>) -> f64 {
     if moments.weight() > 0.0 { moments.mean() } else { f64::NAN }
 }
 
+/// The mean accuracy in %.
+pub fn accuracy(runs: &[Run]) -> f64 {
+    100.0 * mean(runs, Run::accuracy)
+}
+
 impl Run {
     pub fn accuracy(&self) -> Option<f64> {
         self.summary.scores.accuracy()
+    }
+
+    /// A gauge at the end of the run.
+    pub fn last_gauge(&self, name: &str) -> Option<f64> {
+        self.summary.gauges.iter().find(|gauge| gauge.name == name).map(|gauge| gauge.value)
     }
 
     pub fn kappa(&self) -> Option<f64> {

@@ -18,6 +18,7 @@ mod peers;
 mod python;
 mod scaling;
 mod tables;
+mod targets;
 mod thrfuzzy;
 mod timing;
 mod transcript;
@@ -32,7 +33,8 @@ use driftlearn::report::Block;
 use crate::data::{Cache, catalogue};
 use crate::{in_repository, in_target};
 use harness::Bench;
-use transcript::{Transcript, verdict};
+use targets::verdict;
+use transcript::Transcript;
 
 /// What `all` runs. `peers` and `python` are left out, because they need Java and Python.
 const ALL: [&str; 12] = [
@@ -99,11 +101,8 @@ impl Command {
         let (name, transcript) = self.run(self.suite.as_ref().unwrap_or(&Suite::Overview))?;
         let page = in_target("bench").join(format!("{name}.html"));
         eprintln!("The report is {}, with Markdown and JSON beside it.", page.display());
-        ensure!(
-            transcript.misses.is_empty(),
-            "outside tolerance: {}",
-            transcript.misses.join("; ")
-        );
+        let misses = transcript.misses();
+        ensure!(misses.is_empty(), "targets missed: {}", misses.join("; "));
         Ok(())
     }
 
@@ -124,6 +123,7 @@ impl Command {
             Suite::Endurance(suite) => ("endurance", suite.run(&bench)),
             Suite::Grf(suite) => ("grf", suite.run(&bench)),
             Suite::League(suite) => ("league", suite.run(&bench)),
+            Suite::Neve(suite) if suite.full => ("neve-grid", suite.run_grid(&bench)),
             Suite::Neve(suite) => ("neve", suite.run(&bench)),
             Suite::Peers(suite) => ("peers", suite.run(&bench)),
             Suite::Python(suite) => ("python", suite.run(&bench)),
@@ -138,7 +138,7 @@ impl Command {
             rayon::current_num_threads(),
             std::env::consts::ARCH,
             driftlearn::kernels::simd_level(),
-            verdict(transcript.checked, transcript.misses.len())
+            verdict(&transcript.targets)
         )))?;
         transcript.report.title = format!("Results: {name}");
         transcript.write_all(&in_target("bench"), name)?;

@@ -6,7 +6,7 @@ use driftlearn::sources::StreamBatches;
 use driftlearn::stream::{Batch, Moments, Table};
 use driftlearn::{Build, Context, ModelSpec, Schema};
 
-use super::harness::generate;
+use super::harness::{generate, mean};
 
 /// Sources and a target, batch by batch.
 pub struct Streams {
@@ -96,12 +96,31 @@ impl Streams {
     }
 
     pub fn run(&self, spec: &str, seed: u64) -> Result<Summary> {
+        self.run_with(spec, seed, |_, _| {})
+    }
+
+    /// The mean of the batches' accuracies, in which a short last batch counts as much as any.
+    pub fn accuracy_by_batch(&self, spec: &str, seed: u64) -> Result<f64> {
+        let mut batches = vec![Moments::default(); self.batches.len()];
+        self.run_with(spec, seed, |batch, is_right| batches[batch].add(is_right.into()))?;
+        Ok(mean(&batches, |batch| (batch.weight() > 0.0).then(|| batch.mean())))
+    }
+
+    /// `score` gets the batch of each scored row, and whether its answer was right.
+    fn run_with(
+        &self,
+        spec: &str,
+        seed: u64,
+        mut score: impl FnMut(usize, bool),
+    ) -> Result<Summary> {
         let mut model =
             spec.parse::<ModelSpec>()?.build(&Context::new(&self.schema).with_seed(seed))?;
         let mut evaluator = MultiStreamEvaluator::default();
-        self.batches.iter().try_for_each(|batch| {
-            evaluator.step(&mut model, &batch.sources, &batch.target, |_| {})
-        })?;
+        for (number, batch) in self.batches.iter().enumerate() {
+            evaluator.step(&mut model, &batch.sources, &batch.target, |answer| {
+                answer.outcome.into_iter().for_each(|outcome| score(number, outcome.is_right()));
+            })?;
+        }
         Ok(evaluator.summary(&model))
     }
 }

@@ -8,32 +8,35 @@ use driftlearn::metrics::{Tail, wilcoxon};
 use driftlearn::stream::Table;
 
 use super::cells::{fixed, line, percent, percent_spread};
-use super::harness::{Bench, Run, generate, mean, reorder, run};
+use super::harness::{Bench, Run, accuracy, generate, mean, reorder, run};
+use super::targets::Origin;
 
 const VARIANTS: [&str; 4] = ["nd", "rd", "pdgl", "pdpms"];
 /// Parts of a stream that are paired in a test; single blocks would be far from independent.
 const STRETCHES: usize = 20;
 const JUMPS: &str = "jumps";
+const LED: &str = "led";
 /// Name, rows used, rows in a block, tolerance, and each variant's expected accuracy.
 type Plan = (&'static str, usize, usize, f64, Option<[f64; 4]>);
-const STREAMS: [Plan; 7] = [
-    ("sea", 50_000, 125, 1.5, Some([89.4, 88.3, 88.7, 89.0])),
-    ("weather", 20_000, 30, 1.5, Some([74.1, 74.3, 74.1, 74.3])),
-    ("electricity", 50_000, 48, 1.5, Some([80.8, 80.7, 79.8, 79.5])),
-    ("moving-squares", 40_000, 100, 4.0, Some([75.7, 76.1, 74.9, 76.1])),
-    (JUMPS, 12_000, 200, 1.5, Some([93.7, 94.0, 98.7, 98.5])),
-    ("poker", 25_000, 250, 0.0, None),
+const STREAMS: [Plan; 8] = [
+    ("sea", 50_000, 125, 1.5, Some([89.5, 88.3, 88.2, 88.6])),
+    ("weather", 20_000, 30, 1.5, Some([78.3, 77.4, 77.2, 77.3])),
+    ("electricity", 50_000, 48, 1.5, Some([81.6, 81.1, 80.2, 79.6])),
+    ("moving-squares", 40_000, 100, 4.0, Some([67.8, 65.8, 64.5, 66.6])),
+    (JUMPS, 12_000, 200, 1.5, Some([94.0, 94.2, 98.6, 97.4])),
+    (LED, 20_000, 100, 1.5, Some([72.4, 71.8, 71.8, 71.9])),
+    ("poker", 25_000, 250, 4.0, Some([75.2, 64.2, 64.2, 64.2])),
     ("covertype-100k", 25_000, 250, 0.0, None),
 ];
 const OPTIONS: [&str; 8] = [
     "voting=weighted",
     "voting=simple",
     "members=5",
-    "members=5,hidden=5",
-    "evaluations=100",
-    "evaluations=300",
+    "hidden=5",
+    "evaluations=10",
+    "rehearsal=0",
     "warm_start=false",
-    "tie_break=false",
+    "passes=0,evaluations=1000",
 ];
 
 /// The paper's rivals, each over networks of NEVE's size.
@@ -49,9 +52,9 @@ const RIVAL_MEMBER: &str = "scale+mlp:hidden=10,rate=0.01";
 /// The neuroevolutionary ensemble (Escovedo and others, 2020)
 #[derive(clap::Args)]
 pub struct Neve {
-    /// Also run the paper's grid of 72 configurations, which takes hours
+    /// Run the paper's grid of 72 configurations instead, which takes a quarter of an hour a seed
     #[arg(long)]
-    full: bool,
+    pub full: bool,
     /// Use at most this many blocks of each stream; figures are then not checked
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
     blocks: Option<u32>,
@@ -85,10 +88,6 @@ impl Stream {
 
 fn neve(keys: &str) -> String {
     format!("neve:block={{block}},{keys}")
-}
-
-fn accuracy(runs: &[Run]) -> f64 {
-    100.0 * mean(runs, Run::accuracy)
 }
 
 fn scored(stream: &Stream, runs: &[Run]) -> String {
@@ -130,13 +129,29 @@ fn header(streams: &[Stream]) -> Vec<String> {
 }
 
 impl Neve {
-    pub fn run(&self, bench: &Bench) -> Result<()> {
-        bench.say(&format!(
+    fn introduce(bench: &Bench) -> Result<()> {
+        Ok(bench.say(&format!(
             "After the paper, whose own tables could not be had. Accuracy in % and the model's time, mean of {} seed(s). \
              Each block, of the size beside the stream's name, is predicted and then learned; the first is not scored. \
-             * differs from nd at 5% by Wilcoxon's test on {STRETCHES} stretches of the stream.",
+             Poker and covertype are cut to their first 25,000 rows. The paper gives no constants for its search, so \
+             `preset=paper` has ours. \
+             * differs from the first line at 5% by Wilcoxon's test on {STRETCHES} stretches of the stream.",
             bench.seeds()
-        ))?;
+        ))?)
+    }
+
+    pub fn run_grid(&self, bench: &Bench) -> Result<()> {
+        Self::introduce(bench)?;
+        let mut streams = self.streams(bench)?;
+        streams.retain(|stream| ![JUMPS, LED, "moving-squares"].contains(&stream.name));
+        let published = grid()
+            .map(|keys| (keys.replace("{blocks}", "all"), neve(&format!("preset=paper,{keys}"))));
+        let models = [("our default".into(), neve("variant=nd"))].into_iter().chain(published);
+        table(bench, "The paper's grid, with preset=paper", &streams, models.collect())
+    }
+
+    pub fn run(&self, bench: &Bench) -> Result<()> {
+        Self::introduce(bench)?;
         let streams = self.streams(bench)?;
         variants(bench, &streams)?;
         let rivals =
@@ -144,12 +159,8 @@ impl Neve {
         table(bench, &format!("Rivals, of `{RIVAL_MEMBER}` members"), &streams, rivals.into())?;
         let keyed = |keys: String| (keys.clone(), neve(&keys));
         let published = VARIANTS.map(|variant| keyed(format!("variant={variant},preset=paper")));
-        table(bench, "As published", &streams, published.into())?;
-        table(bench, "Options of nd", &streams, OPTIONS.map(|keys| keyed(keys.into())).into())?;
-        if self.full {
-            table(bench, "The paper's grid", &streams, grid().map(keyed).collect())?;
-        }
-        Ok(())
+        table(bench, "The paper's algorithm, with our constants", &streams, published.into())?;
+        table(bench, "Options of nd", &streams, OPTIONS.map(|keys| keyed(keys.into())).into())
     }
 
     fn streams(&self, bench: &Bench) -> Result<Vec<Stream>> {
@@ -158,7 +169,9 @@ impl Neve {
             let rows = self.blocks.map_or(rows, |blocks| rows.min(blocks as usize * block));
             let whole_blocks = |table: Table| reorder(&table, 0..table.batch.len() / block * block);
             let tables = match name {
-                JUMPS => bench.each(&[name], |name, seed| generate(name, rows, seed))?.remove(0),
+                JUMPS | LED => {
+                    bench.each(&[name], |name, seed| generate(name, rows, seed))?.remove(0)
+                }
                 _ => Vec::from_iter(bench.load(name, rows)?.map(whole_blocks)),
             };
             let least = expected
@@ -200,11 +213,22 @@ fn variants(bench: &Bench, streams: &[Stream]) -> Result<()> {
             if stream.name == JUMPS && stream.least.is_some() {
                 jumps.push([accuracy(runs), 100.0 * mean(runs, |run| on_jumps(run, stream.block))]);
             }
-            let what = || format!("{variant} on {}", stream.name);
-            scored(stream, runs)
-                + stream.least.map_or("", |least| bench.check(what, accuracy(runs) >= least[index]))
+            let what = format!("{variant} on {}", stream.name);
+            let check =
+                |least: [f64; 4]| bench.at_least(Origin::Own, &what, accuracy(runs), least[index]);
+            scored(stream, runs) + stream.least.map_or("", check)
         });
         rows.push(line(variant, cells));
+        if variant == "rd" {
+            let alarms = |run: &Run, block: usize| {
+                Some(run.last_gauge("drifts")? / (run.summary.rows / block as u64) as f64)
+            };
+            let cells = streams
+                .iter()
+                .zip(&last)
+                .map(|(stream, runs)| percent(mean(runs, |run| alarms(run, stream.block))));
+            rows.push(line("  % of blocks with an alarm", cells));
+        }
     }
     let baseline = |runs: &Vec<Run>, pick: fn(&Run) -> Option<f64>| percent(mean(runs, pick));
     rows.push(line(
@@ -231,7 +255,7 @@ fn variants(bench: &Bench, streams: &[Stream]) -> Result<()> {
             let mark = if index < 2 {
                 ""
             } else {
-                bench.check(|| format!("{variant}'s gain on jumps"), ahead)
+                bench.check(Origin::Own, format!("{variant} {gain} points above nd and rd"), ahead)
             };
             fixed(found[measure], 1) + mark
         });

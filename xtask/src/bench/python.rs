@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::cells::{fixed, line};
 use super::harness::Bench;
+use super::targets::Origin;
 use super::timing::{in_turns, wall_seconds};
 use crate::in_repository;
 use crate::programs::{Venv, output};
@@ -77,7 +78,11 @@ fn row_by_row(bench: &Bench, cases: &[Case]) -> Result<()> {
         let (ours, river) =
             in_turns(|| case.seconds("rows", "arf"), || case.seconds("river", "arf"))?;
         let (gain, least) = (river / ours, LEAST_GAIN_OVER_RIVER);
-        let mark = bench.check(|| format!("row by row on {}", case.name), gain >= least);
+        let mark = bench.check(
+            Origin::Peer,
+            format!("{least} times as fast on {}", case.name),
+            gain >= least,
+        );
         let cells = [case.speed(ours), case.speed(river), fixed(gain, 1) + mark, fixed(least, 0)];
         rows.push(line(case.name, cells));
     }
@@ -94,7 +99,8 @@ fn whole_runs(bench: &Bench, cases: &[Case]) -> Result<()> {
         let (ours, native) = in_turns(|| case.seconds("evaluate", model), || wall_seconds(run))?;
         let most = MOST_COST_OF_EVALUATE;
         let name = format!("`{model}` on {}", case.name);
-        let ratio = fixed(ours / native, 2) + bench.check(|| name.clone(), ours <= most * native);
+        let ratio = fixed(ours / native, 2)
+            + bench.check(Origin::Own, format!("{name} at most {most}"), ours <= most * native);
         rows.push(line(&name, [case.speed(ours), case.speed(native), ratio, fixed(most, 1)]));
     }
     Ok(bench.show("`evaluate`", &["case", "Python", "Rust", "time ratio", "at most"], rows)?)

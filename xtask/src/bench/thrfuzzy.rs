@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use driftlearn::eval::Protocol;
-use driftlearn::stream::{Table, seeded_rng};
+use driftlearn::stream::{Condition, Table, seeded_rng};
+use driftlearn::{Build, Classifier, Context, ModelSpec};
 use rand::seq::SliceRandom;
 
 use super::adaptive_knn::AdaptiveKnn;
-use super::cells::{line, percent, percent_spread};
-use super::harness::{Bench, Run, mean, reorder, run, run_model};
+use super::cells::{fixed, line, percent, percent_spread};
+use super::harness::{Bench, Run, accuracy, generate, mean, reorder, run, run_model};
+use super::targets::Origin;
 
 const KNN: &str = "k-NN";
 const MODELS: [(&str, &str); 4] = [
@@ -19,9 +21,9 @@ const MODELS: [(&str, &str); 4] = [
 const STREAM_ROWS: usize = 50_000;
 /// With whether it is shuffled, and the accuracy expected of the first two models.
 const STREAMS: [(&str, bool, [f64; 2]); 6] = [
-    ("weather", false, [73.1, 64.0]),
-    ("electricity", false, [76.2, 61.7]),
-    ("sea", false, [83.5, 71.4]),
+    ("weather", false, [74.5, 64.0]),
+    ("electricity", false, [77.0, 61.7]),
+    ("sea", false, [84.1, 71.4]),
     ("moving-squares", false, [66.4, 62.6]),
     ("skin", true, [96.2, 85.3]),
     ("localization", false, [63.0, 30.5]),
@@ -120,14 +122,17 @@ impl Thrfuzzy {
             let Some(data) = Data::load(bench, name, shuffled, STREAM_ROWS)? else { continue };
             let (accuracies, baselines) = data.compare(bench, 100)?;
             let cells = accuracies.into_iter().enumerate().map(|(model, (found, cell))| {
-                let what = || format!("{} on {name}", MODELS[model].0);
-                cell + expected
-                    .get(model)
-                    .map_or("", |expected| bench.check(what, found >= expected - TOLERANCES[model]))
+                let check = |expected: &f64| {
+                    let what = format!("{} on {name}", MODELS[model].0);
+                    bench.at_least(Origin::Own, &what, found, expected - TOLERANCES[model])
+                };
+                cell + expected.get(model).map_or("", check)
             });
             rows.push(line(&title(name, shuffled), cells.chain(baselines)));
         }
         bench.show("Chunks of 100, at most 50,000 rows", &header, rows)?;
+        bench.say("The floors only guard against change: the paper's method meets its own below the majority.")?;
+        reading(bench)?;
 
         let (mut rows, mut studied) = (Vec::new(), Vec::new());
         for (name, shuffled, printed) in FILES {
@@ -150,6 +155,72 @@ impl Thrfuzzy {
         )?;
         studied.iter().try_for_each(|(name, data)| study(bench, name, data))
     }
+}
+
+/// The rules after each 1,000 rows, without their weights.
+fn rule_lists(spec: &str, table: &Table, seed: u64) -> Result<Vec<Vec<Vec<Condition>>>> {
+    let mut model =
+        spec.parse::<ModelSpec>()?.build(&Context::new(&table.schema).with_seed(seed))?;
+    let mut lists = Vec::new();
+    for ((x, class), row) in table.batch.labelled().iter().zip(1..) {
+        model.learn_one(x, class)?;
+        if row % 1000 == 0 {
+            let rules = model.explain(&table.schema).into_iter().flat_map(|all| all.rules);
+            lists.push(rules.map(|rule| rule.conditions).collect());
+        }
+    }
+    Ok(lists)
+}
+
+/// The share of the rules with conditions that are still there 1,000 rows later.
+fn survival(lists: &[Vec<Vec<Condition>>]) -> Option<f64> {
+    let is_same = |a: &[Condition], b: &[Condition]| {
+        a.iter()
+            .map(|one| (one.feature, &one.test))
+            .eq(b.iter().map(|one| (one.feature, &one.test)))
+    };
+    let mut lasted = Vec::new();
+    for pair in lists.windows(2) {
+        let rules = pair[0].iter().filter(|rule| !rule.is_empty());
+        lasted.extend(rules.map(|rule| pair[1].iter().any(|later| is_same(rule, later))));
+    }
+    Some(mean(&lasted, |&has| Some(f64::from(has))))
+}
+
+/// Whether the rules are few and stay, so that a person can read them.
+fn reading(bench: &Bench) -> Result<()> {
+    const SPECS: [&str; 2] = ["thrfuzzy", "thrfuzzy:peaks=quantile,weight=margin"];
+    let mut tables = Vec::new();
+    for stream in ["agrawal:function=1", "agrawal:function=2", "agrawal:function=7", "orders"] {
+        tables.push((stream, generate(stream, 20_000, 1)?));
+    }
+    for name in ["weather", "electricity"] {
+        tables.extend(bench.load(name, 20_000)?.map(|table| (name, table)));
+    }
+    let mut rows = Vec::new();
+    for (name, table) in &tables {
+        let runs = bench.each(&SPECS, |spec, seed| run(spec, table, &Protocol::default(), seed))?;
+        let lists = bench.each(&SPECS, |spec, seed| rule_lists(spec, table, seed))?;
+        let accuracies = [0, 1].map(|spec| accuracy(&runs[spec]));
+        let aucs = [0, 1].map(|spec| 100.0 * mean(&runs[spec], |run| run.summary.scores.auc()));
+        let counts = [0, 1].map(|spec| mean(&runs[spec], |run| run.gauge("rules")));
+        let lasting = [0, 1].map(|spec| 100.0 * mean(&lists[spec], |lists| survival(lists)));
+        let mut cells = [accuracies, aucs, counts, lasting]
+            .map(|both| both.map(|one| fixed(one, 1)).join(" / "));
+        if *name == "agrawal:function=1" {
+            cells[0] += bench.at_least(Origin::Own, "accuracy on function 1", accuracies[0], 97.0);
+            cells[2] +=
+                bench.check(Origin::Own, "at most 10 rules there".into(), counts[0] <= 10.0);
+        } else if *name == "weather" {
+            cells[3] += bench.at_least(Origin::Own, "rules that last on weather", lasting[0], 50.0);
+        }
+        rows.push(line(name, cells));
+    }
+    let header = ["first 20,000 rows", "accuracy", "AUC", "mean rules", "% that last 1,000 rows"];
+    bench.show(&format!("The default / `{}`, row by row", SPECS[1]), &header, rows)?;
+    Ok(bench.say(
+        "A rule has lasted if its conditions are the same, to the last digit of their bounds.",
+    )?)
 }
 
 /// The paper's settings against the number of chunks.

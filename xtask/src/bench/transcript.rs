@@ -9,16 +9,17 @@ use atomic_write_file::AtomicWriteFile;
 use driftlearn::report::{Block, Report, Table};
 use serde::{Deserialize, Serialize};
 
+use super::targets::{Target, paragraphs};
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Transcript {
     pub report: Report,
-    pub checked: usize,
-    pub misses: Vec<String>,
+    pub targets: Vec<Target>,
     /// The data sets that were not there.
     pub lacking: Vec<String>,
-    /// The checks and the misses before the current table.
+    /// The targets before the current table.
     #[serde(skip)]
-    judged: [usize; 2],
+    shown: usize,
 }
 
 impl Transcript {
@@ -29,18 +30,18 @@ impl Transcript {
         Ok(())
     }
 
-    /// A table, with the verdict on the figures that were checked since the last.
+    /// A table, with the targets that were checked since the last.
     pub fn show(&mut self, title: &str, table: Table) -> io::Result<()> {
-        let now = [self.checked, self.misses.len()];
-        let before = std::mem::replace(&mut self.judged, now);
-        let verdict = verdict(now[0] - before[0], now[1] - before[1]);
-        [
-            Block::Heading(title.into()),
-            Block::Table(table),
-            Block::Text(format!("Verdict: {verdict}.")),
-        ]
-        .into_iter()
-        .try_for_each(|block| self.add(block))
+        let verdicts = paragraphs(&self.targets[self.shown..]);
+        self.shown = self.targets.len();
+        let blocks = [Block::Heading(title.into()), Block::Table(table)].into_iter();
+        blocks.chain(verdicts.into_iter().map(Block::Text)).try_for_each(|block| self.add(block))
+    }
+
+    /// The claims of the targets that were missed.
+    pub fn misses(&self) -> Vec<&str> {
+        let missed = self.targets.iter().filter(|target| !target.is_met);
+        missed.map(|target| target.claim.as_str()).collect()
     }
 
     pub fn write_json(&self, path: &Path) -> Result<()> {
@@ -60,13 +61,5 @@ impl Transcript {
         self.write_markdown(folder, name)?;
         fs::write(folder.join(format!("{name}.html")), self.report.to_html())?;
         self.write_json(&folder.join(format!("{name}.json")))
-    }
-}
-
-pub fn verdict(checked: usize, missed: usize) -> String {
-    match (checked, missed) {
-        (0, _) => "no figure has a target".into(),
-        (_, 0) => format!("all {checked} checked figure(s) are within tolerance"),
-        _ => format!("{missed} of {checked} checked figure(s) are outside tolerance, marked !"),
     }
 }

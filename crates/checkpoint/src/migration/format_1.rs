@@ -1,5 +1,5 @@
-//! From format 1 to format 2. The models are stored alike in both, but for the parts that `auto` adds
-//! when it is loaded.
+//! From format 1 to format 2. The models are stored alike in both, but for the papers' systems, and the
+//! parts that `auto` adds when it is loaded.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -11,6 +11,7 @@ use super::tree::{field, list, map, put, rewrite_each, take};
 const ROWS: u64 = 128;
 
 pub(super) fn upgrade(content: &mut Value) -> Option<()> {
+    super::format_1_systems::upgrade(content)?;
     rewrite_each(content, &["schema", "literal", "unused", "decimal", "spare"], upgrade_layout)?;
     rewrite_each(content, &["schedule", "driver", "referee", "held"], upgrade_evaluator)?;
     rewrite_each(content, &["spec", "layout", "model", "evaluator", "progress"], upgrade_session)

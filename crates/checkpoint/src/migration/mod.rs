@@ -4,6 +4,7 @@
 //! nothing of it. It finds the parts that have changed by the names of their fields.
 
 mod format_1;
+mod format_1_systems;
 mod tree;
 
 use ciborium::Value;

@@ -16,6 +16,11 @@ pub(super) fn field<'a>(map: &'a Value, name: &str) -> Option<&'a Value> {
     found.map(|(_, value)| value)
 }
 
+pub(super) fn field_mut<'a>(map: &'a mut Value, name: &str) -> Option<&'a mut Value> {
+    let found = map.as_map_mut()?.iter_mut().find(|(key, _)| key.as_text() == Some(name));
+    found.map(|(_, value)| value)
+}
+
 /// Removes a field from a map.
 pub(super) fn take(map: &mut Value, name: &str) -> Option<Value> {
     let fields = map.as_map_mut()?;

@@ -17,7 +17,7 @@ use driftlearn::{Context, ModelSpec, Session};
 use indicatif::ProgressBar;
 
 use crate::bad_rows::BadRows;
-use crate::checkpointing::Checkpointing;
+use crate::checkpointing::{Checkpointing, cannot_change, check_model, check_target};
 use crate::exit::{Unfinished, Usage, is_closed_pipe, tell, warn};
 use crate::input::{self, Reading, is_pipe, is_standard};
 use crate::predictions::Formatting;
@@ -240,34 +240,14 @@ impl Run {
 
     fn check_against(&self, stored: &Session, protocol: &Protocol) -> Result<()> {
         let path = self.checkpointing.checkpoint.clone().unwrap_or_default();
-        let refuse = |flag: &str, own: String| {
-            bail!(Usage(format!(
-                "{} was made with {flag} {own}, which cannot change; leave {flag} out, or start another checkpoint",
-                path.display()
-            )))
-        };
-        // The same words stand for the same model even if a later release has other defaults.
-        if self.model.as_ref().is_some_and(|spec| {
-            spec.to_string() != stored.name() && spec.in_full() != stored.spec().in_full()
-        }) {
-            return refuse("--model", stored.name().into());
-        }
-        if self.seed.is_some_and(|seed| seed != stored.seed()) {
-            return refuse("--seed", stored.seed().to_string());
-        }
+        check_model(&path, stored, self.model.as_ref(), self.seed)?;
         if self.max_memory.is_some_and(|bytes| bytes != stored.budget()) {
-            return refuse("--max-memory", stored.budget().to_string());
+            return Err(cannot_change(&path, "--max-memory", &stored.budget().to_string()));
         }
         if self.checkpointing.resume && protocol != stored.protocol() {
             bail!(Usage("--resume needs the interrupted run's --warmup, --batch, --holdout, --delay and --max-pending; leave them out".into()));
         }
-        let (options, target) = (self.reading.options(), &stored.schema().target);
-        if options.target.is_some_and(|given| {
-            given.to_lowercase() != target.to_lowercase() && given.parse::<usize>().is_err()
-        }) {
-            return refuse("--target", target.clone());
-        }
-        Ok(())
+        check_target(&path, stored, self.reading.options().target)
     }
 
     /// Reads a file once beforehand, if a flag needs its classes or its size before the first row.

@@ -1,6 +1,6 @@
 //! `driftlearn adapt`, as a user runs it.
 
-use crate::common::Folder;
+use crate::common::{Folder, column, part};
 
 const ADAPT: &str = "adapt --source 1.csv --source 2.csv --source 3.csv --unlabelled 4.csv";
 
@@ -102,4 +102,58 @@ fn one_file_is_split_by_the_papers_protocol() {
     let result = scenario().json("adapt 1.csv --split 3 --batch 250");
     assert_eq!((&result["rows"], &result["scored"]), (&1000.into(), &750.into()));
     assert!(result["accuracy"].as_f64() > Some(0.9));
+}
+
+#[test]
+fn every_target_row_is_answered_with_probabilities() {
+    let predictions = scenario().out(&format!("{ADAPT} --predictions - --probabilities"));
+    let [first, second] = ["p_0", "p_1"].map(|name| column(&predictions, name));
+    assert_eq!(first.len(), 4100);
+    for (first, second) in first.iter().zip(&second) {
+        let sum = first.parse::<f64>().unwrap() + second.parse::<f64>().unwrap();
+        assert!((sum - 1.0).abs() < 1e-3, "{first} {second}");
+    }
+}
+
+#[test]
+fn a_checkpoint_goes_on_where_the_last_inputs_ended() {
+    let folder = scenario();
+    folder.write("2.csv", folder.read("1.csv"));
+    let answers = |flags: &str| {
+        column(&folder.out(&format!("{ADAPT} --predictions - {flags}")), "prediction")
+    };
+    let whole = answers("--limit 4000");
+    answers("--limit 2000 --checkpoint m.ckpt");
+    assert_eq!(
+        column(&folder.out("predict 4.csv --checkpoint m.ckpt"), "prediction")[2000..2500],
+        whole[2000..2500]
+    );
+    for name in ["1.csv", "2.csv", "3.csv", "4.csv"] {
+        folder.write(name, part(&folder.read(name), 2000..4000));
+    }
+    assert_eq!(answers("--checkpoint m.ckpt"), whole[2000..]);
+    assert!(
+        folder.refusal(&format!("{ADAPT} --checkpoint m.ckpt --model gnb"), 2).contains("aomsda")
+    );
+}
+
+#[test]
+fn a_checkpoint_learns_the_sources_beyond_the_target_and_can_be_taken_back() {
+    let folder = Folder::with("");
+    let rows = format!("{}{}", "1,low\n9,high\n".repeat(100), "5,middle\n".repeat(50));
+    folder.write("1.csv", format!("x,y\n{rows}"));
+    folder.write("2.csv", "x\n1\n5\n");
+    let adapt = "adapt --source 1.csv --unlabelled 2.csv --model gnb --batch 20 --checkpoint m";
+    folder.out(adapt);
+    assert_eq!(
+        column(&folder.out("predict 2.csv --checkpoint m"), "prediction"),
+        ["low", "middle"]
+    );
+    let first = folder.bytes("m");
+    assert!(folder.refusal(&format!("{adapt} --target x"), 2).contains("--target y"));
+    folder.out(adapt);
+    assert_eq!(folder.json("inspect m")["inputs"][1]["rows"], 252);
+    folder.out("undo --checkpoint m");
+    assert!(folder.bytes("m") == first);
+    assert!(folder.refusal("adapt 1.csv --split 3", 1).contains("smaller --batch"));
 }

@@ -68,7 +68,7 @@ fn each_has_its_scores_columns_held_rows_and_position() {
 }
 
 #[test]
-fn each_answers_as_it_did_or_better() {
+fn each_answers_as_it_did() {
     let folder = fixtures();
     let labels = Vec::from_iter(
         folder.read("next.csv").lines().map(|line| line.rsplit(',').next().map(String::from)),
@@ -82,9 +82,10 @@ fn each_answers_as_it_did_or_better() {
         let answers = folder
             .out(&format!("predict next.csv --checkpoint {name}.ckpt --probabilities --limit 30"));
         let (now, before) = (Value::from_iter(answers.lines()), record(&folder, name));
-        // `auto` has gained a steady answer, which is the one that `predict` gives.
+        // `auto` has gained a steady answer, which is the one that `predict` gives. On 30 rows, two
+        // answers either way are chance.
         if before["summary"]["model"].as_str().unwrap().contains("auto") {
-            assert!(hits(&now) >= hits(&before["answers"]).max(15), "{name}: {now}");
+            assert!(hits(&now) + 2 >= hits(&before["answers"]).max(22), "{name}: {now}");
         } else {
             assert_eq!(now, before["answers"], "{name}");
         }

@@ -58,14 +58,12 @@ models! {
         Softmax(Densely<linear::Softmax>) = "softmax", "softmax regression",
             |settings: SoftmaxSettings| densely(settings);
         Dsscn(Densely<dsscn::Dsscn<AnyDetector>>) = "dsscn", "a stack of evolving fuzzy networks that adds a layer on drift",
-            |stack: DsscnSettings, layer: EscnSettings, alarm: LayerAlarm| densely(stack.with_parts(
+            |_preset: Preset, stack: DsscnSettings, layer: EscnSettings, alarm: LayerAlarm| densely(stack.with_parts(
                 layer,
                 alarm.detector.map(|detector| detector.build(context.seed())).transpose()?,
             ));
         Escn(Densely<dsscn::Dsscn>) = "escn", "one evolving fuzzy network, with no drift detector",
-            |rows: Chunks, layer: EscnSettings| densely(
-                DsscnSettings::default().chunk(rows.chunk).weighting(false).with_parts(layer, None),
-            );
+            |_preset: Preset, rows: Chunks, layer: EscnSettings| densely(rows.single_layer().with_parts(layer, None));
         Aomsda(Densely<aomsda::Aomsda>) = "aomsda", "a self-sizing autoencoder that adapts from labelled streams to an unlabelled one",
             |_preset: Preset, adaptation: AomsdaSettings, network: AutoencoderSettings, moments: CentralMoments|
                 densely(adaptation.with_parts(network, moments));
@@ -102,11 +100,12 @@ models! {
     }
     stages {
         Grf(Stage<grf::Grf, Model>) = "grf", "Gaussian receptive fields in place of each number",
-            |settings: GrfSettings, ranges: FixedRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate);
+            |_preset: Preset, settings: GrfSettings, ranges: FixedRanges|
+                StageSettings::new(settings, rest).calibrate(ranges.calibrate).late(ranges.late);
         Scale(Stage<prep::Scale, Model>) = "scale", "mean 0 and deviation 1 for each number",
-            |settings: ScaleSettings, ranges: LiveRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate);
+            |settings: ScaleSettings, ranges: LiveRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate).late(true);
         MinMax(Stage<prep::MinMax, Model>) = "minmax", "each number's range mapped onto 0 to 1",
-            |settings: MinMaxSettings, ranges: LiveRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate);
+            |settings: MinMaxSettings, ranges: LiveRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate).late(true);
         Dense(Stage<prep::Dense, Model>) = "dense", "gaps filled and categories encoded; learners that need it have it built in",
             |settings: DenseSettings| StageSettings::new(settings, rest);
         Reset(prep::Reset<ModelSpec, AnyDetector>) = "reset", "restarts what follows when its error rises",

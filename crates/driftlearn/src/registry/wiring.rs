@@ -25,7 +25,10 @@ stream::settings! {
     pub(super) struct FixedRanges {
         /// First rows that fix the ranges and are then learned in order; 0 widens them for ever.
         calibrate: usize = 200;
+        /// Whether a feature that is constant in those rows gets its range once it varies.
+        late: bool = true;
     }
+    paper Self::default().late(false);
 }
 
 stream::settings! {
@@ -46,14 +49,27 @@ stream::settings! {
 stream::settings! {
     pub(super) struct LayerAlarm {
         /// The detector whose alarm adds a layer, or `none`.
-        detector: Option<DetectorSpec> = "hoeffding".parse().ok();
+        detector: Option<DetectorSpec> = Some(spec("hoeffding:drift=0.01,warning=0.01"));
     }
+    paper Self::default().detector(Some(spec("hoeffding")));
 }
 
 stream::settings! {
     pub(super) struct Chunks {
-        /// Rows learned at a time; the model reacts no faster than this.
+        /// Rows that the network learns at a time.
         chunk: usize = DsscnSettings::default().chunk, in 1..=100_000_000;
+        /// Whether the first chunk comes in parts that double from a few rows.
+        early_start: bool = true;
+        /// Whether further output weights follow the latest errors row by row.
+        correction: bool = true;
+    }
+    paper Self::default().early_start(false).correction(false);
+}
+
+impl Chunks {
+    pub(super) fn single_layer(self) -> DsscnSettings {
+        let stack = DsscnSettings::default().weighting(false).recall(false);
+        stack.chunk(self.chunk).early_start(self.early_start).correction(self.correction)
     }
 }
 

@@ -10,6 +10,16 @@ use rand::RngExt;
 
 use crate::stored::{every_kind, fixtures, go_on};
 
+/// The lines must name the same classes, with about the same confidence.
+fn assert_near(found: &[String], expected: &[String], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    for lines in found.iter().zip(expected) {
+        let [now, before] = [lines.0, lines.1].map(|line| line.rsplit_once(',').unwrap());
+        let gap = now.1.parse::<f64>().unwrap() - before.1.parse::<f64>().unwrap();
+        assert!(now.0 == before.0 && gap.abs() <= tolerance, "{lines:?}");
+    }
+}
+
 #[test]
 fn every_fixture_goes_on_to_its_recorded_predictions() {
     for version in 1..=checkpoint::VERSION {
@@ -19,12 +29,15 @@ fn every_fixture_goes_on_to_its_recorded_predictions() {
         for (name, expected) in &recorded {
             let session: Session = checkpoint::load(folder.join(format!("{name}.ckpt"))).unwrap();
             let found = go_on(session).unwrap();
-            if (version, name.as_str()) == (1, "auto") {
-                // It has gained a steady answer, so only the classes are the same.
-                let class = |line: &String| line.split(',').nth(1).map(String::from);
-                assert!(found.iter().map(class).eq(expected.iter().map(class)), "{found:?}");
-            } else {
-                assert_eq!(&found, expected, "{name}");
+            match (version, name.split('-').next()) {
+                // It has gained a steady answer.
+                (1, Some("auto")) => assert_near(&found, expected, 0.2),
+                // They round their scales otherwise as they go on.
+                (1, Some("dsscn" | "escn" | "neve")) => {
+                    assert_eq!(found[0], expected[0], "{name}");
+                    assert_near(&found, expected, 0.002);
+                }
+                _ => assert_eq!(&found, expected, "{name}"),
             }
         }
         for (name, _) in every_kind().into_iter().filter(|_| version == checkpoint::VERSION) {

@@ -6,4 +6,5 @@ mod conformance;
 mod scikit_learn;
 mod specs;
 mod stored;
+mod systems;
 mod weights;

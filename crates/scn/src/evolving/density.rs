@@ -20,6 +20,10 @@ impl Density {
         self.sum.len()
     }
 
+    pub(super) fn widen(&mut self, width: usize) {
+        stream::grow_exactly(&mut self.sum, width, 0.0);
+    }
+
     /// 1 / sqrt(1 + the mean squared distance from `x` to the rows).
     #[inline]
     pub(super) fn at(&self, x: &[f64]) -> f64 {

@@ -26,18 +26,17 @@ impl Escn {
     /// Learns a chunk of rows in order. `rng` draws the shapes of new nodes.
     ///
     /// Fails, and learns nothing, on a wrong width, a missing or unscaled value, or an impossible class.
-    ///
-    /// Fails on a wrong width or class, or a missing or unscaled value.
     pub fn learn(&mut self, chunk: &Batch, rng: &mut Rng) -> Result<()> {
         chunk.iter().try_for_each(|(x, class)| self.check_input(x).and(check_class(class)))?;
         let Some(&highest) = chunk.labels().iter().max() else { return Ok(()) };
         self.classes = self.classes.max(highest + 1);
+        let kept = self.settings.fade * self.take_fading(chunk.len());
         for Node { model, .. } in &mut self.nodes {
             model.grow(self.classes);
             if model.covariance().is_empty() {
                 model.restart();
-            } else if self.settings.fade < 1.0 {
-                model.forget(self.settings.fade);
+            } else if kept < 1.0 {
+                model.forget(kept);
             }
         }
         let sizes = [self.width(), self.classes, self.settings.max_nodes];
@@ -65,6 +64,18 @@ impl Escn {
             .for_each(|node| node.model.decay(self.settings.decay, &mut lesson.scratch));
         self.prune(&mut lesson);
         Ok(())
+    }
+
+    /// The weight that `memory` leaves the earlier rows, as so many more come. Fading costs as much as
+    /// hundreds of rows, so it waits for a fifth of the memory.
+    fn take_fading(&mut self, rows: usize) -> f64 {
+        let Some(memory) = self.settings.memory else { return 1.0 };
+        self.unfaded = self.unfaded.saturating_add(rows.try_into().unwrap_or(u32::MAX));
+        if self.unfaded < memory / 5 {
+            return 1.0;
+        }
+        let rows = std::mem::take(&mut self.unfaded).min(memory);
+        kernels::exp(-f64::from(rows) / f64::from(memory))
     }
 
     /// A row more central or more remote than every centre gets a node of its own if none covers it.

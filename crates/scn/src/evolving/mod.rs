@@ -37,6 +37,9 @@ stream::stored! {
         classes: usize,
         nodes: Vec<Node>,
         density: Density,
+        /// The rows learned since `memory` was last applied.
+        #[serde(default)]
+        unfaded: u32,
     }
 }
 
@@ -54,7 +57,13 @@ impl Escn {
     pub fn new(settings: EscnSettings, width: usize) -> Result<Self> {
         settings.validate()?;
         check_range("features", width, 1..)?;
-        Ok(Self { settings, classes: 0, nodes: Vec::new(), density: Density::new(width) })
+        Ok(Self {
+            settings,
+            classes: 0,
+            nodes: Vec::new(),
+            density: Density::new(width),
+            unfaded: 0,
+        })
     }
 
     /// The number of features.
@@ -75,6 +84,15 @@ impl Escn {
     /// The scope in which each node's shape was drawn.
     pub fn scopes(&self) -> impl Iterator<Item = f64> {
         self.nodes.iter().map(|node| node.scope)
+    }
+
+    /// Adds features until there are so many, as if they had been 0 so far.
+    pub fn widen(&mut self, width: usize) {
+        self.density.widen(width);
+        for node in &mut self.nodes {
+            node.region.widen(width);
+            node.model.widen(terms_for(width));
+        }
     }
 
     /// Drops what only learning needs, which is most of its memory. If it learns again, it starts from
@@ -119,7 +137,7 @@ impl EscnSettings {
         let region = IntervalGaussian::bytes_for(width) as f64;
         let node = 2.0 * size_of::<Node>() as f64 + region + 8.0 * terms * classes as f64;
         let frozen = nodes * node + 8.0 * (width + self.scopes.len()) as f64;
-        let matrices = nodes + if self.fade < 1.0 { 5.0 } else { 0.0 };
+        let matrices = nodes + if self.fade < 1.0 || self.memory.is_some() { 5.0 } else { 0.0 };
         let scratch = Escn::scratch_for(rows, [width, classes, self.max_nodes]) as f64
             + (width + classes + self.max_nodes) as f64 * rows as f64;
         let learning = 8.0 * (matrices * terms * terms + scratch) + 2.0 * region;

@@ -1,6 +1,6 @@
 //! Settings of the evolving network.
 
-use stream::settings::{FRACTION, NON_NEGATIVE, OPEN_UNIT};
+use stream::settings::{FRACTION, NON_NEGATIVE, OPEN_UNIT, check_range};
 use stream::{Error, Result};
 
 stream::settings! {
@@ -10,6 +10,8 @@ stream::settings! {
         max_nodes: usize = 10, in 1..=10_000;
         /// Weight that earlier rows keep at each chunk; below 1 it follows drift by itself.
         fade: f64 = 1.0, in 1e-6..=1.0;
+        /// Rows that the nodes' models remember; `none` is all.
+        memory: Option<u32> = Some(5000);
         /// How far a node's centre may lie to either side; 0 gives type-1 sets.
         uncertainty: f64 = 0.05, in 0.0..=1.0;
         /// Weight of the upper membership against the lower.
@@ -28,10 +30,12 @@ stream::settings! {
         decay: f64 = 1e-3, in NON_NEGATIVE;
     }
     check decay_is_stable;
+    paper Self::default().memory(None);
 }
 
 fn decay_is_stable(settings: &EscnSettings) -> Result<()> {
     crate::batch::check_scopes(&settings.scopes)?;
+    check_range("memory", settings.memory.unwrap_or(1), 1..)?;
     if settings.decay * settings.prior <= 1.0 {
         return Ok(());
     }

@@ -34,7 +34,8 @@ impl Explanation {
             named(name, "category", code)
         };
         let asked = match test {
-            Predicate::Near { term, from, peak, to } => {
+            Predicate::Near { term, from, peak, to }
+            | Predicate::Within { term, from, top: [peak, _], to } => {
                 let digits = digits_to_tell_apart([*from, Some(*peak), *to].into_iter().flatten());
                 match [from, to].map(|end| end.map(|end| rounded(end, digits))) {
                     [Some(from), Some(to)] => format!("is {term} ({from} to {to})"),

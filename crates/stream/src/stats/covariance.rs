@@ -74,6 +74,13 @@ impl Covariance {
         }
     }
 
+    /// Adds a feature that has had this value in every row so far.
+    pub fn add_feature(&mut self, value: f64) {
+        let width = self.means.len() + 1;
+        crate::grow_exactly(&mut self.means, width, value);
+        crate::grow_exactly(&mut self.scatter, triangle(width), 0.0);
+    }
+
     /// The number of rows.
     pub fn count(&self) -> f64 {
         self.count

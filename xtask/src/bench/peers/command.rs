@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::programs::Programs;
 use crate::bench::cells::{fixed, line};
 use crate::bench::harness::Bench;
+use crate::bench::targets::Origin;
 use crate::bench::timing::{fastest, wall_seconds};
 
 const LARGE_BYTES: usize = 1_000_000_000;
@@ -49,7 +50,8 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
         ("`auto` on 100 rows, beside MOA's naive Bayes", small, 0.1),
     ];
     let rows = contests.map(|(name, [ours, other], most)| {
-        let mark = bench.check(|| name.to_owned(), ours <= most * other);
+        let mark =
+            bench.check(Origin::Own, format!("{name}, at most {most:.3}"), ours <= most * other);
         line(name, [fixed(ours, 3), fixed(other, 3), fixed(ours / other, 3) + mark, fixed(most, 3)])
     });
     Ok(bench.show(

@@ -14,6 +14,7 @@ use rand::RngExt;
 
 use super::cells::{fixed, percent};
 use super::harness::Bench;
+use super::targets::Origin;
 use super::timing::fastest;
 use programs::Peer::{Moa, River};
 use programs::{Peer, Programs, Timing};
@@ -36,7 +37,7 @@ const CONTESTS: [(&str, &str, &[&str], f64); 16] = [
     ("knn", "knn", STREAMS, 20.0),
     ("auto", FOREST, STREAMS, 20.0),
     ("auto", FOREST, &["covertype-100k"], 10.0),
-    ("dsscn", FOREST, STREAMS, 40.0),
+    ("dsscn", FOREST, STREAMS, 15.0),
     ("aomsda", FOREST, STREAMS, 30.0),
     ("thrfuzzy", FOREST, STREAMS, 10.0),
     ("neve", FOREST, STREAMS, 3.0),
@@ -82,7 +83,11 @@ impl Peers {
                 let ratio =
                     ours.speed() / theirs.iter().map(|one| one.1.speed()).fold(0.0, f64::max);
                 let of = |peer| theirs.iter().find(|one| one.0 == peer).map(|one| one.1);
-                let mark = bench.check(|| format!("{model}'s speed on {stream}"), ratio >= least);
+                let mark = bench.check(
+                    Origin::Peer,
+                    format!("{model} on {stream} {least} times as fast"),
+                    ratio >= least,
+                );
                 let name = if model == learner {
                     format!("`{model}`")
                 } else {

@@ -15,6 +15,7 @@ use self::folder::{Entry, Folder, Labels, PeerScores};
 use self::measuring::{DAYS, Measured, measure};
 use super::cells::{fixed, line, spread};
 use super::harness::{Bench, mean};
+use super::targets::Origin;
 use crate::in_target;
 
 const ORDERS: u64 = 50_000;
@@ -92,7 +93,7 @@ fn show_scores(
     let (mut to_best, mut to_lightgbm) = (Vec::new(), Vec::new());
     for (entry, runs) in entries.iter().zip(runs) {
         let check =
-            |what: &str, met| bench.check(|| format!("{title}: {what} on {}", entry.name), met);
+            |what: &str, met| bench.check(Origin::Peer, format!("{what} on {}", entry.name), met);
         let peer = best_peer(folder, entry, labels)?;
         let lightgbms =
             folder.peers(entry, labels).filter(|line| line.peer.starts_with("lightgbm"));
@@ -104,7 +105,7 @@ fn show_scores(
             Some(summary.scores.search().curve().positive_rate()? * summary.scored as f64)
         });
         let auc_mark = match peer.auc.filter(|_| positives >= FEWEST_POSITIVES) {
-            Some(theirs) => check("AUC", auc >= theirs - 0.01),
+            Some(theirs) => check("AUC at most 0.01 lower", auc >= theirs - 0.01),
             None => "",
         };
         let pair = |ours: f64, theirs: Option<f64>| match theirs {
@@ -114,7 +115,7 @@ fn show_scores(
         let cells = [
             spread(runs, 4, log_loss),
             peer.peer.clone(),
-            fixed(ratios[0], 3) + check("log loss", ratios[0] <= 1.0),
+            fixed(ratios[0], 3) + check("log loss no higher", ratios[0] <= 1.0),
             fixed(ratios[1], 3),
             pair(auc, peer.auc) + auc_mark,
             pair(mean(runs, |run| run.summary.scores.average_precision()), peer.average_precision),
@@ -125,7 +126,11 @@ fn show_scores(
     }
     if entries.len() > 1 {
         let overall = geometric_mean(&to_best);
-        let mark = bench.check(|| format!("{title}: the geometric mean"), overall <= target);
+        let mark = bench.check(
+            Origin::Peer,
+            format!("a geometric mean of at most {target}"),
+            overall <= target,
+        );
         let cells = [
             "".into(),
             "".into(),
@@ -157,7 +162,8 @@ fn show_costs(
     let mut rows = Vec::new();
     let mut speeds = Vec::new();
     for ((entry, daily), backfill) in entries.iter().zip(daily).zip(backfill) {
-        let check = |what: &str, met| bench.check(|| format!("{what} on {}", entry.name), met);
+        let check =
+            |what: &str, met| bench.check(Origin::Own, format!("{what} on {}", entry.name), met);
         let seconds = mean(daily, |run| Some(run.seconds));
         let retrained = folder.peers(entry, Labels::Daily).find(|line| line.peer == RETRAINED);
         let theirs = retrained.and_then(|line| line.cpu_seconds);
@@ -167,8 +173,8 @@ fn show_costs(
             fixed(seconds, 1),
             fixed(theirs.unwrap_or(f64::NAN), 1),
             fixed(theirs.unwrap_or(f64::NAN) / seconds, 1),
-            fixed(megabytes, 0) + check("memory", megabytes < 100.0),
-            fixed(cost, 3) + check("the cost of a backfill", cost < 1.02),
+            fixed(megabytes, 0) + check("under 100 MB", megabytes < 100.0),
+            fixed(cost, 3) + check("a backfill under 1.02", cost < 1.02),
         ];
         rows.push(line(&entry.name, cells));
         speeds.extend(theirs.map(|theirs| theirs / seconds));
