@@ -234,9 +234,11 @@ impl Layout {
         self.columns.iter().map(|column| &*column.name)
     }
 
-    /// The columns of one kind.
+    /// The columns of one kind. That of the weights is of none.
     pub fn names_of(&self, kind: Kind) -> impl Iterator<Item = &str> {
-        self.columns.iter().filter(move |column| column.is(kind)).map(|column| &*column.name)
+        let names =
+            self.columns.iter().filter(move |column| column.is(kind)).map(|column| &*column.name);
+        names.filter(|&name| self.weight() != Some(name))
     }
 
     /// The columns that were said to be of one kind, and not found to be.

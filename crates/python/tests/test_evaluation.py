@@ -24,7 +24,7 @@ def test_a_second_evaluation_scores_its_own_rows_and_unlabelled_ones_are_only_pr
     assert evaluate(model, np.zeros((4, 1)), list("abab")).accuracy == 0
     result = evaluate(model, np.zeros((4, 1)), ["b", None, "b", "b"], warmup=1)
     assert (result.rows, result.scored, result.accuracy) == (4, 2, 1)
-    assert model.summary()["scored"] == 6
+    assert model.summary()["scored"] == 5
 
 
 def test_threads_change_nothing(sea):

@@ -24,9 +24,9 @@ def score(model, metric=None, **options):
 def test_river_scores_a_model_as_we_do():
     rows, labels = zip(*datasets.Phishing(), strict=True)
     ours = driftlearn.evaluate(Classifier("arf"), [list(x.values()) for x in rows], labels)
-    # River leaves out the first row, about which the model has no opinion.
+    # Both leave out the first row, about which the model has no opinion.
     hits = score(Classifier("arf")) * (len(rows) - 1)
-    assert round(hits) == round(ours.accuracy * len(rows)) > 0.87 * len(rows)
+    assert round(hits) == round(ours.accuracy * ours.scored) > 0.87 * len(rows)
 
 
 def test_probabilities_delays_and_progress_lines(capsys):

@@ -85,7 +85,7 @@ def test_a_late_label_is_scored_by_the_answer_given_at_the_time():
     for id in range(3):
         model.process_one({"a": 1}, id=id)
     summary = model.summary()
-    assert (summary["scored"], summary["accuracy"]) == (3, pytest.approx(1 / 3))
+    assert (summary["scored"], summary["accuracy"]) == (2, 0.5)
     counts = {"matched": 1, "pending": 2, "expired": 1, "unknown": 1, "repeated": 0}
     assert summary["late_labels"] == counts
 

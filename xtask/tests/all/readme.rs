@@ -16,14 +16,16 @@ fn the_benchmark_runs_with_no_data() {
 }
 
 #[test]
-fn the_headline_accuracies_are_those_of_the_results() {
-    let rows = README.lines().skip_while(|line| !line.starts_with("| accuracy")).skip(2);
-    let rows = Vec::from_iter(rows.take_while(|line| line.starts_with('|')));
-    assert!(!rows.is_empty());
-    for row in rows {
-        let cells = Vec::from_iter(row.trim_matches('|').split('|').map(str::trim));
-        let mut results = include_str!("../../../docs/results/auto.md").lines();
-        let result = results.find(|line| line.starts_with(&format!("| {} ", cells[0]))).expect(row);
-        assert!(cells.iter().all(|cell| result.contains(cell)), "{row} is not in {result}");
+fn the_headline_figures_are_those_of_the_results() {
+    let results = include_str!("../../../docs/results/tables.md").lines();
+    let means = Vec::from_iter(results.filter(|line| line.starts_with("| geometric mean")));
+    for (against, column) in [("the best peer", 4), ("the better of two", 5)] {
+        let gain = |line: &&str| {
+            let ratio: f64 = line.split('|').nth(column).unwrap().trim().parse().unwrap();
+            format!(" {:.0}% lower |", 100.0 * (1.0 - ratio))
+        };
+        let row = README.lines().find(|line| line.starts_with(&format!("| against {against}")));
+        let expected = String::from_iter(means.iter().map(gain));
+        assert!(means.len() == 2 && row.unwrap().ends_with(&expected), "{row:?} lacks {expected}");
     }
 }

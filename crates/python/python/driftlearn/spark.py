@@ -20,6 +20,7 @@ _ANSWER = ["prediction", "confidence", "probabilities", "late_label", "error"]
 _LOST = {
     "unknown": "no row with this id waits for a label",
     "repeated": "this id has had its label",
+    "too_late": "this id has been given the assumed label",
 }
 _FRACTIONS = (T.FloatType, T.DoubleType)
 _LABELS = (T.StringType, T.NumericType, T.BooleanType, T.DateType)
