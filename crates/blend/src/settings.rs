@@ -10,7 +10,7 @@ stream::settings! {
     pub struct AutoSettings {
         /// Whether the order of the labels is used; `false` is the fair test of what the features tell.
         history: bool = true;
-        /// Trees in each of the two forests, or fewer under a small budget; 0 leaves them out, and the boosted trees too.
+        /// Trees in each of the two forests, fewer under a small budget; 0 leaves out the boosted trees too.
         trees: usize = 5, in 0..=10_000;
         /// Whether the linear models are used, which alone read words and ids.
         linear: bool = true;

@@ -133,7 +133,8 @@ impl Command {
         };
         let mut transcript = outcome.and_then(|()| bench.conclude())?;
         transcript.add(Block::Text(format!(
-            "Written by `cargo xtask bench {name}` in {:.0} s on {} core(s) of {} with {}; {}. ± is the deviation over the seeds.",
+            "Written by `cargo xtask bench {}` in {:.0} s on {} core(s) of {} with {}; {}. ± is the deviation over the seeds.",
+            name.replace("-grid", " --full"),
             started.elapsed().as_secs_f64(),
             rayon::current_num_threads(),
             std::env::consts::ARCH,
