@@ -3,8 +3,9 @@
     measure.py PEER LEARNER FILE...
 
 PEER is `river`, or the path of MOA's jar. A file has a header and the class last; for ADWIN it has
-one column of values. Each file gets a line of JSON: the accuracy, and the seconds of the fastest of
-some runs. Rows are parsed beforehand, and the JVM is warmed up.
+one column of values, and for a regressor a number last. Each file gets a line of JSON: the accuracy
+or the MAE, and the seconds of the fastest of some runs. Rows are parsed beforehand, and the JVM is
+warmed up.
 """
 
 import csv
@@ -33,21 +34,31 @@ MOA_LEARNERS = {
     "knn": "lazy.kNN",
     "adwin": "moa.learners.ChangeDetectorLearner -d ADWINChangeDetector",
 }
+MOA_REGRESSORS = {
+    "arf-regressor": "meta.AdaptiveRandomForestRegressor -s 10",
+    "soknl": "meta.SelfOptimisingKNearestLeaves",
+    "sgbr": "meta.StreamingGradientBoostedRegression",
+}
+# They are slow, and only their errors are wanted.
+UNTIMED = {"soknl", "sgbr"}
 
 
 @dataclass
 class Data:
     rows: list[list[float]]
     labels: list[int]
+    numbers: list[float] | None = None
 
 
-def read(path: str) -> Data:
+def read(path: str, is_of_numbers: bool) -> Data:
     with open(path, newline="") as file:
         lines = list(csv.reader(file))[1:]
     if len(lines[0]) == 1:
         return Data([[float(value)] for (value,) in lines], [0] * len(lines))
-    codes = {name: code for code, name in enumerate(sorted({line[-1] for line in lines}))}
     rows = [[float(value) for value in line[:-1]] for line in lines]
+    if is_of_numbers:
+        return Data(rows, [], [float(line[-1]) for line in lines])
+    codes = {name: code for code, name in enumerate(sorted({line[-1] for line in lines}))}
     return Data(rows, [codes[line[-1]] for line in lines])
 
 
@@ -68,14 +79,19 @@ def fastest(
 def arff(data: Data) -> Iterator[str]:
     yield "@relation data"
     yield from (f"@attribute x{column} numeric" for column in range(len(data.rows[0])))
-    classes = ",".join(f"c{code}" for code in range(max(*data.labels, 1) + 1))
-    yield f"@attribute class {{{classes}}}"
+    if data.numbers:
+        yield "@attribute target numeric"
+    else:
+        classes = ",".join(f"c{code}" for code in range(max(*data.labels, 1) + 1))
+        yield f"@attribute class {{{classes}}}"
     yield "@data"
-    for row, label in zip(data.rows, data.labels, strict=True):
-        yield ",".join(map(repr, row)) + f",c{label}"
+    labels = data.numbers or [f"c{label}" for label in data.labels]
+    for row, label in zip(data.rows, labels, strict=True):
+        yield ",".join(map(repr, row)) + f",{label}"
 
 
-def moa(jar: str, learner: str, data: Data) -> tuple[float, list[int]]:
+def moa(jar: str, learner: str, data: Data) -> tuple[float, Any]:
+    """Also gives each row's class, or a regressor's MAE."""
     import jpype
 
     if not jpype.isJVMStarted():
@@ -95,11 +111,22 @@ def moa(jar: str, learner: str, data: Data) -> tuple[float, list[int]]:
     def make() -> Any:
         stream.restart()
         kind = java("moa.classifiers.Classifier")
-        model = java("moa.options.ClassOption").cliStringToObject(MOA_LEARNERS[learner], kind, None)
+        name = (MOA_LEARNERS | MOA_REGRESSORS)[learner]
+        model = java("moa.options.ClassOption").cliStringToObject(name, kind, None)
         model.prepareForUse()
         model.setModelContext(stream.getHeader())
         return model
 
+    def mae(model: Any, rows: int = -1) -> float:
+        scores = java("moa.evaluation.BasicRegressionPerformanceEvaluator")()
+        loop(stream, model, scores, None, rows, 1, False, False)
+        return float(scores.getMeanError())
+
+    if learner in UNTIMED:
+        return fastest(make, mae, 0)
+    if data.numbers:
+        fastest(make, lambda model: mae(model, WARM_UP_ROWS), WARM_UP_SECONDS)
+        return fastest(make, mae)
     fastest(
         make,
         lambda model: loop(stream, model, None, None, WARM_UP_ROWS, 1, False, answers),
@@ -148,11 +175,14 @@ def river(learner: str, data: Data) -> tuple[float, list[int]]:
 
 def main() -> None:
     peer, learner, *paths = sys.argv[1:]
-    for data in map(read, paths):
+    for data in (read(path, learner in MOA_REGRESSORS) for path in paths):
         seconds, answers = river(learner, data) if peer == "river" else moa(peer, learner, data)
+        result = {"rows": len(data.rows), "model_seconds": seconds}
+        if data.numbers:
+            print(json.dumps({**result, "mae": answers}))
+            continue
         hits = sum(answer == label for answer, label in zip(answers, data.labels, strict=False))
-        accuracy = hits / len(answers) if answers else None
-        print(json.dumps({"rows": len(data.rows), "accuracy": accuracy, "model_seconds": seconds}))
+        print(json.dumps({**result, "accuracy": hits / len(answers) if answers else None}))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-//! The two classifiers that ignore the features. A learner that does not beat both has learned
-//! nothing that the labels alone would not tell.
+//! The models that ignore the features: two for classes, and two for numbers. A learner that does not
+//! beat both has learned nothing that the labels alone would not tell.
 //!
 //! ```
 //! use baseline::stream::{Build, Classifier, Context};
@@ -16,10 +16,14 @@
 //! # Ok::<(), baseline::stream::Error>(())
 //! ```
 
+mod last;
 mod majority;
+mod mean;
 mod no_change;
 
+pub use last::{Last, LastSettings};
 pub use majority::{Majority, MajoritySettings};
+pub use mean::{Mean, MeanSettings};
 pub use no_change::{NoChange, NoChangeSettings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

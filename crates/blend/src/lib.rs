@@ -1,4 +1,4 @@
-//! A classifier that needs no choosing.
+//! A classifier and a regressor that need no choosing.
 //!
 //! [`Auto`] starts from a [steady](steady::Steady) answer, which holds however late the labels come. Cheap
 //! experts with short memories correct it: forests, linear models, least squares, nearest neighbours and
@@ -22,6 +22,8 @@
 //! prediction's memo for [`learn_late`](stream::Classifier::learn_late): the mixer must learn from
 //! what the experts said at the time. [`predict_one`](stream::Classifier::predict_one) answers for the
 //! stream's next row, and [`predict`](stream::Classifier::predict) gives the steady answer for any rows.
+//!
+//! [`AutoRegressor`] is the same design for a number.
 
 mod auto;
 mod building;
@@ -33,6 +35,7 @@ mod memo;
 mod mixer;
 mod neighbours;
 mod no_expert;
+mod numbers;
 mod panel;
 mod panels;
 mod planes;
@@ -43,6 +46,7 @@ mod upgrade;
 pub use auto::Auto;
 pub use mixer::Mixer;
 pub use no_expert::NoExpert;
+pub use numbers::{AutoRegressor, AutoRegressorBlueprint};
 pub use settings::{AutoBlueprint, AutoSettings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

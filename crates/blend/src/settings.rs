@@ -6,7 +6,7 @@ use stream::{Build, Context, Result};
 use crate::{Auto, NoExpert};
 
 stream::settings! {
-    /// Settings for [`Auto`]. The defaults are meant for every stream.
+    /// Settings for [`Auto`] and [`AutoRegressor`](crate::AutoRegressor). The defaults are meant for every stream.
     pub struct AutoSettings {
         /// Whether the order of the labels is used; `false` is the fair test of what the features tell.
         history: bool = true;

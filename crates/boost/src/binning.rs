@@ -11,6 +11,10 @@ const MOST_BORDERS: usize = BINS - 2;
 /// The borders are drawn from no more rows than this.
 const SAMPLED_ROWS: usize = 2048;
 
+/// Among so many rows from all over the window, a clock goes its way so many times as often as back.
+const CLOCK_ROWS: usize = 256;
+const CLOCK_LEAD: usize = 30;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Binning {
@@ -18,6 +22,9 @@ pub(crate) struct Binning {
     borders: Vec<Column>,
     /// The rows that may still come before they are drawn again.
     rows_left: usize,
+    /// Whether a feature that only rises or only falls gets no borders.
+    #[serde(default)]
+    pub(crate) hides_clocks: bool,
     /// For each block of features, the bins of the window's first rows.
     #[serde(skip)]
     blocks: Vec<Vec<[u8; LANES]>>,
@@ -45,7 +52,12 @@ impl Binning {
         if self.rows_left == 0 || self.borders.len() != width {
             stream::grow_exactly(&mut self.borders, width, Column::default());
             for (borders, values) in self.borders.iter_mut().zip(&window.features) {
-                draw_borders(values, &mut self.sorted, &mut borders.0);
+                let is_hidden = self.hides_clocks && is_clock(values);
+                draw_borders(
+                    if is_hidden { &[] } else { values },
+                    &mut self.sorted,
+                    &mut borders.0,
+                );
             }
             self.rows_left = window.len() / 4;
             self.forget_bins(most_rows);
@@ -86,6 +98,15 @@ impl Binning {
         let lists = heap_bytes(&self.borders) + heap_bytes(&self.blocks) + heap_bytes(&self.sorted);
         lists + borders.chain(self.blocks.iter().map(heap_bytes)).sum::<usize>()
     }
+}
+
+/// Whether nearly all of a feature's changes go one way. Rows that are slightly out of order do not matter.
+fn is_clock(values: &[f32]) -> bool {
+    let sample = values.iter().step_by(values.len().div_ceil(CLOCK_ROWS) | 1);
+    let steps = sample.clone().zip(sample.skip(1));
+    let rises = steps.clone().filter(|(before, after)| before < after).count();
+    let falls = steps.filter(|(before, after)| before > after).count();
+    rises.max(falls) > CLOCK_LEAD * rises.min(falls)
 }
 
 /// Borders lie halfway between two values. A frequent value has a bin of its own, and takes no others'.

@@ -23,9 +23,8 @@ impl Build for BoostSettings {
     fn build(&self, context: &Context) -> Result<Boost> {
         let shape = context.shape().clone();
         let own = size_of::<Boost>() + shape.heap_bytes() + MAX_CLASSES * size_of::<f64>();
-        let inner = context.clone().with_budget(context.budget().saturating_sub(own));
-        let booster = Booster::new(self, LogLoss::default(), &inner)
-            .map_err(|error| error.beside(own, context.budget()))?;
+        let build = |inner: &Context| Booster::new(self, LogLoss::default(), inner);
+        let booster = context.build_within(own, build)?;
         Ok(Boost { shape, booster, counts: ClassCounts::default() })
     }
 }

@@ -17,7 +17,7 @@
 //! # Ok::<(), boost::stream::Error>(())
 //! ```
 //!
-//! [`Boost`] is the classifier. [`Booster`] beneath it takes any [`Loss`].
+//! [`Boost`] is the classifier, and [`BoostRegressor`] predicts a number. [`Booster`] beneath them takes any [`Loss`].
 
 mod binning;
 mod booster;
@@ -25,17 +25,25 @@ mod classifier;
 mod fitting;
 mod growing;
 mod loss;
+mod number_loss;
+mod number_trees;
 mod plan;
+mod regressor;
 mod settings;
 mod steering;
 mod trees;
+mod warp;
 mod window;
 
 pub use booster::Booster;
 pub use classifier::Boost;
-pub use loss::{LogLoss, Loss, Rows, Slopes, SquaredLoss};
+pub use loss::{LogLoss, Loss, Rows, Slopes};
+pub use number_loss::NumberLoss;
+pub use number_trees::NumberTrees;
+pub use regressor::{BoostBlueprint, BoostRegressor};
 pub use settings::BoostSettings;
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;
+pub use warp::Warp;
 pub use window::Column;

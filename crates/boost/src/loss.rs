@@ -99,37 +99,3 @@ impl Loss for LogLoss {
         1.0
     }
 }
-
-/// The squared error of a number. An error of over four times the mean one pulls no harder than that.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct SquaredLoss;
-
-impl Loss for SquaredLoss {
-    fn outputs(&self) -> usize {
-        1
-    }
-
-    fn admit(&mut self, target: f32) -> bool {
-        f64::from(target.abs()) <= stream::MAX_MAGNITUDE
-    }
-
-    fn levels(&self, targets: &[f32], weights: &[f32], levels: &mut [f32]) {
-        let weighted =
-            targets.iter().zip(weights).map(|(&target, &weight)| f64::from(target * weight));
-        levels[0] = (weighted.sum::<f64>() / kernels::sum_of(weights)) as f32;
-    }
-
-    fn slopes(&self, rows: Rows<'_>, Slopes { gradients, hessians, scratch }: Slopes<'_>) -> f32 {
-        for ((error, target), score) in gradients.iter_mut().zip(rows.targets).zip(&*rows.scores[0])
-        {
-            *error = target - rows.levels[0] - score;
-        }
-        scratch.iter_mut().zip(&*gradients).for_each(|(size, error)| *size = error.abs());
-        let unit = ((kernels::sum_of(scratch) / scratch.len() as f64) as f32).max(1e-30);
-        for (error, weight) in gradients.iter_mut().zip(rows.weights) {
-            *error = weight * (*error / unit).clamp(-4.0, 4.0);
-        }
-        hessians.copy_from_slice(rows.weights);
-        unit
-    }
-}

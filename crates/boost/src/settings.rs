@@ -3,7 +3,7 @@
 use stream::settings::{FRACTION, POSITIVE};
 
 stream::settings! {
-    /// Settings for a [`Booster`](crate::Booster), and for the classifier on it.
+    /// Settings for a [`Booster`](crate::Booster), and for the models on it.
     pub struct BoostSettings {
         /// Latest rows that the trees are fitted to; fewer if the memory budget is small.
         window: usize = 65_536, in 32..=100_000_000;

@@ -1,6 +1,6 @@
 //! The trees as a classifier, and on another loss.
 
-use boost::{BoostSettings, Booster, SquaredLoss};
+use boost::{BoostSettings, Booster, NumberLoss};
 use rand::RngExt;
 use stream::conformance::Conformance;
 use stream::{Build, Classifier, Context, Prediction, seeded_rng};
@@ -19,7 +19,8 @@ fn conforms() {
 fn the_squared_loss_finds_a_step_and_the_meaning_of_a_gap_in_any_unit() {
     for unit in [1e-6, 1e6] {
         let mut trees =
-            Booster::new(&BoostSettings::default(), SquaredLoss, &Context::numeric(2)).unwrap();
+            Booster::new(&BoostSettings::default(), NumberLoss::Squared, &Context::numeric(2))
+                .unwrap();
         let mut rng = seeded_rng(1);
         let truth = |x: f64| if x.is_nan() { 3.0 } else { f64::from(x > 0.5) };
         for row in 0..3000 {

@@ -49,7 +49,8 @@ pub struct FileError {
 }
 
 impl Error {
-    pub(crate) fn at(self, path: &Path) -> FileError {
+    /// Names the file that it is about.
+    pub fn at(self, path: &Path) -> FileError {
         FileError { path: path.to_owned(), cause: self }
     }
 }

@@ -33,7 +33,7 @@ pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, Error> {
 ///
 /// Fails if they are truncated, altered, foreign or newer, or hold another type.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    decode(&content_of(&mut &*bytes)?)
+    Content::from_bytes(bytes)?.decode()
 }
 
 /// The value in a checkpoint file. It needs no lock, because a writer replaces the file in one step.
@@ -41,9 +41,35 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
 /// Fails if it cannot be read, and as [`from_bytes`] does.
 pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, FileError> {
     let path = path.as_ref();
-    let content =
-        File::open(path).map_err(Error::Unreadable).and_then(|mut file| content_of(&mut file));
-    content.and_then(|content| decode(&content)).map_err(|error| error.at(path))
+    Content::load(path)?.decode().map_err(|error| error.at(path))
+}
+
+/// What a checkpoint holds, checked and in today's format, for a reader that must look before it knows the type.
+#[derive(Clone, Debug)]
+pub struct Content(Vec<u8>);
+
+impl Content {
+    /// That of some bytes. Fails if they are truncated, altered, foreign or newer.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        content_of(&mut &*bytes).map(Self)
+    }
+
+    /// That of a file. It also fails if that cannot be read.
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        let content =
+            File::open(path).map_err(Error::Unreadable).and_then(|mut file| content_of(&mut file));
+        content.map(Self).map_err(|error| error.at(path))
+    }
+
+    /// The value. Fails if it is of another type.
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        ciborium::from_reader(&self.0[..]).map_err(|error| match error {
+            ciborium::de::Error::Semantic(_, cause) => {
+                Error::Invalid(cause.chars().take(300).collect())
+            }
+            _ => Error::Invalid("it is malformed".into()),
+        })
+    }
 }
 
 /// The checked content, in today's format.
@@ -73,15 +99,6 @@ fn content_of(input: &mut dyn Read) -> Result<Vec<u8>, Error> {
         return Ok(content);
     }
     migration::upgrade(&content, version).ok_or_else(|| Error::Invalid("it is malformed".into()))
-}
-
-fn decode<T: DeserializeOwned>(content: &[u8]) -> Result<T, Error> {
-    ciborium::from_reader(content).map_err(|error| match error {
-        ciborium::de::Error::Semantic(_, cause) => {
-            Error::Invalid(cause.chars().take(300).collect())
-        }
-        _ => Error::Invalid("it is malformed".into()),
-    })
 }
 
 fn whole<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Error> {

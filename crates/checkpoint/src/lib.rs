@@ -18,5 +18,5 @@ mod migration;
 mod writer;
 
 pub use error::{Error, FileError};
-pub use format::{VERSION, from_bytes, load, to_bytes};
+pub use format::{Content, VERSION, from_bytes, load, to_bytes};
 pub use writer::Writer;

@@ -38,6 +38,14 @@ impl Writer {
     ///
     /// Fails as [`load`](crate::load) does.
     pub fn load<T: DeserializeOwned>(&self) -> Result<Option<T>, FileError> {
+        self.load_by(|path| load(path))
+    }
+
+    /// The same by another way of loading a file.
+    pub fn load_by<T>(
+        &self,
+        load: impl FnOnce(&Path) -> Result<T, FileError>,
+    ) -> Result<Option<T>, FileError> {
         match load(&self.path) {
             Err(FileError { cause: Error::Unreadable(error), .. })
                 if error.kind() == io::ErrorKind::NotFound =>

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Error, anyhow};
 use clap::Args;
-use driftlearn::session::{self, Refusal, Run, Terms};
-use driftlearn::{ModelSpec, Session};
+use driftlearn::session::{self, Refusal, Run, Session, Terms};
+use driftlearn::{ModelSpec, TaskSpec};
 
 use crate::exit::Usage;
 
@@ -63,15 +63,15 @@ pub fn cannot_change(path: &Path, flag: &str, own: &str) -> Error {
 }
 
 /// Fails if --model or --seed asks for another model than the stored one.
-pub fn check_model(
+pub fn check_model<B: TaskSpec>(
     path: &Path,
-    stored: &Session,
+    stored: &Session<B>,
     spec: Option<&ModelSpec>,
     seed: Option<u64>,
 ) -> Result<(), Error> {
     // The same words stand for the same model even if a later release has other defaults.
     if spec.is_some_and(|spec| {
-        spec.to_string() != stored.name() && spec.in_full() != stored.spec().in_full()
+        spec.to_string() != stored.name() && spec.in_full() != stored.spec().model_spec().in_full()
     }) {
         return Err(cannot_change(path, "--model", stored.name()));
     }
@@ -82,7 +82,11 @@ pub fn check_model(
 }
 
 /// Fails if --target names another column than the stored one.
-pub fn check_target(path: &Path, stored: &Session, given: Option<String>) -> Result<(), Error> {
+pub fn check_target<B: TaskSpec>(
+    path: &Path,
+    stored: &Session<B>,
+    given: Option<String>,
+) -> Result<(), Error> {
     let target = &stored.schema().target;
     let is_other = |given: String| {
         given.to_lowercase() != target.to_lowercase() && given.parse::<usize>().is_err()

@@ -145,6 +145,9 @@ pub fn read_beforehand<T>(
     Ok(result?)
 }
 
+/// An input, and the bar that follows it.
+pub type Opened = (Input<'static>, ProgressBar);
+
 /// Opens an input that a signal ends: a stream's first, or with its `layout` a further one. A pipe
 /// `pauses` every second, for a run that must save even while it is silent.
 pub fn open_until_signal(
@@ -152,7 +155,7 @@ pub fn open_until_signal(
     mut options: ReadOptions,
     layout: Option<&Layout>,
     pauses: bool,
-) -> Result<(Input<'static>, ProgressBar)> {
+) -> Result<Opened> {
     let ((bytes, name), bar) = open_with_progress(path)?;
     if options.live {
         bar.set_draw_target(ProgressDrawTarget::hidden());

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use driftlearn::eval::Flagger;
+use driftlearn::session::Session;
+use driftlearn::{TaskSpec, with_session};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
@@ -24,13 +26,16 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn execute(self) -> Result<()> {
-        let session = loader::load(&self.file)?;
+        with_session!(loader::load(&self.file)?, |session| self.show(session))
+    }
+
+    fn show<B: TaskSpec>(self, session: Session<B>) -> Result<()> {
         let (result, protocol, size) =
             (session.summary(), session.protocol(), self.file.metadata()?.len());
         let mut report = Report::of_session(&session, &result);
         let policy = session.policy();
         let flags = [scoring::spelled(protocol), flagging::spelled(&policy)].concat();
-        let (settings, rows) = (session.spec().in_full(), session.rows_of_input());
+        let (settings, rows) = (session.spec().model_spec().in_full(), session.rows_of_input());
         for (key, value, name, text) in [
             ("settings", json!(settings), "settings", settings.clone()),
             ("seed", json!(session.seed()), "seed", session.seed().to_string()),

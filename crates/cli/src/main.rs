@@ -22,6 +22,7 @@ mod scoring;
 mod signals;
 mod size;
 mod summary;
+mod task;
 mod undersample;
 mod undo;
 
@@ -29,7 +30,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-/// Classifiers that keep learning while the data changes.
+/// Models that keep learning while the data changes.
 #[derive(Parser)]
 #[command(
     name = "driftlearn",

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::session::{PredictionsWriter, Run};
+use driftlearn::session::{PredictionsWriter, Run, Session};
+use driftlearn::stream::TaskKind;
+use driftlearn::{TaskSpec, with_session};
 
 use crate::bad_rows::BadRows;
-use crate::exit::warn;
+use crate::exit::{Usage, warn};
 use crate::flagging::Flagging;
 use crate::input::{self, Reading, is_pipe, is_standard};
 use crate::outputs;
@@ -47,9 +49,15 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub fn execute(mut self) -> Result<()> {
+    pub fn execute(self) -> Result<()> {
         outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
-        let mut session = loader::load(&self.checkpoint)?;
+        with_session!(loader::load(&self.checkpoint)?, |session| self.predict(session))
+    }
+
+    fn predict<B: TaskSpec>(mut self, mut session: Session<B>) -> Result<()> {
+        if self.probabilities && session.task() == TaskKind::Regress {
+            bail!(Usage("--probabilities is for classes, and the model predicts a number".into()));
+        }
         session.adopt(&self.flagging.policy())?;
         session.doubt_positive().iter().for_each(warn);
         let mut options = self.reading.options();

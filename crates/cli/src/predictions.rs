@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use driftlearn::Session;
-use driftlearn::session::{Intake, PredictionColumns, PredictionFormat};
+use driftlearn::TaskSpec;
+use driftlearn::session::{Intake, PredictionColumns, PredictionFormat, Session};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -34,8 +34,14 @@ impl Formatting {
     }
 
     /// The same, with those that a session and its input call for.
-    pub fn columns_of(&self, path: &Path, session: &Session, intake: &Intake) -> PredictionColumns {
+    pub fn columns_of<B: TaskSpec>(
+        &self,
+        path: &Path,
+        session: &Session<B>,
+        intake: &Intake,
+    ) -> PredictionColumns {
         let mut columns = self.columns(path);
+        columns.task = session.task();
         columns.id = intake.binding.has_id();
         columns.flag = session.flagger().is_some();
         columns.error = columns.id && intake.skips_bad_rows;

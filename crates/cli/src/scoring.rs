@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::Session;
+use driftlearn::TaskSpec;
 use driftlearn::columns::Binding;
 use driftlearn::eval::{Holdout, Protocol, Span};
-use driftlearn::session::{Policy, parse_span};
+use driftlearn::session::{Policy, Session, parse_span};
 
 use crate::exit::Usage;
 use crate::flagging::Flagging;
@@ -87,7 +87,7 @@ pub fn spelled(protocol: &Protocol) -> Vec<String> {
 }
 
 /// Fails if the flags do not go together, or need a column that the input does not have.
-pub fn check(session: &Session, binding: &Binding) -> Result<()> {
+pub fn check<B: TaskSpec>(session: &Session<B>, binding: &Binding) -> Result<()> {
     session.check_clock(session.protocol())?;
     let rows = match session.policy().assume {
         Some(_) => "rows under --assume",

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use driftlearn::columns::{Kind, Layout, printable};
-use driftlearn::eval::Summary;
+use driftlearn::eval::{ScoredTask, Summary};
 use driftlearn::kernels::simd_level;
-use driftlearn::metrics::Scores;
+use driftlearn::metrics::{Measured, Scores};
 use driftlearn::report::{Block, Table, views};
-use driftlearn::session::LearnedInput;
+use driftlearn::session::{LearnedInput, Session};
 use driftlearn::stream::{Explanation, Gauge};
-use driftlearn::{Schema, Session};
+use driftlearn::{Schema, TaskSpec};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
 
@@ -21,9 +21,9 @@ const NAMES_SHOWN: usize = 12;
 /// Longer explanations are cut short on a page.
 const RULES_SHOWN: usize = 200;
 /// How a score is written.
-type Spelling = fn(f64) -> String;
+pub type Spelling = fn(f64) -> String;
 /// A score's line, and its name in JSON.
-type Line = (&'static str, &'static str, Spelling);
+pub type Line = (&'static str, &'static str, Spelling);
 const SCORES_OF_POSITIVE: [Line; 4] = [
     ("average precision", "average_precision", decimal),
     ("AUC", "auc", decimal),
@@ -48,9 +48,20 @@ const SCORES: [Line; 11] = [
     ("log loss", "log_loss", decimal),
     ("calibration error", "calibration_error", decimal),
 ];
+const SCORES_OF_NUMBER: [Line; 8] = [
+    ("MAE", "mae", views::spell_number),
+    ("  last baseline", "baselines.last", views::spell_number),
+    ("  mean baseline", "baselines.mean", views::spell_number),
+    ("RMSE", "rmse", views::spell_number),
+    ("R²", "r2", decimal),
+    ("bias", "bias", views::spell_number),
+    ("in the 90% interval", "coverage", percent),
+    ("  its mean width", "interval_width", views::spell_number),
+];
+
 const UNDEFINED: &str = "undefined";
 
-pub fn why_nothing_is_scored(summary: &Summary) -> &'static str {
+pub fn why_nothing_is_scored(summary: &Summary<impl ScoredTask>) -> &'static str {
     match summary.unanswered {
         0 => {
             "no row was scored: check --warmup, --holdout and --limit, and that the label column is filled"
@@ -89,7 +100,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(model: &str, layout: &Layout, summary: &Summary) -> Self {
+    pub fn new(model: &str, layout: &Layout, summary: &Summary<impl ScoredTask>) -> Self {
         Self {
             json: json(model, layout, summary),
             facts: facts(model, layout, summary),
@@ -98,7 +109,7 @@ impl Report {
     }
 
     /// A session's result, with the columns and the rows that its model did not get at once.
-    pub fn of_session(session: &Session, summary: &Summary) -> Self {
+    pub fn of_session<B: TaskSpec>(session: &Session<B>, summary: &Summary<B::Task>) -> Self {
         let mut report = Self::new(session.name(), session.layout(), summary);
         report.json["columns"]["left_out"] = session.left_out().into();
         report.add_line("left out by the model", &list(session.left_out()));
@@ -131,7 +142,7 @@ impl Report {
     }
 
     /// Sets one input's own figures beside those of all. This run has taken `new_rows` of it.
-    pub fn add_input(&mut self, input: &LearnedInput, new_rows: u64) {
+    pub fn add_input(&mut self, input: &LearnedInput<impl ScoredTask>, new_rows: u64) {
         self.json["input"] = learned_inputs::json(input);
         self.json["input"]["new_rows"] = new_rows.into();
         let (rows, scored) = (HumanCount(input.rows()), HumanCount(input.scored()));
@@ -141,7 +152,7 @@ impl Report {
         parts.extend(learned_inputs::remark(input).map(String::from));
         let after_rows = self.facts.iter().position(|fact| fact.0 == "rows").map_or(0, |at| at + 1);
         self.facts.insert(after_rows, ("this input".into(), parts.join("; ")));
-        let all = SCORES.into_iter().chain(SCORES_OF_POSITIVE).chain(SCORES_OF_FLAGS);
+        let all = [&SCORES[..], &SCORES_OF_POSITIVE, &SCORES_OF_FLAGS, &SCORES_OF_NUMBER].concat();
         for (line, name, spell) in all {
             if input.scored() == 0 && learned_inputs::score(input, name).is_none() {
                 continue;
@@ -154,7 +165,7 @@ impl Report {
     }
 
     /// For a run without a checkpoint, whose one input has all the figures.
-    pub fn add_only_input(&mut self, name: &str, rows: u64, summary: &Summary) {
+    pub fn add_only_input(&mut self, name: &str, rows: u64, summary: &Summary<impl ScoredTask>) {
         self.json["input"] = json!({ "name": name, "rows": rows, "scored": summary.scored });
         self.json["input"]["unanswered"] = summary.unanswered.into();
         views::add_scores(&mut self.json["input"], summary.named_scores());
@@ -169,16 +180,16 @@ impl Report {
     }
 
     /// The page of a run, up to its rules.
-    pub fn blocks(&self, schema: &Schema, summary: &Summary) -> Vec<Block> {
+    pub fn blocks(&self, schema: &Schema, summary: &Summary<impl ScoredTask>) -> Vec<Block> {
         let model = self.json["model"].as_str().unwrap_or_default();
         let chronicle = summary.chronicle.as_ref();
         let accuracy = chronicle.map(|kept| views::accuracy(model, kept)).unwrap_or_default();
         let search = chronicle.map(|kept| views::search(model, kept)).unwrap_or_default();
         let uncharted = self.facts.iter().filter(|fact| fact.0 != "gauges").cloned();
         let facts = vec![Block::Heading("Summary".into()), Block::Facts(uncharted.collect())];
-        match summary.scores.is_positive_rare() {
-            true => [search, facts, accuracy, details(schema, summary)].concat(),
-            false => [accuracy, facts, search, details(schema, summary)].concat(),
+        match summary.scores.of_classes().is_some_and(Scores::is_positive_rare) {
+            true => [search, facts, accuracy, details(model, schema, summary)].concat(),
+            false => [accuracy, facts, search, details(model, schema, summary)].concat(),
         }
     }
 
@@ -191,8 +202,13 @@ pub fn lines(facts: &[(String, String)]) -> String {
     facts.iter().map(|(name, value)| format!("{name:<22}{value}\n")).collect()
 }
 
-pub fn details(schema: &Schema, Summary { chronicle, scores, .. }: &Summary) -> Vec<Block> {
-    let structure = chronicle.as_ref().map(views::structure).unwrap_or_default();
+pub fn details(model: &str, schema: &Schema, summary: &Summary<impl ScoredTask>) -> Vec<Block> {
+    let chronicle = summary.chronicle.as_ref();
+    let structure = chronicle.map(views::structure).unwrap_or_default();
+    let Some(scores) = summary.scores.of_classes() else {
+        let numbers = chronicle.map(|kept| views::numbers(model, &schema.target, kept));
+        return [numbers.unwrap_or_default(), structure].concat();
+    };
     let positive = positive_name(schema, scores).filter(|_| scores.is_positive_rare());
     let calibration = match positive {
         Some(class) => views::rare_calibration(&scores.telling_calibration(), class),
@@ -201,8 +217,8 @@ pub fn details(schema: &Schema, Summary { chronicle, scores, .. }: &Summary) -> 
     [structure, views::confusion(scores.confusion(), &schema.classes), calibration].concat()
 }
 
-fn positive_name<'a>(schema: &'a Schema, scores: &Scores) -> Option<&'a str> {
-    schema.classes.get(scores.search().positive()?).map(String::as_str)
+fn positive_name<'a>(schema: &'a Schema, scores: &impl Measured) -> Option<&'a str> {
+    schema.classes.get(scores.of_classes()?.search().positive()?).map(String::as_str)
 }
 
 pub fn rules(explanation: Option<Explanation>) -> Vec<Block> {
@@ -220,14 +236,15 @@ pub fn rules(explanation: Option<Explanation>) -> Vec<Block> {
     }
 }
 
-pub fn curve(summary: &Summary) -> Table {
+pub fn curve(summary: &Summary<impl ScoredTask>) -> Table {
     summary.chronicle.as_ref().map(views::scores_curve).unwrap_or_default()
 }
 
 /// How the columns were read, and how many rows.
-pub fn reading(layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
+pub fn reading(layout: &Layout, summary: &Summary<impl ScoredTask>) -> Vec<(String, String)> {
     let schema = layout.schema();
-    let label = format!("{} ({})", list([&schema.target]), list(&schema.classes));
+    let values = summary.scores.of_classes().map_or("a number".into(), |_| list(&schema.classes));
+    let label = format!("{} ({values})", list([&schema.target]));
     let unreadable =
         layout.unreadable().map(|(name, count)| format!("{} in {name}", HumanCount(count)));
     let mut rows =
@@ -246,25 +263,32 @@ pub fn reading(layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
     lines.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
-pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
+pub fn json(model: &str, layout: &Layout, summary: &Summary<impl ScoredTask>) -> Value {
     let mut json = views::json(model, layout, summary);
     json["simd"] = simd_level().into();
     json
 }
 
 /// Those that have something to say. Where the positive class is rare, its own come first.
-fn score_lines(schema: &Schema, summary: &Summary) -> Vec<Line> {
+fn score_lines(schema: &Schema, summary: &Summary<impl ScoredTask>) -> Vec<Line> {
     let when = |is_shown: bool, lines: &'static [Line]| if is_shown { lines } else { &[] };
+    let Some(scores) = summary.scores.of_classes() else {
+        return when(summary.scored > 0, &SCORES_OF_NUMBER).to_vec();
+    };
     let general = when(summary.scored > 0, &SCORES);
     let positive = when(positive_name(schema, &summary.scores).is_some(), &SCORES_OF_POSITIVE);
     let flags = when(summary.flags.rows > 0, &SCORES_OF_FLAGS);
-    match summary.scores.is_positive_rare() {
+    match scores.is_positive_rare() {
         true => [positive, flags, general].concat(),
         false => [general, positive, flags].concat(),
     }
 }
 
-fn facts(model: &str, layout: &Layout, summary: &Summary) -> Vec<(String, String)> {
+fn facts(
+    model: &str,
+    layout: &Layout,
+    summary: &Summary<impl ScoredTask>,
+) -> Vec<(String, String)> {
     let mut facts = vec![("model".into(), model.into())];
     facts.extend(reading(layout, summary));
     let scores = summary.named_scores();

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::Session;
 use driftlearn::checkpoint::Writer;
+use driftlearn::session::Session;
+use driftlearn::{TaskSpec, with_session};
 use indicatif::HumanCount;
 
 use crate::{learned_inputs, summary};
@@ -22,7 +23,10 @@ pub struct Undo {
 impl Undo {
     pub fn execute(self) -> Result<()> {
         let writer = Writer::new(&self.checkpoint)?;
-        let session = loader::load(&self.checkpoint)?;
+        with_session!(loader::load(&self.checkpoint)?, |session| self.undo(&session, &writer))
+    }
+
+    fn undo<B: TaskSpec>(&self, session: &Session<B>, writer: &Writer) -> Result<()> {
         let path = self.checkpoint.display();
         let Some(last) = session.current_input() else {
             bail!(
@@ -32,9 +36,10 @@ impl Undo {
         let undo_point = writer.undo_point();
         let earlier = undo_point.exists().then(|| loader::load(&undo_point)).transpose()?;
         let outcome = match earlier {
-            Some(earlier) if session.follows(&earlier) => {
+            Some(earlier) if with_session!(&earlier, |earlier| session.follows(earlier)) => {
                 writer.undo()?;
-                format!("{path} has gone back from {} to {}", extent(&session), extent(&earlier))
+                let before = with_session!(&earlier, |earlier| extent(earlier));
+                format!("{path} has gone back from {} to {before}", extent(session))
             }
             Some(_) => bail!(
                 "{path}: nothing can be undone, because {} is not its state before the last input",
@@ -42,7 +47,7 @@ impl Undo {
             ),
             None if last.is_first()
                 && session.inputs().len() == 1
-                && !was_undone_to(&session, &writer) =>
+                && !was_undone_to(session, writer) =>
             {
                 writer.undo_all()?;
                 format!("It was the first input, so {path} is gone, and the next run starts afresh")
@@ -63,11 +68,12 @@ impl Undo {
 }
 
 /// Whether the last `undo` led to this state. A second one by mistake must not take the rest too.
-fn was_undone_to(session: &Session, writer: &Writer) -> bool {
-    loader::load(&writer.undone()).is_ok_and(|undone| undone.follows(session))
+fn was_undone_to<B: TaskSpec>(session: &Session<B>, writer: &Writer) -> bool {
+    loader::load(&writer.undone())
+        .is_ok_and(|undone| with_session!(undone, |undone| undone.follows(session)))
 }
 
-fn extent(session: &Session) -> String {
+fn extent<B: TaskSpec>(session: &Session<B>) -> String {
     let summary = session.summary();
     format!("{} rows ({} scored)", HumanCount(summary.rows), HumanCount(summary.scored))
 }

@@ -53,6 +53,7 @@ pub struct Binding {
     pub(crate) has_id: bool,
     pub(crate) given: Given,
     pub(crate) is_strict: bool,
+    pub(crate) doubts_task: bool,
     warned: HashMap<Matter, u8>,
     pub(crate) warnings: Vec<Notice>,
 }
@@ -67,6 +68,7 @@ impl Binding {
             aliases: HashMap::default(),
             is_keyed: header.is_keyed,
             labels_come_apart: header.labels_come_apart,
+            doubts_task: false,
             has_label: places.contains(&Place::Label) || header.is_open_ended(),
             has_id: places.contains(&Place::Id),
             given: Given {
@@ -89,6 +91,12 @@ impl Binding {
     /// What stands for the input in messages.
     pub fn input(&self) -> &str {
         &self.input
+    }
+
+    /// Says that the labels were only guessed to be classes. One that shows them to be
+    /// [something else](crate::TargetKind) is then refused.
+    pub fn doubt_task(&mut self) {
+        self.doubts_task = true;
     }
 
     /// Whether the input has the label column.

@@ -1,6 +1,6 @@
 //! From a record to a row. Nothing here changes the layout.
 
-use stream::{MAX_CATEGORIES, MAX_MAGNITUDE};
+use stream::{MAX_CATEGORIES, MAX_MAGNITUDE, TaskKind};
 
 use crate::binding::{Binding, Matter, Place};
 use crate::column::{Column, Origin, RECENT_VALUES};
@@ -13,6 +13,7 @@ use crate::notice::{Fault, Notice, ReadError, quoted, utf8};
 use crate::reading::{Flaw, Form};
 use crate::record::{Cell, Key, Record};
 use crate::row::{Row, Visit};
+use crate::target_survey::{TargetKind, TargetSurvey};
 use crate::text::spelling::Convention;
 use crate::text::{gap, hash, number, words};
 use crate::tokens;
@@ -83,6 +84,11 @@ impl Layout {
             let index = match binding.place(key, self) {
                 Place::Column(index) => Some(index),
                 Place::New => None,
+                Place::Label if reads_label && self.task() == Some(TaskKind::Regress) => {
+                    let mut later = ahead.iter().take(ROWS_AHEAD).map(|record| record.get(key));
+                    self.encode_quantity(binding, (line, key, cell), &mut later, row)?;
+                    continue;
+                }
                 Place::Label if reads_label => {
                     match self.usual_class(cell) {
                         Some(class) => {
@@ -231,6 +237,11 @@ impl Layout {
         match row.label {
             Label::Known(class) => row.target = Some(class as f64),
             Label::New => {
+                if binding.doubts_task {
+                    self.check_guess(text).map_err(|notice| {
+                        binding.locate(*notice, line, key).fault(Fault::Options)
+                    })?;
+                }
                 row.target = Some(self.schema.classes.len() as f64);
                 text.clone_into(&mut row.new_class);
             }
@@ -239,9 +250,19 @@ impl Layout {
                 let advice = "if it is a class, name the column with";
                 binding.locate(notice.advising(advice, "nominal", ""), line, key)
             }),
-            Label::Missing => {}
+            Label::Missing | Label::Number(_) | Label::Unreadable => {}
         }
         Ok(())
+    }
+
+    /// Fails if with this new class, the labels would not have been taken for classes.
+    fn check_guess(&self, text: &str) -> Result<(), Box<Notice>> {
+        let names = self.schema.classes.iter().map(String::as_str);
+        let survey = TargetSurvey::of_classes(names.chain([text]));
+        match survey.kind() {
+            TargetKind::Quantities | TargetKind::Unclear => Err(Box::new(survey.question())),
+            _ => Ok(()),
+        }
     }
 
     /// `later` gives the column's cells in the records ahead.

@@ -23,6 +23,10 @@ pub(crate) enum Label {
     Doubtful,
     Known(usize),
     New,
+    /// A quantity, and what stood beside it.
+    Number(number::Unit),
+    /// Missing, because it should be a quantity and is none.
+    Unreadable,
 }
 
 /// The number that a label spells, where `true` is 1 and `false` is 0.
@@ -68,6 +72,8 @@ pub(crate) struct Classes<'a> {
     pub(crate) dictionary: &'a Dictionary,
     /// Whether the user has said that the column holds categories, whatever they look like.
     pub(crate) is_insisted: bool,
+    /// Whether the user has said that they are classes, even if they are fractions.
+    pub(crate) are_known_classes: bool,
     /// Whether there are no others.
     pub(crate) is_complete: bool,
 }
@@ -126,8 +132,8 @@ impl Classes<'_> {
             ))
         } else if text.len() > MAX_NAME_BYTES {
             Notice::new(format!("the label is longer than the limit of {MAX_NAME_BYTES} bytes"))
-        } else if !self.is_insisted && is_fraction(text) && fractions() >= MOST_FRACTIONS {
-            unfit_label("it looks continuous")
+        } else if !self.are_known_classes && is_fraction(text) && fractions() >= MOST_FRACTIONS {
+            continuous_label()
         } else if self.names.len() >= MAX_CLASSES {
             too_many_classes()
         } else {
@@ -142,19 +148,24 @@ pub(crate) fn too_many_classes() -> Notice {
     Notice::new(cause).advising("if it is the wrong column, use", "target", "")
 }
 
-pub(crate) fn unfit_label(reason: &str) -> Notice {
+fn continuous_label() -> Notice {
+    let notice = Notice::new("this label cannot be a class, because it looks continuous");
+    notice.advising("say `regress`, or insist on `classify`, with", "task", "")
+}
+
+fn unfit_label(reason: &str) -> Notice {
     let cause = format!("this cannot be the label, because {reason}");
     Notice::new(cause).advising("choose another as the target, or insist with", "nominal", "")
 }
 
-/// Why a column with these first values cannot be the label, if so.
+/// Why a column with these first values cannot hold the classes, if so.
 pub fn doubt_label<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Notice> {
     let values = Vec::from_iter(cells.filter(|text| !gap::is_gap(text.as_bytes())));
     let distinct: HashSet<&str> = values.iter().copied().collect();
     let fractions = distinct.iter().filter(|text| is_fraction(text)).count();
     let times = values.iter().filter(|text| time::parse(text).is_some()).count();
     if fractions > MOST_FRACTIONS || (fractions > 5 && 2 * fractions > values.len()) {
-        Some(unfit_label("it looks continuous"))
+        Some(continuous_label())
     } else if 2 * times > values.len() {
         Some(unfit_label("it holds dates or times"))
     } else if values.len() >= TELLING_VALUES && 10 * distinct.len() > 9 * values.len() {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use stream::{Context, Feature, FeatureKind, MAX_CLASSES, Schema, check_state};
+use stream::{Context, Feature, FeatureKind, MAX_CLASSES, Schema, TaskKind, check_state};
 
 use crate::column::{Column, Origin};
 use crate::dictionary::Dictionary;
@@ -26,6 +26,8 @@ pub(crate) struct Rules {
     /// Whether the label was given its name, and did not just get the usual one.
     pub(crate) label_is_named: bool,
     pub(crate) label_origin: Origin,
+    /// Whether the label is a class or a number, if that has been settled. Until then it is a class.
+    pub(crate) task: Option<TaskKind>,
     pub(crate) takes_new_columns: bool,
     /// Whether rows may get wider.
     pub(crate) adds_features: bool,
@@ -42,6 +44,7 @@ impl Default for Rules {
         Self {
             label_is_named: true,
             label_origin: Origin::Inferred,
+            task: None,
             takes_new_columns: true,
             adds_features: true,
             absent_is_zero: false,
@@ -107,6 +110,11 @@ stream::stored! {
         /// The columns that came as keys, after the first row.
         #[serde(default)]
         pub(crate) late_keys: usize,
+        /// What stood beside the first label that was a number, and the labels that should have been one.
+        #[serde(default)]
+        pub(crate) label_unit: Option<number::Unit>,
+        #[serde(default)]
+        pub(crate) unreadable_labels: u64,
     }
     transient {
         pub(crate) caches: Caches,
@@ -137,6 +145,8 @@ impl From<Schema> for Layout {
             sightings: Sightings::default(),
             rows: 0,
             late_keys: 0,
+            label_unit: None,
+            unreadable_labels: 0,
             caches: Caches::default(),
         };
         layout.rebuild_caches();
@@ -150,6 +160,20 @@ impl Layout {
         let mut layout = Self::from(Schema::new(Vec::new(), target.unwrap_or("class")));
         layout.rules.label_is_named = target.is_some();
         layout
+    }
+
+    /// Settles whether the label is a class or a number. A number has no classes.
+    pub fn set_task(&mut self, task: TaskKind) {
+        self.rules.task = Some(task);
+        if task == TaskKind::Regress {
+            self.truncate_classes(0);
+        }
+    }
+
+    /// Whether the label is a class or a number, if that has been settled. Until then it is read as a class.
+    #[inline]
+    pub fn task(&self) -> Option<TaskKind> {
+        self.rules.task
     }
 
     /// Suits it to a model with this memory budget, which may read tokens.
@@ -255,7 +279,8 @@ impl Layout {
     /// Each column that has had cells which could not be read, with their number.
     pub fn unreadable(&self) -> impl Iterator<Item = (&str, u64)> {
         let counts = self.columns.iter().map(|column| (&*column.name, column.unreadable));
-        counts.filter(|&(_, count)| count > 0)
+        let labels = (&*self.schema.target, self.unreadable_labels);
+        counts.chain([labels]).filter(|&(_, count)| count > 0)
     }
 
     /// The features that a model should have now, by position.
@@ -345,6 +370,7 @@ impl Layout {
             names: &self.schema.classes,
             dictionary: &self.caches.classes,
             is_insisted: self.rules.label_origin != Origin::Inferred,
+            are_known_classes: self.rules.label_origin != Origin::Inferred || self.task().is_some(),
             is_complete: self.rules.label_origin == Origin::Listed,
         }
     }

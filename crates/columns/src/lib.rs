@@ -34,6 +34,7 @@ mod notice;
 mod observe;
 mod opening;
 mod options;
+mod quantity;
 mod reading;
 mod record;
 mod row;
@@ -41,6 +42,7 @@ mod settle;
 mod sightings;
 mod stamps;
 mod survey;
+mod target_survey;
 mod text;
 mod tokens;
 mod value;
@@ -61,6 +63,7 @@ pub use row::Row;
 #[doc(no_inline)]
 pub use stream;
 pub use survey::Survey;
+pub use target_survey::{TargetKind, TargetSurvey};
 pub use text::spelling::{DateOrder, Decimal};
 #[doc(hidden)]
 pub use {

@@ -13,6 +13,7 @@ use crate::reading::Form;
 use crate::record::{Cell, Key, Record};
 use crate::row::{Row, Visit};
 use crate::settle::{EARLY_ROWS, SPARSITY_ROWS};
+use crate::text::number::Unit;
 use crate::value::{Entry, Value};
 
 /// Keys after the first row that become columns. Further ones are only tokens.
@@ -30,8 +31,15 @@ impl Layout {
     /// Takes in the label of a row that was just [encoded](Self::encode), and not its features.
     #[inline]
     pub fn observe_label(&mut self, row: &Row) {
-        if row.label == Label::New {
-            self.caches.classes.add(&row.new_class, &mut self.schema.classes);
+        match row.label {
+            Label::New => {
+                self.caches.classes.add(&row.new_class, &mut self.schema.classes);
+            }
+            Label::Number(unit) if self.label_unit.is_none_or(|first| first == Unit::Bare) => {
+                self.label_unit = Some(unit);
+            }
+            Label::Unreadable => self.unreadable_labels = self.unreadable_labels.saturating_add(1),
+            _ => {}
         }
     }
 

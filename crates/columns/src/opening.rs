@@ -1,6 +1,6 @@
 //! Taking in an input's header, and the user's options for it.
 
-use stream::{Feature, MAX_CLASSES};
+use stream::{Feature, MAX_CLASSES, TaskKind};
 
 use crate::binding::{Binding, Place};
 use crate::column::{Column, Origin};
@@ -260,6 +260,7 @@ impl Layout {
                     column.origin != Origin::Ignored
                         && column.kind.is_none_or(|k| k == Kind::Numeric)
                 }
+                Place::Label => self.task() == Some(TaskKind::Regress),
                 other => other == Place::New,
             };
             if let Some((line, text)) = field.survey.doubtful_number(header.points_are_suspect)

@@ -1,4 +1,4 @@
-//! Classifiers that keep learning while the data changes.
+//! Classifiers and regressors that keep learning while the data changes.
 //!
 //! This crate gathers the workspace's crates, and makes any of their models, detectors and
 //! synthetic streams from a short text: a [`ModelSpec`], [`DetectorSpec`] or [`StreamSpec`].
@@ -19,19 +19,24 @@
 //! itself a spec or a list goes in brackets: `grf:fields=5+reset:detector=(ddm)+mlp:hidden=(64,32)`.
 
 mod registry;
+mod sessions;
 mod spec;
 
-pub use registry::{AnyDetector, DetectorSpec, Model, ModelSpec, StreamSpec, Watch, WatchSpec};
-pub use spec::{Description, Key, SpecError};
-pub use stream::{Build, Classifier, Context, Error, Prediction, Result, Schema, Source};
-pub use {
-    aomsda, autoencoder, baseline, bayes, blend, boost, checkpoint, columns, drift, dsscn,
-    ensemble, eval, fuzzy, generators, grf, kernels, knn, linear, metrics, mlp, neve, prep, qiea,
-    report, scn, session, sources, steady, stream, thrfuzzy, tree, workers,
+pub use registry::{
+    AnyDetector, AnyRegressor, DetectorSpec, Model, ModelSpec, NumberModel, StreamSpec, Watch,
+    WatchSpec,
 };
-
-/// What the command's checkpoints hold. Read one with [`checkpoint::load`].
-pub type Session = session::Session<ModelSpec>;
+pub use sessions::{AnySession, NumberSession, Session, TaskSpec};
+pub use spec::{Description, Key, SpecError};
+pub use stream::{
+    Build, BuildRegressor, Classifier, Context, Error, Prediction, Regressor, Result, Schema,
+    Source,
+};
+pub use {
+    aomsda, autoencoder, baseline, bayes, blend, boost, checkpoint, columns, conformal, drift,
+    dsscn, ensemble, eval, fuzzy, generators, grf, kernels, knn, linear, metrics, mlp, neve, prep,
+    qiea, report, scn, session, sources, steady, stream, thrfuzzy, tree, workers,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

@@ -5,8 +5,10 @@ use std::alloc::System;
 use driftlearn::eval::Protocol;
 use driftlearn::session::Run;
 use driftlearn::sources::{Input, ReadOptions};
-use driftlearn::stream::{Batch, Error, Predictions};
-use driftlearn::{Build, Classifier, Context, ModelSpec, Session, Source, StreamSpec};
+use driftlearn::stream::{Batch, Error, Example, LateLabel, Prediction, Predictions};
+use driftlearn::{
+    Build, BuildRegressor, Classifier, Context, ModelSpec, Regressor, Session, Source, StreamSpec,
+};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -93,6 +95,35 @@ fn a_raw_table_is_read_without_allocating_per_row() {
     assert!(further < 500, "10,000 further rows allocated {further} times");
 }
 
+fn no_regressor_allocates_per_row_or_passes_its_budget() {
+    const BUDGET: usize = 600_000;
+    let mut source = "demand".parse::<StreamSpec>().unwrap().generator(1).unwrap();
+    let context = Context::new(source.schema()).with_budget(BUDGET);
+    let mut answer = Prediction::new();
+    for learner in ModelSpec::regressors() {
+        let whole = Region::new(ALLOCATOR);
+        let mut model =
+            learner.name.parse::<ModelSpec>().unwrap().build_regressor(&context).unwrap();
+        let mut allocations_in = |rows: usize| {
+            let region = Region::new(ALLOCATOR);
+            for _ in 0..rows {
+                let row = source.next_row().unwrap().unwrap();
+                model.predict_into(row.x.into(), &mut answer).unwrap();
+                let late = Some(LateLabel::new(answer.memo(), 0));
+                model.learn_example(Example::new(row.x.into(), row.number.unwrap(), late)).unwrap();
+            }
+            region.change().allocations + region.change().reallocations
+        };
+        let calls = [8 * BLOCK, 8 * BLOCK].map(&mut allocations_in)[1];
+        let held = whole.change().bytes_allocated - whole.change().bytes_deallocated;
+        assert!(
+            calls < 8 * BLOCK / 2 && held <= BUDGET,
+            "{}: {calls} calls, {held} bytes",
+            learner.name
+        );
+    }
+}
+
 fn reported_sizes_are_close_to_the_heap() {
     let (context, batch) = rows("rbf:features=60,classes=4,noise=0.3", 40 * BLOCK);
     for spec in every_model() {
@@ -145,6 +176,7 @@ fn wide_rows_are_learned_in_a_megabyte() {
 fn allocation() {
     no_model_allocates_per_row();
     a_raw_table_is_read_without_allocating_per_row();
+    no_regressor_allocates_per_row_or_passes_its_budget();
     reported_sizes_are_close_to_the_heap();
     the_heap_stays_within_a_budget();
     wide_rows_are_learned_in_a_megabyte();

@@ -29,6 +29,16 @@ impl View {
     pub(crate) fn scaled(&self, feature: usize, value: f64) -> f64 {
         ((value - self.means[feature]) * self.scales[feature]).clamp(-1.0, 1.0)
     }
+
+    /// Whether it has sound numbers for so many features.
+    pub(crate) fn fits(&self, width: usize) -> bool {
+        let lists = [&self.means, &self.scales, &self.weights];
+        lists.into_iter().all(|values| check_parameters(values, width).is_ok())
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        3 * heap_bytes(&self.means)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,17 +92,14 @@ impl Layer {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.network.heap_bytes() + 3 * heap_bytes(&self.view.means) + heap_bytes(&self.projection)
+        self.network.heap_bytes() + self.view.heap_bytes() + heap_bytes(&self.projection)
     }
 
     pub(crate) fn check(&self, most_width: usize, classes: usize) -> Result<()> {
         let width = self.network.width();
-        let View { means, scales, weights } = &self.view;
-        [means, scales, weights]
-            .into_iter()
-            .try_for_each(|values| check_parameters(values, width))?;
         check_parameters(&self.projection, self.projection.len())?;
-        let fits = width <= most_width
+        let fits = self.view.fits(width)
+            && width <= most_width
             && (1..=classes).contains(&self.network.n_classes())
             && (0.0..=MOST_CREDIT).contains(&self.credit);
         check_state(fits, "a layer does not fit its stack")

@@ -19,17 +19,20 @@
 //! ```
 //!
 //! [`DsscnSettings::with_parts`] takes other settings for the layers, and any [`drift::Detector`].
+//! [`EscnRegressor`] is a single layer that predicts a number.
 
 mod classifier;
 mod layer;
 mod pass;
 mod recall;
+mod regressor;
 mod rows;
 mod settings;
 mod stack;
 mod trust;
 
 pub use classifier::Dsscn;
+pub use regressor::{EscnRegressor, EscnRegressorBlueprint};
 pub use settings::{DsscnBlueprint, DsscnSettings, Watched};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

@@ -2,7 +2,7 @@
 //!
 //! | type | is | members come and go by |
 //! |---|---|---|
-//! | [`Bagging`] | Adaptive Random Forest, Streaming Random Patches or leveraging bagging | a detector on each one's errors |
+//! | [`Bagging`] | Adaptive Random Forest, Streaming Random Patches or leveraging bagging, for a class or a number | a detector on each one's errors |
 //! | [`Dwm`] | Dynamic Weighted Majority | the ensemble's mistakes |
 //! | [`LearnNse`] | Learn++.NSE, or with oversampling Learn++.CDS | one for each chunk |
 //! | [`Rcd`] | Recurring Concept Drift | a test of whether a concept has been seen before |
@@ -30,7 +30,7 @@ mod neighbours;
 mod nursery;
 mod rcd;
 
-pub use bagging::{Bagging, BaggingBlueprint, BaggingSettings, Replace};
+pub use bagging::{Bagging, BaggingBlueprint, BaggingSettings, Replace, Voter, Voting};
 pub use dwm::{Dwm, DwmBlueprint, DwmSettings};
 pub use learn_nse::{LearnNse, LearnNseBlueprint, LearnNseSettings};
 pub use rcd::{Rcd, RcdBlueprint, RcdSettings};

@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, ClassCounts, Classifier, Context, Error, Prediction, Result, Shape, check_class,
-    check_state,
+    BuildLearner, ClassCounts, Classifier, Context, Error, Learner, Prediction, Prior, Result,
+    Shape, Task, check_state,
 };
+
+pub(crate) type TargetOf<B> = <<B as BuildLearner>::Task as Task>::Target;
+pub(crate) type PriorOf<B> = <<B as BuildLearner>::Task as Task>::Prior;
 
 /// The base learner's settings, and each member's share of the budget.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,7 +17,7 @@ pub(crate) struct Nursery<B> {
     takes_gaps: bool,
 }
 
-impl<B: Build> Nursery<B> {
+impl<B: BuildLearner> Nursery<B> {
     /// Divides the budget among `places` members, each of which has `overhead` bytes beside its model.
     pub(crate) fn new(
         base: B,
@@ -38,13 +41,15 @@ impl<B: Build> Nursery<B> {
                     needed.saturating_add(overhead).saturating_mul(places).saturating_add(own);
                 Err(Error::OverBudget { needed, budget: context.budget() })
             }
-            Ok(member) if member.observed_block().is_some() => Err(Error::setting(
+            Ok(member) if member.preview_rows().is_some() => Err(Error::setting(
                 "base",
                 "a model that need not see rows ahead",
                 "a proactive one",
             )),
             built => Ok(Self {
-                takes_gaps: built?.check_row(&vec![f64::NAN; context.shape().width()], 0).is_ok(),
+                takes_gaps: built?
+                    .check_example(&vec![f64::NAN; context.shape().width()], Default::default())
+                    .is_ok(),
                 ..nursery
             }),
         }
@@ -55,24 +60,29 @@ impl<B: Build> Nursery<B> {
         self.context.shape()
     }
 
-    pub(crate) fn spawn(&self, number: u64) -> Result<B::Model> {
-        self.base.build(&self.context.part(number))
+    pub(crate) fn spawn(&self, number: u64) -> Result<B::Learner> {
+        self.base.build_learner(&self.context.part(number))
     }
 
-    pub(crate) fn spawn_on(&self, features: &[usize], number: u64) -> Result<B::Model> {
-        self.base.build(&self.context.part(number).with_shape(self.shape().select(features)))
+    pub(crate) fn spawn_on(&self, features: &[usize], number: u64) -> Result<B::Learner> {
+        self.base
+            .build_learner(&self.context.part(number).with_shape(self.shape().select(features)))
     }
 
     /// Refuses a row that a member would.
     #[inline]
-    pub(crate) fn check_row(&self, x: &[f64], class: usize, counts: &ClassCounts) -> Result<()> {
+    pub(crate) fn check_row(
+        &self,
+        x: &[f64],
+        target: TargetOf<B>,
+        labels: &PriorOf<B>,
+    ) -> Result<()> {
         self.shape().check(x)?;
-        if class < counts.n_classes() && (self.takes_gaps || !x.iter().any(|value| value.is_nan()))
-        {
+        if labels.covers(target) && (self.takes_gaps || !x.iter().any(|value| value.is_nan())) {
             return Ok(());
         }
-        check_class(class)?;
-        self.spawn(0)?.check_row(x, class)
+        B::Task::check(target)?;
+        self.spawn(0)?.check_example(x, target)
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -92,8 +102,8 @@ pub(crate) fn check_members<'a>(
 }
 
 /// The bytes that a model holds beyond those of the struct that it lies in.
-pub(crate) fn heap_of<M: Classifier>(model: &M) -> usize {
-    model.memory_bytes().saturating_sub(size_of::<M>())
+pub(crate) fn heap_of<T: Task, M: Learner<T>>(model: &M) -> usize {
+    model.size_in_bytes().saturating_sub(size_of::<M>())
 }
 
 /// Answers in proportion to the votes, or to the class counts if nobody voted.

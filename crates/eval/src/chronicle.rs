@@ -1,12 +1,16 @@
 //! How an evaluation went over time.
 
 use drift::{Adwin, Detector, Signal};
-use metrics::{Outcome, Period, Tally, Timeline};
-use stream::Gauge;
+use metrics::{NumberOutcome, Outcome, Period, Tally, Timeline};
+use stream::{Gauge, Moments, TaskKind};
 
 /// The detector takes the mean of up to so many errors, once periods are 500 times as long as that.
 const LARGEST_GROUP: u64 = 16;
-const SCORES: [&str; 3] = ["accuracy", "no_change", "majority"];
+/// The first figures of a timeline: the model's score, and then the baselines'.
+const SCORES: usize = 3;
+
+/// The errors of a number that the usual one remembers.
+const ERRORS_REMEMBERED: f64 = 5000.0;
 
 /// A timeline, and the outcomes in each of its periods.
 #[derive(Clone, Debug)]
@@ -43,10 +47,8 @@ impl Course {
     }
 
     #[inline]
-    fn add(&mut self, outcome: &Outcome) {
-        if let Some(period) = self.periods.last_mut() {
-            period.add(outcome);
-        }
+    fn add(&mut self, add: impl Fn(&mut Period)) {
+        self.periods.last_mut().into_iter().for_each(add);
     }
 }
 
@@ -63,16 +65,35 @@ pub struct Chronicle {
     group: [f64; 2],
     /// Whether the current period still lacks a reading of the gauges.
     unread: bool,
+    task: TaskKind,
+    /// The sizes of a number's errors, by which the detector's are scaled.
+    errors: Moments,
 }
 
 impl Chronicle {
-    pub(crate) fn starting_at(row: u64) -> Self {
+    pub(crate) fn starting_at(row: u64, task: TaskKind) -> Self {
         let mut by_input = Course::starting_at(row);
-        for name in SCORES {
+        let names: [&str; SCORES] = match task {
+            TaskKind::Classify => ["accuracy", "no_change", "majority"],
+            TaskKind::Regress => ["mae", "last", "mean"],
+        };
+        for name in names {
             by_input.timeline.figure(name);
         }
-        let by_scored = Course::starting_at(0);
-        Self { by_input, by_scored, detector: Adwin::default(), group: [0.0; 2], unread: false }
+        Self {
+            by_input,
+            by_scored: Course::starting_at(0),
+            detector: Adwin::default(),
+            group: [0.0; 2],
+            unread: false,
+            task,
+            errors: Moments::default(),
+        }
+    }
+
+    /// What was predicted.
+    pub fn task(&self) -> TaskKind {
+        self.task
     }
 
     /// The periods and the alarms, with the scores and then the gauges as its figures.
@@ -80,17 +101,17 @@ impl Chronicle {
         &self.by_input.timeline
     }
 
-    /// The model's hits in each period.
+    /// The model's hits in each period; for a number, the sizes of its errors.
     pub fn hits(&self) -> &[Tally] {
         self.figure(0)
     }
 
-    /// The no-change baseline's.
+    /// Those of repeating the last label.
     pub fn no_change_hits(&self) -> &[Tally] {
         self.figure(1)
     }
 
-    /// The majority baseline's.
+    /// Those of the majority, or of the mean.
     pub fn majority_hits(&self) -> &[Tally] {
         self.figure(2)
     }
@@ -101,7 +122,7 @@ impl Chronicle {
 
     /// Each gauge's readings in each period.
     pub fn gauges(&self) -> impl Iterator<Item = (&str, &[Tally])> {
-        self.by_input.timeline.figures().skip(SCORES.len())
+        self.by_input.timeline.figures().skip(SCORES)
     }
 
     /// The model's outcomes in each period.
@@ -125,13 +146,36 @@ impl Chronicle {
     pub(crate) fn score(&mut self, outcome: &Outcome) {
         let guesses = [outcome.predicted, outcome.guesses.no_change, outcome.guesses.majority];
         let hits = guesses.map(|guess| f64::from(guess == Some(outcome.truth)));
-        for (figure, hit) in hits.into_iter().enumerate() {
-            self.by_input.timeline.add_weighted(figure, hit, outcome.weight);
+        self.enter((hits, outcome.weight), |period| period.add(outcome));
+        self.watch(1.0 - hits[0]);
+    }
+
+    #[inline]
+    pub(crate) fn score_number(&mut self, outcome: &NumberOutcome) {
+        let [last, mean] = outcome.guesses.map_or([f64::NAN; 2], |both| [both.last, both.mean]);
+        let errors = [outcome.predicted, last, mean].map(|number| (outcome.truth - number).abs());
+        self.enter((errors, outcome.weight), |period| period.add_number(outcome));
+        // An error of the usual size is half wrong, and a wild one hardly moves the usual size.
+        let usual = self.errors.mean();
+        let counted = if usual > 0.0 { errors[0].min(10.0 * usual) } else { errors[0] };
+        self.errors.add_within(counted, ERRORS_REMEMBERED);
+        self.watch(if errors[0] > 0.0 { errors[0] / (errors[0] + usual) } else { 0.0 });
+    }
+
+    #[inline]
+    fn enter(&mut self, (figures, weight): ([f64; SCORES], f64), add: impl Fn(&mut Period) + Copy) {
+        for (figure, value) in figures.into_iter().enumerate() {
+            self.by_input.timeline.add_weighted(figure, value, weight);
         }
-        self.by_input.add(outcome);
+        self.by_input.add(add);
         self.by_scored.next_row();
-        self.by_scored.add(outcome);
-        self.group = [self.group[0] + 1.0 - hits[0], self.group[1] + 1.0];
+        self.by_scored.add(add);
+    }
+
+    /// Takes an error from 0 to 1.
+    #[inline]
+    fn watch(&mut self, error: f64) {
+        self.group = [self.group[0] + error, self.group[1] + 1.0];
         if (self.group[1] as u64) < (self.by_input.timeline.span() / 500).min(LARGEST_GROUP) {
             return;
         }

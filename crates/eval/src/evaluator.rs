@@ -202,7 +202,7 @@ impl<T: ScoredTask> Evaluator<T> {
     /// Keeps a [`Chronicle`] from the next answer on, whose row it gives this number. It is not stored
     /// with the evaluator.
     pub fn keep_chronicle(&mut self, first_row: u64) {
-        self.scoreboard.chronicle = Some(Chronicle::starting_at(first_row));
+        self.scoreboard.chronicle = Some(Chronicle::starting_at(first_row, T::KIND));
     }
 
     /// Counts a row that is not pushed, so that the chronicle's rows stay the input's.

@@ -1,8 +1,9 @@
-//! Honest scores for stream classifiers: every row is predicted before its label is learned.
+//! Honest scores for stream learners: every row is predicted before its label is learned.
 //!
 //! A [`Protocol`] says when rows are scored and when their labels arrive. [`evaluate`] runs one over a
 //! whole source; an [`Evaluator`] takes rows as they come and hands out each prediction. A
-//! [`Comparison`] does so for several models, and says which really differ.
+//! [`Comparison`] does so for several models, and says which really differ. For a number,
+//! start from [`Evaluator::for_task`].
 //!
 //! ```
 //! use eval::stream::{Batch, Classifier, Prediction, Result, Schema, Table};

@@ -27,7 +27,8 @@ pub struct MultiStreamEvaluator {
 impl MultiStreamEvaluator {
     /// Keeps a [`Chronicle`] of the target from its next row on.
     pub fn keep_chronicle(&mut self) {
-        self.scoreboard.chronicle = Some(Chronicle::starting_at(self.rows));
+        self.scoreboard.chronicle =
+            Some(Chronicle::starting_at(self.rows, stream::TaskKind::Classify));
     }
 
     /// Names the positive class; see [`Evaluator::set_positive`](crate::Evaluator::set_positive).

@@ -15,7 +15,7 @@ use crate::totals::{Flags, Totals};
 pub struct Answer<'a, T: ScoredTask = Classification> {
     /// The row's number, from 0.
     pub row: u64,
-    /// The probability of each class; empty for no opinion.
+    /// The probability of each class, or a number and the ends of its interval; empty for no opinion.
     pub probabilities: &'a [f64],
     /// How it was scored; `None` for a row that is unlabelled, in the warm-up or for training.
     pub outcome: Option<T::Outcome>,
@@ -92,7 +92,7 @@ impl<T: ScoredTask> Summary<T> {
 
     /// The main scores [by name](ScoredTask::named), with the share of rows that were flagged.
     pub fn named_scores(&self) -> Vec<(&'static str, Option<f64>)> {
-        self.flags.beside(T::named(&self.scores))
+        self.flags.beside::<T>(&self.scores)
     }
 
     /// The same model's summary of some of its rows alone.

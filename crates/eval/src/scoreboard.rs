@@ -6,7 +6,7 @@ use stream::Result;
 use crate::chronicle::Chronicle;
 use crate::flagging::Flagger;
 use crate::results::Answer;
-use crate::task::{Circumstances, ScoredTask};
+use crate::task::{Circumstances, ScoredTask, is_default};
 use crate::totals::Totals;
 
 /// What was noted beside a row's answer, when that was given.
@@ -20,6 +20,7 @@ pub(crate) struct Remarks<T: ScoredTask> {
 #[serde(bound = "", deny_unknown_fields)]
 pub(crate) struct Scoreboard<T: ScoredTask> {
     pub(crate) totals: Totals<T>,
+    #[serde(default, skip_serializing_if = "is_default")]
     baselines: T::Baselines,
     #[serde(default)]
     pub(crate) named_positive: Option<usize>,

@@ -1,9 +1,9 @@
 //! Who won a comparison, and whether that could be chance.
 
 use metrics::{Metric, Period, Tally, blocked_t, holm};
-use stream::Moments;
+use stream::{Classification, Moments};
 
-use crate::Summary;
+use crate::{ScoredTask, Summary};
 
 /// The stream is tested in this many blocks, or fewer if they would have less than [`LEAST_ROWS`] each.
 const BLOCKS: usize = 16;
@@ -12,22 +12,24 @@ const LEAST_ROWS: usize = 25;
 /// One model's runs in a [`Comparison`](crate::Comparison).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Standing {
+pub struct Standing<T: ScoredTask = Classification> {
     /// Its position among the models as they were given.
     pub model: usize,
     /// One for each seed.
-    pub runs: Vec<Summary>,
+    pub runs: Vec<Summary<T>>,
 }
 
 impl Standing {
-    /// A figure over the seeds for which it is defined.
-    pub fn over_seeds(&self, figure: impl Fn(&Summary) -> Option<f64>) -> Moments {
-        self.runs.iter().filter_map(figure).collect()
-    }
-
     /// The accuracy over the seeds.
     pub fn accuracy(&self) -> Moments {
         self.over_seeds(|run| run.scores.accuracy())
+    }
+}
+
+impl<T: ScoredTask> Standing<T> {
+    /// A figure over the seeds for which it is defined.
+    pub fn over_seeds(&self, figure: impl Fn(&Summary<T>) -> Option<f64>) -> Moments {
+        self.runs.iter().filter_map(figure).collect()
     }
 
     /// A metric over the seeds.
@@ -62,18 +64,18 @@ impl Standing {
 /// What each block of a run adds to a metric, by the jackknife: from the metric with the block and
 /// without it. For a mean such as accuracy, that is the block's own. But a block may be too short to
 /// have an average precision, and the mean of such is not the stream's.
-fn pseudo_values(run: &Summary, metric: Metric) -> Option<Vec<f64>> {
+fn pseudo_values<T: ScoredTask>(run: &Summary<T>, metric: Metric) -> Option<Vec<f64>> {
     let periods = run.chronicle.as_ref()?.scored_periods();
     let count = BLOCKS.min(run.scored as usize / LEAST_ROWS).min(periods.len());
     let border = |index: usize| index * periods.len() / count;
     let block = |index: usize| Period::joined(&periods[border(index)..border(index + 1)]);
     let blocks = Vec::from_iter((0..count).map(block));
     let all = Period::joined(&blocks);
-    let whole = metric.of(&all.scores())?;
+    let whole = all.measured().measure(metric)?;
     let pseudo_value = |left_out: usize| {
         let rest = Period::joined(blocks[..left_out].iter().chain(&blocks[left_out + 1..]));
         let others_to_one = rest.rows() as f64 / blocks[left_out].rows() as f64;
-        Some(whole + others_to_one * (whole - metric.of(&rest.scores())?))
+        Some(whole + others_to_one * (whole - rest.measured().measure(metric)?))
     };
     (0..count).map(pseudo_value).collect()
 }
@@ -105,18 +107,18 @@ impl Difference {
 /// to its scores, by [`blocked_t`], with the variance over the seeds added.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Standings {
+pub struct Standings<T: ScoredTask = Classification> {
     /// What they are ranked by.
     pub metric: Metric,
     /// From the best down.
-    pub places: Vec<Standing>,
+    pub places: Vec<Standing<T>>,
     /// Every pair of them; none if no row was scored.
     pub differences: Vec<Difference>,
 }
 
-impl Standings {
+impl<T: ScoredTask> Standings<T> {
     /// Ranks models by their runs on the same rows, one for each seed, each with its chronicle.
-    pub fn by(metric: Metric, runs: Vec<Vec<Summary>>) -> Self {
+    pub fn by(metric: Metric, runs: Vec<Vec<Summary<T>>>) -> Self {
         let mut places =
             Vec::from_iter(runs.into_iter().zip(0..).map(|(runs, model)| Standing { model, runs }));
         places.sort_by(|a, b| b.merit(metric).total_cmp(&a.merit(metric)));

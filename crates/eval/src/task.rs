@@ -2,10 +2,13 @@
 
 use std::fmt::Debug;
 
-use metrics::{Baselines, Guesses, Outcome, Scorer, Scores};
+use metrics::{
+    Baselines, Guesses, Measured, NumberBaselines, NumberGuesses, NumberOutcome, NumberScores,
+    Outcome, Scorer, Scores,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use stream::{Classification, Result, Task};
+use stream::{Classification, Regression, Result, Task};
 
 use crate::chronicle::Chronicle;
 
@@ -26,15 +29,15 @@ pub struct Circumstances<T: ScoredTask> {
 /// How the answers to a [`Task`] are scored. It is all that an evaluation needs to know of one.
 pub trait ScoredTask: Task {
     /// The guessers that use the labels alone.
-    type Baselines: Clone + Debug + Default + Serialize + DeserializeOwned;
+    type Baselines: Clone + Debug + Default + PartialEq + Send + Serialize + DeserializeOwned;
     /// What they said of one row. The default is what they say before any label.
-    type Guesses: Copy + Debug + Default + PartialEq + Serialize + DeserializeOwned;
+    type Guesses: Copy + Debug + Default + PartialEq + Send + Serialize + DeserializeOwned;
     /// An answer beside the truth.
     type Outcome: Copy + Debug;
     /// The running totals of outcomes.
-    type Scorer: Clone + Debug + Default + Serialize + DeserializeOwned;
+    type Scorer: Clone + Debug + Default + PartialEq + Send + Serialize + DeserializeOwned;
     /// The scores that those give.
-    type Scores: Clone + Debug;
+    type Scores: Clone + Debug + Measured;
 
     /// The baselines' answers for the next row.
     fn guess(baselines: &Self::Baselines) -> Self::Guesses;
@@ -64,7 +67,7 @@ pub trait ScoredTask: Task {
     fn named(scores: &Self::Scores) -> Vec<(&'static str, Option<f64>)>;
 
     /// Enters an outcome in a [`Chronicle`].
-    fn chronicle(_chronicle: &mut Chronicle, _outcome: &Self::Outcome) {}
+    fn chronicle(chronicle: &mut Chronicle, outcome: &Self::Outcome);
 }
 
 impl ScoredTask for Classification {
@@ -135,4 +138,66 @@ impl ScoredTask for Classification {
     fn chronicle(chronicle: &mut Chronicle, outcome: &Outcome) {
         chronicle.score(outcome);
     }
+}
+
+impl ScoredTask for Regression {
+    type Baselines = NumberBaselines;
+    type Guesses = Option<NumberGuesses>;
+    type Outcome = NumberOutcome;
+    type Scorer = NumberScores;
+    type Scores = NumberScores;
+
+    #[inline]
+    fn guess(baselines: &NumberBaselines) -> Option<NumberGuesses> {
+        baselines.guesses()
+    }
+
+    #[inline]
+    fn teach_baselines(baselines: &mut NumberBaselines, target: f64, weight: f64) -> Result<()> {
+        baselines.learn_weighted(target, weight)
+    }
+
+    /// No opinion, once there have been labels, counts as their mean.
+    #[inline]
+    fn judge(answer: &[f64], target: f64, given: Circumstances<Self>) -> NumberOutcome {
+        let number = answer.first().copied().or(given.guesses.map(|guesses| guesses.mean));
+        let mut outcome = NumberOutcome::new(target, number.unwrap_or_default());
+        outcome.interval = answer.get(1..).and_then(|ends| ends.try_into().ok());
+        outcome.guesses = given.guesses;
+        outcome.weight = given.weight;
+        outcome
+    }
+
+    #[inline]
+    fn record(scores: &mut NumberScores, outcome: NumberOutcome) -> Result<()> {
+        scores.record(&outcome)
+    }
+
+    fn scores(scores: &NumberScores) -> NumberScores {
+        *scores
+    }
+
+    fn named(scores: &NumberScores) -> Vec<(&'static str, Option<f64>)> {
+        vec![
+            ("mae", scores.mae()),
+            ("rmse", scores.rmse()),
+            ("r2", scores.r2()),
+            ("bias", scores.bias()),
+            ("coverage", scores.coverage()),
+            ("interval_width", scores.interval_width()),
+            ("baselines.last", scores.last_mae()),
+            ("baselines.mean", scores.mean_mae()),
+        ]
+    }
+
+    #[inline]
+    fn chronicle(chronicle: &mut Chronicle, outcome: &NumberOutcome) {
+        chronicle.score_number(outcome);
+    }
+}
+
+/// For what is left out of the stored form until there has been a label. Before that, an evaluation is stored
+/// alike for every task.
+pub(crate) fn is_default<V: Default + PartialEq>(value: &V) -> bool {
+    *value == V::default()
 }

@@ -1,10 +1,10 @@
 //! What has been counted of some answers.
 
 use serde::{Deserialize, Serialize};
-use stream::{Classification, Result};
+use stream::{Classification, Result, TaskKind};
 
 use crate::results::Answer;
-use crate::task::ScoredTask;
+use crate::task::{ScoredTask, is_default};
 
 /// The rows that were answered under a [rule for flagging](crate::FlagRule), after the warm-up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,12 +22,14 @@ impl Flags {
         (self.rows > 0).then(|| self.raised as f64 / self.rows as f64)
     }
 
-    pub(crate) fn beside(
+    /// A task's scores by name, with the share that was flagged if it has flags.
+    pub(crate) fn beside<T: ScoredTask>(
         self,
-        mut scores: Vec<(&'static str, Option<f64>)>,
+        scores: &T::Scores,
     ) -> Vec<(&'static str, Option<f64>)> {
-        scores.push(("flagged.share", self.share()));
-        scores
+        let mut named = T::named(scores);
+        named.extend((T::KIND == TaskKind::Classify).then(|| ("flagged.share", self.share())));
+        named
     }
 }
 
@@ -35,6 +37,7 @@ impl Flags {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(bound = "", deny_unknown_fields)]
 pub struct Totals<T: ScoredTask = Classification> {
+    #[serde(default, skip_serializing_if = "is_default")]
     scorer: T::Scorer,
     scored: u64,
     #[serde(default)]
@@ -81,6 +84,6 @@ impl<T: ScoredTask> Totals<T> {
 
     /// The same as [`Summary::named_scores`](crate::Summary::named_scores) gives them.
     pub fn named_scores(&self) -> Vec<(&'static str, Option<f64>)> {
-        self.flags.beside(T::named(&self.scores()))
+        self.flags.beside::<T>(&self.scores())
     }
 }

@@ -5,7 +5,7 @@ use stream::{Example, Features, LateLabel, Learner, Result, Token, packed};
 
 use crate::scoreboard::Remarks;
 use crate::stamp::Stamp;
-use crate::task::ScoredTask;
+use crate::task::{ScoredTask, is_default};
 
 /// What the model was given of a row, and what it wants back with the label.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,16 +22,13 @@ pub(crate) struct WaitingRow<T: ScoredTask> {
     /// What was said of a row that is scored only when its label comes.
     #[serde(with = "packed")]
     pub(crate) answer: Vec<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
     guesses: T::Guesses,
     #[serde(default, skip_serializing_if = "is_default")]
     flag: Option<bool>,
     /// A label that has come before the row's wait is over.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) reported: Option<T::Target>,
-}
-
-fn is_default<V: Default + PartialEq>(value: &V) -> bool {
-    *value == V::default()
 }
 
 impl<T: ScoredTask> WaitingRow<T> {

@@ -3,12 +3,10 @@
 use std::sync::Mutex;
 
 use baseline::{MajoritySettings, NoChangeSettings};
-use eval::{
-    Assumption, Circumstances, Evaluator, Holdout, Protocol, ScoredTask, Span, Stamp, evaluate,
-};
+use eval::{Assumption, Evaluator, Holdout, Protocol, Span, Stamp, evaluate};
 use stream::{
-    Batch, Build, Classifier, Context, Example, Features, Learner, Prediction, Result, Rows,
-    Schema, Table, Task,
+    Batch, Build, Classifier, Context, Example, Features, Prediction, Regression, Regressor,
+    Result, Rows, Schema, Table,
 };
 
 /// Writes down each call. A row's one feature is its number, and so is its memo.
@@ -213,85 +211,40 @@ fn empty_batches_and_phases_are_refused() {
     }
 }
 
-/// A number to predict, scored by its absolute error.
-#[derive(Clone, Copy, Debug, Default)]
-struct Quantity;
-
-impl Task for Quantity {
-    type Target = f64;
-
-    fn target(number: f64) -> f64 {
-        number
-    }
-
-    fn loss(answer: &[f64], target: f64) -> f64 {
-        (answer[0] - target).abs()
-    }
-}
-
-impl ScoredTask for Quantity {
-    type Baselines = ();
-    type Guesses = ();
-    type Outcome = f64;
-    type Scorer = Vec<f64>;
-    type Scores = Vec<f64>;
-
-    fn guess((): &()) {}
-
-    fn teach_baselines((): &mut (), _: f64, _: f64) -> Result<()> {
-        Ok(())
-    }
-
-    fn judge(answer: &[f64], target: f64, _: Circumstances<Self>) -> f64 {
-        Self::loss(answer, target)
-    }
-
-    fn record(errors: &mut Vec<f64>, error: f64) -> Result<()> {
-        errors.push(error);
-        Ok(())
-    }
-
-    fn scores(errors: &Vec<f64>) -> Vec<f64> {
-        errors.clone()
-    }
-
-    fn named(_: &Self::Scores) -> Vec<(&'static str, Option<f64>)> {
-        Vec::new()
-    }
-}
-
 /// Expects the number that it learned last.
 struct Last(f64);
 
-impl Learner<Quantity> for Last {
-    fn answer(&self, _: Features<'_>, out: &mut Prediction) -> Result<()> {
-        out.begin(1)[0] = self.0;
-        Ok(())
-    }
-
-    fn teach(&mut self, example: Example<'_, Quantity>) -> Result<()> {
+impl Regressor for Last {
+    fn learn_example(&mut self, example: Example<'_, Regression>) -> Result<()> {
         self.0 = example.target;
         Ok(())
     }
 
-    fn check_example(&self, _: &[f64], _: f64) -> Result<()> {
+    fn predict_into(&self, _: Features<'_>, out: &mut Prediction) -> Result<()> {
+        out.set_number(Some(self.0));
         Ok(())
     }
 
-    fn size_in_bytes(&self) -> usize {
+    fn check_row(&self, _: &[f64]) -> Result<()> {
+        Ok(())
+    }
+
+    fn memory_bytes(&self) -> usize {
         size_of::<Self>()
     }
 }
 
 #[test]
-fn another_task_needs_only_its_scores() {
+fn a_number_is_held_back_as_a_class_is() {
     for (delay, errors) in [(0, [1.5, 2.5, 5.0, 7.0]), (1, [1.5, 4.0, 7.5, 12.0])] {
         let mut model = Last(0.0);
         let protocol = Protocol::default().delay(delay);
-        let mut evaluator = Evaluator::<Quantity>::for_task(&protocol, &model, 1).unwrap();
+        let mut evaluator = Evaluator::<Regression>::for_task(&protocol, &model, 1).unwrap();
         for target in [1.5, 4.0, 9.0, 16.0] {
             evaluator.add([0.0][..].into(), Some(target), Stamp::default()).unwrap();
         }
-        assert_eq!(evaluator.finish(&mut model, |_| {}).unwrap().scores, errors);
+        let mut found = Vec::new();
+        evaluator.finish(&mut model, |answer| found.extend(answer.outcome)).unwrap();
+        assert!(found.iter().map(|outcome| outcome.error()).eq(errors), "{found:?}");
     }
 }

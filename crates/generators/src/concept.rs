@@ -1,6 +1,6 @@
 //! A way to draw rows, and the stream that it makes.
 
-use stream::{Result, Rng, Row, Schema, Source};
+use stream::{Result, Rng, Row, Schema, Source, TaskKind};
 
 /// A distribution of labelled rows, which may depend on time.
 pub trait Concept: Send {
@@ -10,6 +10,16 @@ pub trait Concept: Send {
     /// Fills `x` with the stream's row number `row`, counted from 0, and gives its class. It may
     /// panic unless `x` is as wide as the schema.
     fn sample(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> usize;
+
+    /// Whether its labels are classes or numbers.
+    fn task(&self) -> TaskKind {
+        TaskKind::Classify
+    }
+
+    /// [`sample`](Self::sample) for a concept whose labels are numbers.
+    fn sample_number(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> f64 {
+        self.sample(row, rng, x) as f64
+    }
 }
 
 impl<C: Concept + ?Sized> Concept for Box<C> {
@@ -19,6 +29,14 @@ impl<C: Concept + ?Sized> Concept for Box<C> {
 
     fn sample(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> usize {
         (**self).sample(row, rng, x)
+    }
+
+    fn task(&self) -> TaskKind {
+        (**self).task()
+    }
+
+    fn sample_number(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> f64 {
+        (**self).sample_number(row, rng, x)
     }
 }
 
@@ -47,8 +65,13 @@ impl<C: Concept> Source for Generator<C> {
     }
 
     fn next_row(&mut self) -> Result<Option<Row<'_>>> {
-        let class = self.concept.sample(self.row, &mut self.rng, &mut self.x);
+        let row = self.row;
         self.row += 1;
+        if self.concept.task() == TaskKind::Regress {
+            let number = self.concept.sample_number(row, &mut self.rng, &mut self.x);
+            return Ok(Some(Row::with_number(&self.x, number)));
+        }
+        let class = self.concept.sample(row, &mut self.rng, &mut self.x);
         Ok(Some(Row::new(&self.x, Some(class))))
     }
 }

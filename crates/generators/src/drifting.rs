@@ -1,7 +1,7 @@
 //! Drift from one concept to another.
 
 use rand::RngExt;
-use stream::{Error, Feature, Result, Rng, Schema, Settings};
+use stream::{Error, Feature, Result, Rng, Schema, Settings, TaskKind};
 
 use crate::Concept;
 
@@ -54,9 +54,13 @@ pub struct Drifting<A, B> {
 }
 
 impl<A: Concept, B: Concept> Drifting<A, B> {
-    /// Fails on a bad transition.
+    /// Fails on a bad transition, and if one has classes and the other numbers.
     pub fn new(first: A, second: B, transition: Transition) -> Result<Self> {
         transition.validate()?;
+        if first.task() != second.task() {
+            let expected = format!("a stream whose label is {}", first.task().object());
+            return Err(Error::setting("to", expected, second.task().object()));
+        }
         let (mut schema, other) = (first.schema(), second.schema());
         let (first_width, second_row) = (schema.width(), vec![0.0; other.width()]);
         let mut free: Vec<usize> = (0..first_width).collect();
@@ -76,6 +80,22 @@ impl<A: Concept, B: Concept> Drifting<A, B> {
         let schema = schema.with_numbered_classes(classes);
         Ok(Self { first, second, transition, schema, first_width, columns, second_row })
     }
+
+    /// Fills `x` from the concept whose turn it is, by `draw`, and gives that one's label.
+    fn draw<L>(
+        &mut self,
+        (row, rng, x): (u64, &mut Rng, &mut [f64]),
+        draw: impl Fn(&mut dyn Concept, &mut Rng, &mut [f64]) -> L,
+    ) -> L {
+        x.fill(f64::NAN);
+        let share = self.transition.share(row);
+        if share == 0.0 || !rng.random_bool(share) {
+            return draw(&mut self.first, rng, &mut x[..self.first_width]);
+        }
+        let label = draw(&mut self.second, rng, &mut self.second_row);
+        self.columns.iter().zip(&self.second_row).for_each(|(&column, &value)| x[column] = value);
+        label
+    }
 }
 
 fn uniquely_named(mut feature: Feature, schema: &Schema) -> Feature {
@@ -91,14 +111,15 @@ impl<A: Concept, B: Concept> Concept for Drifting<A, B> {
     }
 
     fn sample(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> usize {
-        x.fill(f64::NAN);
-        let share = self.transition.share(row);
-        if share == 0.0 || !rng.random_bool(share) {
-            return self.first.sample(row, rng, &mut x[..self.first_width]);
-        }
-        let class = self.second.sample(row, rng, &mut self.second_row);
-        self.columns.iter().zip(&self.second_row).for_each(|(&column, &value)| x[column] = value);
-        class
+        self.draw((row, rng, x), |concept, rng, x| concept.sample(row, rng, x))
+    }
+
+    fn task(&self) -> TaskKind {
+        self.first.task()
+    }
+
+    fn sample_number(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> f64 {
+        self.draw((row, rng, x), |concept, rng, x| concept.sample_number(row, rng, x))
     }
 }
 

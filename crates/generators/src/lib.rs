@@ -17,7 +17,9 @@
 
 mod agrawal;
 mod concept;
+mod demand;
 mod drifting;
+mod friedman;
 mod hyperplane;
 mod jumps;
 mod led;
@@ -34,7 +36,9 @@ mod undersampled;
 
 pub use agrawal::{Agrawal, AgrawalSettings};
 pub use concept::{Concept, Generator};
+pub use demand::{Demand, DemandSettings};
 pub use drifting::{Drifting, Transition};
+pub use friedman::{Friedman, FriedmanSettings};
 pub use hyperplane::{Hyperplane, HyperplaneSettings};
 pub use jumps::{Jumps, JumpsSettings};
 pub use led::{Led, LedSettings};

@@ -12,7 +12,7 @@ use crate::nearest::Nearest;
 use crate::window::Window;
 
 stream::settings! {
-    /// Settings for [`Knn`].
+    /// Settings for [`Knn`] and [`KnnRegressor`](crate::KnnRegressor).
     pub struct KnnSettings {
         /// Neighbours that vote.
         k: usize = 10, in 1..;
@@ -27,7 +27,7 @@ stream::stored! {
     #[derive(Clone, Debug)]
     pub struct Knn {
         settings: KnnSettings,
-        window: Window,
+        pub(crate) window: Window,
         /// Those of the window's rows, from the oldest; none until a row has had a weight.
         #[serde(default)]
         weights: VecDeque<f64>,
@@ -39,9 +39,16 @@ impl Build for KnnSettings {
     type Model = Knn;
 
     fn build(&self, context: &Context) -> Result<Knn> {
+        self.build_beside(0, context)
+    }
+}
+
+impl KnnSettings {
+    /// One that leaves room for so many more bytes with each of its rows.
+    pub(crate) fn build_beside(&self, row_bytes: usize, context: &Context) -> Result<Knn> {
         self.validate()?;
         let width = context.numeric_width()?;
-        let group = Window::group_bytes(width) + LANES * size_of::<f64>();
+        let group = Window::group_bytes(width) + LANES * (size_of::<f64>() + row_bytes);
         let affordable = (1 + context.left_after(size_of::<Knn>() + group)? / group) * LANES;
         Ok(Knn {
             settings: self.clone(),
@@ -63,6 +70,30 @@ impl Knn {
             self.weights.pop_front();
         }
         self.weights.push_back(weight);
+    }
+
+    /// Visits the slot and the weight of each neighbour of a checked row.
+    #[inline]
+    pub(crate) fn visit_neighbours(
+        &self,
+        x: &[f64],
+        scratch: &mut Prediction,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let k = self.settings.k.min(self.window.len());
+        if k == 0 {
+            return;
+        }
+        scratch.with_scratch(|distances, scratch| {
+            self.window.distances(x, distances);
+            scratch.with_scratch(|best, _| {
+                let mut nearest = Nearest::new(k, best);
+                for slots in self.window.by_age().into_iter().rev() {
+                    nearest.offer_backwards(distances, slots);
+                }
+                nearest.found().for_each(|(_, slot)| visit(slot, self.weight(slot)));
+            });
+        });
     }
 
     fn weight(&self, slot: usize) -> f64 {
@@ -105,25 +136,11 @@ impl Classifier for Knn {
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
         check_complete(x, self.window.width())?;
-        let k = self.settings.k.min(self.window.len());
-        if k == 0 {
-            out.begin(0);
-            return Ok(());
-        }
-        out.with_scratch(|distances, out| {
-            self.window.distances(x, distances);
-            out.with_scratch(|best, out| {
-                let mut nearest = Nearest::new(k, best);
-                for slots in self.window.by_age().into_iter().rev() {
-                    nearest.offer_backwards(distances, slots);
-                }
-                let votes = out.begin(self.classes);
-                for (_, slot) in nearest.found() {
-                    votes[self.window.label(slot)] += self.weight(slot);
-                }
-            });
+        out.with_scratch(|votes, out| {
+            votes.resize(self.classes, 0.0);
+            self.visit_neighbours(x, out, |slot, weight| votes[self.window.label(slot)] += weight);
+            out.set_proportional(votes);
         });
-        out.normalise();
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! Nearest neighbours among the latest rows.
 //!
 //! [`Knn`] follows drift by forgetting: only its window votes. [`SamKnn`] sizes its window itself, and
-//! keeps what left it for when a concept returns. Both take complete, numeric rows, and distances mean
-//! most when the features have similar scales: see the `prep` crate.
+//! keeps what left it for when a concept returns. [`KnnRegressor`] predicts a number. All take complete,
+//! numeric rows, and distances mean most when the features have similar scales: see the `prep` crate.
 //!
 //! ```
 //! use knn::stream::{Build, Classifier, Context};
@@ -20,12 +20,14 @@ mod classifier;
 mod long_term;
 mod nearest;
 mod recent;
+mod regressor;
 mod sam;
 mod window;
 
 pub use classifier::{Knn, KnnSettings};
 #[doc(hidden)]
 pub use recent::Recent;
+pub use regressor::KnnRegressor;
 pub use sam::{SamKnn, SamKnnSettings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

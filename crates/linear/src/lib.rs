@@ -1,8 +1,9 @@
-//! Linear classifiers that learn one row at a time.
+//! Linear models that learn one row at a time.
 //!
 //! [`SgdSettings`], [`PerceptronSettings`] and [`PassiveAggressiveSettings`] each build a
-//! [`MarginClassifier`]; [`SoftmaxSettings`] builds a [`Softmax`] regression. All take complete,
-//! numeric rows, and learn best when the features have similar scales: see the `prep` crate.
+//! [`MarginClassifier`]; [`SoftmaxSettings`] builds a [`Softmax`] regression, and [`LeastSquares`] predicts
+//! a number. All take complete, numeric rows. The classifiers learn best
+//! when the features have similar scales: see the `prep` crate.
 //!
 //! ```
 //! use linear::stream::{Build, Classifier, Context};
@@ -15,6 +16,7 @@
 //! # Ok::<(), linear::stream::Error>(())
 //! ```
 
+mod least_squares;
 mod margin;
 mod planes;
 mod ridge;
@@ -22,6 +24,7 @@ mod rules;
 mod softmax;
 mod sparse;
 
+pub use least_squares::{LeastSquares, LeastSquaresSettings};
 #[doc(hidden)]
 pub use margin::MarginClassifier;
 pub use planes::Planes;

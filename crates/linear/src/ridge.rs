@@ -54,6 +54,12 @@ impl Ridge {
         self.sums.len() / self.width
     }
 
+    /// Each output's weights; none before the first row.
+    #[inline]
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
     /// Writes a score for each class so far: near 1 for the right class, and near 0 for the others.
     #[inline]
     pub fn scores(&self, x: &[f64], out: &mut [f64]) {
@@ -69,6 +75,21 @@ impl Ridge {
         }
         kernels::add_outer(&mut self.products, x, x);
         kernels::add_scaled(&mut self.sums[class * self.width..][..self.width], 1.0, x);
+        self.count_row();
+    }
+
+    /// Learns a row whose one output is a number. To weigh it, multiply both by the root of the weight.
+    #[inline]
+    pub fn learn_number(&mut self, x: &[f64], target: f64) {
+        grow_exactly(&mut self.sums, self.width, 0.0);
+        grow_exactly(&mut self.weights, self.width, 0.0);
+        kernels::add_outer(&mut self.products, x, x);
+        kernels::add_scaled(&mut self.sums[..self.width], target, x);
+        self.count_row();
+    }
+
+    #[inline]
+    fn count_row(&mut self) {
         self.unsolved += 1;
         if self.unsolved >= LEAST_PERIOD.max(2 * self.width) {
             self.solve();
@@ -76,16 +97,8 @@ impl Ridge {
     }
 
     fn solve(&mut self) {
-        let (width, classes) = (self.width, self.n_classes());
         self.factor.clone_from(&self.products);
-        self.factor.iter_mut().step_by(width + 1).for_each(|square| *square += PENALTY);
-        if let Some(factor) =
-            DMatrix::from_vec(width, width, std::mem::take(&mut self.factor)).cholesky()
-        {
-            self.weights.copy_from_slice(&self.sums);
-            factor.solve_mut(&mut DMatrixViewMut::from_slice(&mut self.weights, width, classes));
-            self.factor = factor.unpack_dirty().data.into();
-        }
+        solve_penalised((&mut self.factor, self.width), PENALTY, &self.sums, &mut self.weights);
         let kept =
             kernels::exp(-(std::mem::take(&mut self.unsolved) as f64) / f64::from(self.memory));
         // A sum is dropped before it becomes subnormal, which would be slow.
@@ -107,6 +120,22 @@ impl Ridge {
         check_parameters(&self.products, self.width * self.width)?;
         check_parameters(&self.sums, self.n_classes() * self.width)?;
         check_parameters(&self.weights, self.sums.len())
+    }
+}
+
+/// Solves the normal equations for each output's `sums`, and uses up the `products`. If rounding has made
+/// them unsolvable, the weights stay as they are.
+pub(crate) fn solve_penalised(
+    (products, width): (&mut Vec<f64>, usize),
+    penalty: f64,
+    sums: &[f64],
+    weights: &mut [f64],
+) {
+    products.iter_mut().step_by(width + 1).for_each(|square| *square += penalty);
+    if let Some(factor) = DMatrix::from_vec(width, width, std::mem::take(products)).cholesky() {
+        weights.copy_from_slice(sums);
+        factor.solve_mut(&mut DMatrixViewMut::from_slice(weights, width, sums.len() / width));
+        *products = factor.unpack_dirty().data.into();
     }
 }
 

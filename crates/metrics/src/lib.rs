@@ -1,5 +1,5 @@
-//! Scores for classifiers on streams: over all rows, over a window, or fading. Also tests of whether
-//! two or more of them differ.
+//! Scores for classifiers on streams: over all rows, over a window, or fading. Also
+//! [scores for regressors](NumberScores), and tests of whether two or more models differ.
 //!
 //! ```
 //! use metrics::{Baselines, Outcome, Scorer};
@@ -29,6 +29,7 @@ mod entropy;
 mod mcnemar;
 mod metric;
 mod mici;
+mod numbers;
 mod outcome;
 mod period;
 mod ranking;
@@ -47,8 +48,9 @@ pub use curve::Curve;
 pub use discrepancy::{CentralMoments, Discrepancy};
 pub use entropy::{EntropyWeight, entropy};
 pub use mcnemar::SlidingMcNemar;
-pub use metric::Metric;
+pub use metric::{Measured, Metric};
 pub use mici::{mici, mici_weights};
+pub use numbers::{NumberBaselines, NumberGuesses, NumberOutcome, NumberScores};
 pub use outcome::Outcome;
 pub use period::Period;
 pub use ranking::Friedman;

@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use stream::{Error, Result};
+use stream::{Error, Result, TaskKind};
 
-use crate::Scores;
+use crate::{NumberScores, Scores};
 
-/// One figure of a set of [`Scores`].
+/// One figure of a set of [`Scores`] or [`NumberScores`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Metric {
@@ -26,11 +26,99 @@ pub enum Metric {
     GMean,
     /// The mean F1 of the classes.
     MacroF1,
+    /// The mean absolute error of a number, of which less is better.
+    Mae,
+    /// The root of its mean squared error, of which less is better.
+    Rmse,
+    /// The share of its variance that is explained.
+    R2,
+}
+
+/// Scores from which a [`Metric`] can be read.
+pub trait Measured {
+    /// Its value, if that is defined for these rows and their task.
+    fn measure(&self, metric: Metric) -> Option<f64>;
+
+    /// The one by which their models are best ranked.
+    fn usual_metric(&self) -> Metric;
+
+    /// What answers that know nothing of the features would score by it, each with its name.
+    fn references(&self, metric: Metric) -> Vec<(&'static str, Option<f64>)>;
+
+    /// All of them, if they are those of classes.
+    fn of_classes(&self) -> Option<&Scores> {
+        None
+    }
+}
+
+impl Measured for Scores {
+    fn of_classes(&self) -> Option<&Scores> {
+        Some(self)
+    }
+
+    fn measure(&self, metric: Metric) -> Option<f64> {
+        match metric {
+            Metric::Accuracy => self.accuracy(),
+            Metric::AveragePrecision => self.average_precision(),
+            Metric::Auc => self.auc(),
+            Metric::LogLoss => self.log_loss(),
+            Metric::Kappa => self.kappa(),
+            Metric::BalancedAccuracy => self.confusion().balanced_accuracy(),
+            Metric::GMean => self.confusion().g_mean(),
+            Metric::MacroF1 => self.confusion().macro_f1(),
+            Metric::Mae | Metric::Rmse | Metric::R2 => None,
+        }
+    }
+
+    /// Accuracy, unless that would favour a model that never names the rare class.
+    fn usual_metric(&self) -> Metric {
+        if self.is_positive_rare() {
+            Metric::AveragePrecision
+        } else if self.is_positive_usual() {
+            Metric::Auc
+        } else {
+            Metric::Accuracy
+        }
+    }
+
+    fn references(&self, metric: Metric) -> Vec<(&'static str, Option<f64>)> {
+        match (metric, self.search().curve().positive_rate()) {
+            (Metric::Accuracy, _) => vec![
+                ("no-change baseline", self.no_change_accuracy()),
+                ("majority baseline", self.majority_accuracy()),
+            ],
+            (Metric::AveragePrecision, Some(rate)) => vec![("guessing", Some(rate))],
+            (Metric::Auc, Some(_)) => vec![("guessing", Some(0.5))],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Measured for NumberScores {
+    fn measure(&self, metric: Metric) -> Option<f64> {
+        match metric {
+            Metric::Mae => self.mae(),
+            Metric::Rmse => self.rmse(),
+            Metric::R2 => self.r2(),
+            _ => None,
+        }
+    }
+
+    fn usual_metric(&self) -> Metric {
+        Metric::Mae
+    }
+
+    fn references(&self, metric: Metric) -> Vec<(&'static str, Option<f64>)> {
+        if metric != Metric::Mae {
+            return Vec::new();
+        }
+        vec![("last baseline", self.last_mae()), ("mean baseline", self.mean_mae())]
+    }
 }
 
 impl Metric {
     /// All of them.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::Accuracy,
         Self::AveragePrecision,
         Self::Auc,
@@ -39,16 +127,16 @@ impl Metric {
         Self::BalancedAccuracy,
         Self::GMean,
         Self::MacroF1,
+        Self::Mae,
+        Self::Rmse,
+        Self::R2,
     ];
 
-    /// Accuracy, unless that would favour a model that never names the rare class.
-    pub fn suited_to(scores: &Scores) -> Self {
-        if scores.is_positive_rare() {
-            Self::AveragePrecision
-        } else if scores.is_positive_usual() {
-            Self::Auc
-        } else {
-            Self::Accuracy
+    /// The task whose answers it scores.
+    pub fn task(self) -> TaskKind {
+        match self {
+            Self::Mae | Self::Rmse | Self::R2 => TaskKind::Regress,
+            _ => TaskKind::Classify,
         }
     }
 
@@ -72,36 +160,20 @@ impl Metric {
             Self::BalancedAccuracy => ["balanced_accuracy", "balanced accuracy"],
             Self::GMean => ["g_mean", "G-mean"],
             Self::MacroF1 => ["macro_f1", "macro F1"],
+            Self::Mae => ["mae", "MAE"],
+            Self::Rmse => ["rmse", "RMSE"],
+            Self::R2 => ["r2", "R²"],
         }
     }
 
     /// Its value, if that is defined.
-    pub fn of(self, scores: &Scores) -> Option<f64> {
-        match self {
-            Self::Accuracy => scores.accuracy(),
-            Self::AveragePrecision => scores.average_precision(),
-            Self::Auc => scores.auc(),
-            Self::LogLoss => scores.log_loss(),
-            Self::Kappa => scores.kappa(),
-            Self::BalancedAccuracy => scores.confusion().balanced_accuracy(),
-            Self::GMean => scores.confusion().g_mean(),
-            Self::MacroF1 => scores.confusion().macro_f1(),
-        }
-    }
-
-    /// What answers drawn at random would score on the same rows, for a metric of the positive class.
-    pub fn by_guessing(self, scores: &Scores) -> Option<f64> {
-        let rate = scores.search().curve().positive_rate()?;
-        match self {
-            Self::AveragePrecision => Some(rate),
-            Self::Auc => Some(0.5),
-            _ => None,
-        }
+    pub fn of(self, scores: &(impl Measured + ?Sized)) -> Option<f64> {
+        scores.measure(self)
     }
 
     /// A value with the sign by which more is better.
     pub fn merit(self, value: f64) -> f64 {
-        if self == Self::LogLoss { -value } else { value }
+        if matches!(self, Self::LogLoss | Self::Mae | Self::Rmse) { -value } else { value }
     }
 
     /// Whether it is about the positive class, and so needs one.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Confusion, Outcome, Scores, Search};
+use crate::{Confusion, Measured, NumberOutcome, NumberScores, Outcome, Scores, Search};
 
 /// It is much smaller than a [`Scorer`](crate::Scorer), so that many can be kept. Its AUC and average
-/// precision are coarser, and it knows nothing of the baselines or the calibration.
+/// precision are coarser, and it knows nothing of the calibration, nor of the baselines of classes.
 #[derive(Clone, Debug)]
 pub struct Period {
     rows: u64,
@@ -13,11 +13,19 @@ pub struct Period {
     pairs: BTreeMap<(usize, Option<usize>), f64>,
     surprise: f64,
     search: Search,
+    /// All that there is, where the answers are numbers.
+    numbers: NumberScores,
 }
 
 impl Default for Period {
     fn default() -> Self {
-        Self { rows: 0, pairs: BTreeMap::new(), surprise: 0.0, search: Search::coarse() }
+        Self {
+            rows: 0,
+            pairs: BTreeMap::new(),
+            surprise: 0.0,
+            search: Search::coarse(),
+            numbers: NumberScores::default(),
+        }
     }
 }
 
@@ -31,6 +39,13 @@ impl Period {
         self.search.add(outcome, outcome.weight);
     }
 
+    /// The same for a number.
+    #[inline]
+    pub fn add_number(&mut self, outcome: &NumberOutcome) {
+        self.rows += 1;
+        self.numbers.add(outcome);
+    }
+
     /// Some periods together, from the earliest.
     pub fn joined<'a>(periods: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
@@ -41,6 +56,7 @@ impl Period {
             }
             all.surprise += period.surprise;
             all.search.absorb(&period.search);
+            all.numbers.absorb(&period.numbers);
         }
         all
     }
@@ -55,7 +71,17 @@ impl Period {
         self.rows
     }
 
-    /// Their scores.
+    /// Their scores, where the answers are numbers.
+    pub fn number_scores(&self) -> &NumberScores {
+        &self.numbers
+    }
+
+    /// Their scores, whichever the answers are.
+    pub fn measured(&self) -> Box<dyn Measured> {
+        if self.pairs.is_empty() { Box::new(self.numbers) } else { Box::new(self.scores()) }
+    }
+
+    /// Their scores, where the answers are classes.
     pub fn scores(&self) -> Scores {
         let mut confusion = Confusion::default();
         // From the highest class down, the matrix seldom has to grow.

@@ -1,7 +1,8 @@
 //! What goes before a learner: scaling, filling gaps, encoding categories, and restarting on drift.
 //!
-//! A [`Stage`] is a transformer and the learner behind it, and is itself a classifier, so stages
-//! nest. Every transformer learns from the rows so far, never from rows to come.
+//! A [`Stage`] is a transformer and the learner behind it, and is itself a classifier or a regressor, so
+//! stages nest. Every transformer learns from the rows so far, never from rows to come. [`ScaledTarget`]
+//! scales a regressor's targets.
 //!
 //! ```
 //! use linear::SoftmaxSettings;
@@ -18,10 +19,12 @@
 //! ```
 
 mod dense;
+mod fence;
 mod min_max;
 mod reset;
 mod robust;
 mod scale;
+mod scaled_target;
 mod stage;
 mod stragglers;
 mod varying;
@@ -31,6 +34,7 @@ pub use min_max::{MinMax, MinMaxSettings};
 pub use reset::{Reset, ResetSettings};
 pub use robust::RobustMoments;
 pub use scale::{Scale, ScaleSettings};
+pub use scaled_target::{ScaledTarget, ScaledTargetSettings};
 pub use stage::{Stage, StageSettings};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

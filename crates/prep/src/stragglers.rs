@@ -1,7 +1,7 @@
 //! Features that were constant while a stage was calibrated, and get their turn when they vary.
 
 use serde::{Deserialize, Serialize};
-use stream::{Batch, Result, Transformer, check_state};
+use stream::{Result, Rows, Transformer, check_state};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Straggler {
@@ -41,9 +41,9 @@ impl Stragglers {
     }
 
     /// Notes the features that have not varied in these rows.
-    pub(crate) fn find(&mut self, held: &Batch) {
-        for position in (0..held.rows().width()).filter(|_| self.rows > 0) {
-            let mut values = held.rows().column(position).filter(|value| !value.is_nan());
+    pub(crate) fn find(&mut self, held: Rows<'_>) {
+        for position in (0..held.width()).filter(|_| self.rows > 0) {
+            let mut values = held.column(position).filter(|value| !value.is_nan());
             let value = values.next().unwrap_or(f64::NAN);
             if values.all(|other| other == value) {
                 self.features.push(Straggler { position, value, varied: 0 });

@@ -2,6 +2,7 @@
 
 use driftlearn::columns::{Kind, Row};
 use driftlearn::session::Intake;
+use driftlearn::with_session;
 use pyo3::Python;
 
 use crate::block::Block;
@@ -32,7 +33,8 @@ pub fn admit(
         state.with_classes(new, |state| {
             let mut intakes = Vec::new();
             for block in blocks {
-                intakes.push(state.session.open(&block.header, &state.options)?);
+                intakes.push(with_session!(&mut state.session, |session| session
+                    .open(&block.header, &state.options))?);
             }
             state.touch()?;
             Ok(intakes)

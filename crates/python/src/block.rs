@@ -35,6 +35,8 @@ pub struct Table<'py> {
     objects: Vec<Option<Bound<'py, PyList>>>,
     /// Each row's class, of which a negative one is none.
     classes: Option<PyReadonlyArray1<'py, i64>>,
+    /// Or its number, of which NaN is none.
+    targets: Option<PyReadonlyArray1<'py, f64>>,
     /// Each row's weight, where that comes apart from the columns.
     weights: Option<PyReadonlyArray1<'py, f64>>,
 }
@@ -60,6 +62,7 @@ pub struct Block<'a> {
     numbers: &'a [f64],
     objects: Vec<Option<Cells>>,
     classes: &'a [i64],
+    targets: &'a [f64],
     pub weights: &'a [f64],
     /// The order in which the rows are taken; empty for their own.
     order: Vec<usize>,
@@ -83,6 +86,7 @@ impl<'a> Block<'a> {
             numbers: table.numbers.as_slice()?,
             objects,
             classes: table.classes.as_ref().map_or(Ok(&[][..]), |classes| classes.as_slice())?,
+            targets: table.targets.as_ref().map_or(Ok(&[][..]), |targets| targets.as_slice())?,
             weights: table.weights.as_ref().map_or(Ok(&[][..]), |weights| weights.as_slice())?,
             order: Vec::new(),
         };
@@ -180,13 +184,14 @@ impl Record for BlockRow<'_> {
 
     #[inline]
     fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
-        let Block { numbers, objects, classes, .. } = self.block;
+        let Block { numbers, objects, classes, targets, .. } = self.block;
         let columns = numbers[self.number * objects.len()..].iter().zip(objects);
         let features = columns.enumerate().map(|(position, (&number, cells))| {
             let cell = cells.as_ref().map_or(Cell::Number(number), |cells| cells.get(self.number));
             (Key::Position(position), cell)
         });
         let class = classes.get(self.number).and_then(|&class| usize::try_from(class).ok());
-        features.chain(class.map(|class| (Key::Label, Cell::Class(class))))
+        let label = class.map(Cell::Class).or(targets.get(self.number).copied().map(Cell::Number));
+        features.chain(label.map(|label| (Key::Label, label)))
     }
 }

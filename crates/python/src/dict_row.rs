@@ -15,13 +15,29 @@ use crate::failure::Result;
 /// Room for the usual key, so that a row's names seldom have to be moved.
 const NAME_BYTES: usize = 16;
 
+/// An `int` is the code of a class, and a `float` is a number.
+#[derive(Clone, Copy, FromPyObject)]
+pub enum Label {
+    Class(usize),
+    Number(f64),
+}
+
+impl From<Label> for Cell<'_> {
+    fn from(label: Label) -> Self {
+        match label {
+            Label::Class(class) => Self::Class(class),
+            Label::Number(number) => Self::Number(number),
+        }
+    }
+}
+
 /// A copy of a dict, with its label and its id.
 pub struct DictRow<'a> {
     /// The place of each cell's name in `text`.
     names: Vec<Range<usize>>,
     text: String,
     cells: Cells,
-    pub class: Option<usize>,
+    pub label: Option<Label>,
     pub id: &'a str,
     pub weight: Option<f64>,
     /// Its number in warnings.
@@ -43,7 +59,7 @@ impl DictRow<'_> {
             names: Vec::with_capacity(dict.len()),
             text: String::with_capacity(NAME_BYTES * dict.len()),
             cells: Cells::with_capacity(dict.len()),
-            class: None,
+            label: None,
             id: "",
             weight: None,
             number: 0,
@@ -104,7 +120,7 @@ impl Record for DictRow<'_> {
         let feature = |(index, name): (usize, &Range<usize>)| {
             (Key::Name(&self.text[name.clone()]), self.cells.get(index))
         };
-        let label = self.class.map(|class| (Key::Label, Cell::Class(class)));
+        let label = self.label.map(|label| (Key::Label, label.into()));
         let id = (!self.id.is_empty()).then_some((Key::Id, self.id.into()));
         self.names.iter().enumerate().map(feature).chain(label).chain(id)
     }

@@ -28,7 +28,7 @@ mod _core {
     use driftlearn::{columns, stream};
 
     #[pymodule_export]
-    use crate::catalogue::{catalogue, check_spec, generate, parse_bytes};
+    use crate::catalogue::{catalogue, check_spec, generate, parse_bytes, target_kind};
     #[pymodule_export]
     use crate::detectors::{Detector, detect};
     #[pymodule_export]

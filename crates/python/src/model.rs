@@ -7,13 +7,14 @@ use driftlearn::checkpoint::{self, Writer};
 use driftlearn::columns::Kind;
 use driftlearn::eval::{Arrival, Protocol, Summary};
 use driftlearn::report::views;
+use driftlearn::session::Session;
 use driftlearn::stream::likeliest;
-use driftlearn::{Context, Session};
+use driftlearn::{AnySession, Context, TaskSpec, with_session};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use serde_json::{Value, json};
 
-use crate::dict_row::DictRow;
+use crate::dict_row::{DictRow, Label};
 use crate::failure::{Result, guarded};
 use crate::notices::warn;
 use crate::settings::Settings;
@@ -26,7 +27,7 @@ const NOTE: &str = "python";
 pub struct Model(Mutex<State>);
 
 impl Model {
-    fn of(session: Session) -> Result<Self> {
+    fn of(session: AnySession) -> Result<Self> {
         Ok(Self(State::new(session)?.into()))
     }
 
@@ -71,19 +72,21 @@ impl Model {
         self.with(py, |state| Ok(Writer::new(path)?.save(&state.session)?))
     }
 
-    /// The arguments of `Classifier` that a checkpoint keeps, but for `features` and `ignore`, as JSON.
+    /// The arguments of its Python class that a checkpoint keeps, but for `features` and `ignore`, as JSON.
     fn arguments(&self, py: Python<'_>) -> Result<String> {
         self.with(py, |State { session, .. }| {
             let layout = session.layout();
             let given = |kind| Vec::from_iter(layout.names_given_as(kind));
             let unless_empty = |names: Vec<_>| Some(names).filter(|names| !names.is_empty());
-            let budget = Some(session.budget()).filter(|&bytes| bytes != Context::DEFAULT_BUDGET);
+            let (spec, seed, budget) =
+                with_session!(&*session, |own| (own.name(), own.seed(), own.budget()));
+            let budget = Some(budget).filter(|&bytes| bytes != Context::DEFAULT_BUDGET);
             let arguments = json!({
-                "spec": session.name(),
-                "seed": session.seed(),
+                "spec": spec,
+                "seed": seed,
                 "max_memory": budget,
                 "max_pending": session.protocol().max_pending,
-                "target": session.schema().target,
+                "target": layout.schema().target,
                 "absent": if layout.absent_is_zero() { "zero" } else { "missing" },
                 "nominal": unless_empty(given(Kind::Nominal)),
                 "text": unless_empty(given(Kind::Text)),
@@ -92,6 +95,10 @@ impl Model {
             });
             Ok(arguments.to_string())
         })
+    }
+
+    fn task(&self, py: Python<'_>) -> Result<&'static str> {
+        self.with(py, |state| Ok(state.session.task().name()))
     }
 
     /// The columns that are read.
@@ -110,7 +117,7 @@ impl Model {
     }
 
     fn classes(&self, py: Python<'_>) -> Result<Vec<String>> {
-        self.with(py, |state| Ok(state.session.schema().classes.clone()))
+        self.with(py, |state| Ok(state.session.layout().schema().classes.clone()))
     }
 
     /// The class that the command would take this label for.
@@ -119,12 +126,14 @@ impl Model {
     }
 
     fn note(&self, py: Python<'_>) -> Result<Option<String>> {
-        self.with(py, |state| Ok(state.session.note(NOTE).map(String::from)))
+        self.with(py, |state| {
+            Ok(with_session!(&state.session, |session| session.note(NOTE)).map(String::from))
+        })
     }
 
     fn set_note(&self, py: Python<'_>, note: &str) -> Result<()> {
         self.with(py, |state| {
-            state.session.set_note(NOTE, note);
+            with_session!(&mut state.session, |session| session.set_note(NOTE, note));
             Ok(())
         })
     }
@@ -149,22 +158,23 @@ impl Model {
     fn learn_one(
         &self,
         x: &Bound<'_, PyAny>,
-        class: usize,
+        label: Label,
         new: Option<String>,
         weight: Option<f64>,
     ) -> Result<()> {
         let mut row = self.read(x)?;
         row.weight = weight;
-        row.class = Some(class);
+        row.label = Some(label);
         let reply = self.with(x.py(), |state| state.learn(row, new.as_slice()))?;
         Ok(warn(x.py(), reply.warnings)?)
     }
 
     fn predict_one(&self, x: &Bound<'_, PyAny>) -> Result<Option<usize>> {
-        Ok(likeliest(&self.predict_proba_one(x)?))
+        Ok(likeliest(&self.answer_one(x)?))
     }
 
-    fn predict_proba_one(&self, x: &Bound<'_, PyAny>) -> Result<Vec<f64>> {
+    /// The probabilities, or the number and the ends of its interval.
+    fn answer_one(&self, x: &Bound<'_, PyAny>) -> Result<Vec<f64>> {
         let row = self.read(x)?;
         let reply = self.with(x.py(), |state| state.predict(row))?;
         warn(x.py(), reply.warnings)?;
@@ -182,14 +192,14 @@ impl Model {
     fn process_one(
         &self,
         x: &Bound<'_, PyAny>,
-        class: Option<usize>,
+        label: Option<Label>,
         new: Option<String>,
         id: &str,
         weight: Option<f64>,
         max_pending: usize,
     ) -> Result<(Vec<f64>, &'static str)> {
         let mut row = self.read(x)?;
-        row.class = class;
+        row.label = label;
         row.id = id;
         row.weight = weight;
         let protocol = Protocol::default().max_pending(max_pending);
@@ -214,18 +224,20 @@ impl Model {
         let row = x.map(|x| self.read(x)).transpose()?;
         let found = self.with(py, |state| match &row {
             Some(row) => state.explain(row),
-            None => Ok(state.session.explain()),
+            None => Ok(with_session!(&state.session, |session| session.explain())),
         })?;
         found.map(|found| Ok((found.to_string(), serde_json::to_string(&found)?))).transpose()
     }
 
     fn summary(&self, py: Python<'_>) -> Result<String> {
-        self.with(py, |State { session, .. }| Ok(facts(session, &session.summary()).to_string()))
+        self.with(py, |State { session, .. }| {
+            Ok(with_session!(session, |session| facts(session, &session.summary())).to_string())
+        })
     }
 }
 
 /// A session's summary, as `driftlearn run --json` gives it.
-pub fn facts(session: &Session, summary: &Summary) -> Value {
+pub fn facts<B: TaskSpec>(session: &Session<B>, summary: &Summary<B::Task>) -> Value {
     let mut facts = views::json(session.name(), session.layout(), summary);
     facts["columns"]["left_out"] = session.left_out().into();
     let is_assumed = session.policy().assume.is_some();

@@ -4,6 +4,7 @@ use driftlearn::columns::ColumnOptions;
 use driftlearn::eval::{FlagRule, Protocol, Span};
 use driftlearn::session::{Policy, parse_span};
 use driftlearn::stream::Settings as _;
+use driftlearn::with_session;
 use pyo3::exceptions::PyValueError;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -42,15 +43,16 @@ impl State {
         if aims.weight.is_some() {
             let mut options = ColumnOptions::default();
             options.weight = aims.weight;
-            self.session.open(&dict_row::header(), &options)?;
+            with_session!(&mut self.session, |session| session
+                .open(&dict_row::header(), &options))?;
         }
-        self.session.adopt(&policy)?;
+        with_session!(&mut self.session, |session| session.adopt(&policy))?;
         self.bind_dicts()
     }
 
     /// What [`aim`](Self::aim) would need to bring another session to this one's.
     pub fn aims(&self) -> Value {
-        let policy = self.session.policy();
+        let policy = with_session!(&self.session, |session| session.policy());
         let mut aims = json!({
             "positive": policy.positive,
             "weight": self.session.layout().weight(),

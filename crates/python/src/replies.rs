@@ -1,9 +1,9 @@
 //! What is kept of a session's replies.
 
 use driftlearn::columns::Notice;
-use driftlearn::eval::{Answer, Arrival, Totals};
+use driftlearn::eval::{Answer, Arrival, ScoredTask, Totals};
 use driftlearn::session::{Reply, Sink};
-use driftlearn::stream::likeliest;
+use driftlearn::stream::{Regression, likeliest};
 
 use crate::arrays::Filling;
 
@@ -16,7 +16,7 @@ pub struct OneReply {
     pub warnings: Vec<Notice>,
 }
 
-impl Sink for OneReply {
+impl<T: ScoredTask> Sink<T> for OneReply {
     fn reply(&mut self, reply: Reply<'_>) {
         self.answer = reply.answer.to_vec();
         self.is_flagged = reply.is_flagged;
@@ -30,13 +30,14 @@ impl Sink for OneReply {
 
 /// The replies to a block of rows.
 pub struct Replies {
-    /// Each row's likeliest class, or -1 for no opinion.
+    /// Each row's likeliest class, or 0 for a number; -1 for no opinion.
     pub classes: Vec<i64>,
+    /// Each row's probabilities, or its number and the ends of its interval.
     pub probabilities: Filling,
     pub warnings: Vec<Notice>,
     pub flags: Vec<bool>,
-    /// Counts these rows apart from the session's earlier ones, if it is given.
-    pub totals: Option<Totals>,
+    /// Counts these rows apart from the session's earlier ones, if they are given. One for each task.
+    pub totals: Option<(Totals, Totals<Regression>)>,
 }
 
 impl Replies {
@@ -67,7 +68,26 @@ impl Sink for Replies {
 
     #[inline]
     fn count(&mut self, answer: &Answer<'_>) {
-        if let Some(totals) = &mut self.totals {
+        if let Some((totals, _)) = &mut self.totals {
+            totals.count(answer);
+        }
+    }
+
+    fn warn(&mut self, warning: Notice) {
+        self.warnings.push(warning);
+    }
+}
+
+impl Sink<Regression> for Replies {
+    #[inline]
+    fn reply(&mut self, reply: Reply<'_>) {
+        self.classes.push(if reply.answer.is_empty() { -1 } else { 0 });
+        self.probabilities.push(reply.answer);
+    }
+
+    #[inline]
+    fn count(&mut self, answer: &Answer<'_, Regression>) {
+        if let Some((_, totals)) = &mut self.totals {
             totals.count(answer);
         }
     }

@@ -1,14 +1,17 @@
 //! Whole blocks through a model, without the GIL.
 //!
 //! In each, `new` names the classes that the model does not have yet, and `kept` is the number of
-//! classes whose probabilities are given back.
+//! classes whose probabilities are given back, or 3 for a number and its interval.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
-use driftlearn::eval::{MultiStreamEvaluator, Totals};
+use driftlearn::eval::{MultiStreamEvaluator, ScoredTask, Summary, Totals};
 use driftlearn::report::views;
-use driftlearn::session::Intake;
+use driftlearn::session::{Intake, Session};
+use driftlearn::{AnySession, TaskSpec, with_session};
 use numpy::{PyArray1, PyArray2};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -45,8 +48,10 @@ fn process(
     replies: &mut Replies,
 ) -> Result<()> {
     in_slices(py, block.len(), |range| {
-        let session = &mut model.lock().session;
-        Ok(block.with_records(range, |records| session.process(&mut intake, records, replies))?)
+        with_session!(&mut model.lock().session, |session| {
+            Ok(block
+                .with_records(range, |records| session.process(&mut intake, records, replies))?)
+        })
     })
 }
 
@@ -56,7 +61,7 @@ pub fn learn(py: Python<'_>, model: &Model, table: Table<'_>, new: Vec<String>) 
     let mut block = Block::new(&table)?;
     let mut intake = admit_one(py, model, &block, &new)?;
     // Such a model would take the order for a drift.
-    if model.with(py, |state| Ok(state.session.minds_age()))? {
+    if model.with(py, |state| Ok(with_session!(&state.session, |session| session.minds_age())))? {
         block.interleave_sorted_classes();
     }
     intake.only_teaches = true;
@@ -74,14 +79,54 @@ pub fn predict<'py>(
     kept: usize,
 ) -> Result<Outcome<'py>> {
     let block = Block::new(&table)?;
-    let mut intake =
-        model.with(py, |state| Ok(state.session.bind(&block.header, &state.options)?))?;
+    let mut intake = model.with(py, |state| {
+        Ok(with_session!(&state.session, |session| session.bind(&block.header, &state.options))?)
+    })?;
     let mut replies = Replies::new(kept);
     in_slices(py, block.len(), |range| {
-        let session = &model.lock().session;
-        Ok(block.with_records(range, |rows| session.predict(&mut intake, rows, &mut replies))?)
+        with_session!(&model.lock().session, |session| {
+            Ok(block
+                .with_records(range, |rows| session.predict(&mut intake, rows, &mut replies))?)
+        })
     })?;
     outcome(py, Value::Null, replies)
+}
+
+/// What a session had counted before an evaluation.
+struct Before {
+    rows: u64,
+    out_of_order: u64,
+    model_time: Duration,
+}
+
+impl Before {
+    fn of(summary: &Summary<impl ScoredTask>) -> Self {
+        let Summary { rows, out_of_order, model_time, .. } = *summary;
+        Self { rows, out_of_order, model_time }
+    }
+
+    /// `totals` are those of the rows since, if there were any before.
+    fn facts_since<B: TaskSpec>(
+        &self,
+        session: &Session<B>,
+        totals: Option<Totals<B::Task>>,
+    ) -> Value {
+        let mut summary = session.summary();
+        summary.model_time -= self.model_time;
+        summary.out_of_order -= self.out_of_order;
+        if let Some(totals) = &totals {
+            let rows = summary.rows - self.rows;
+            summary = summary.narrowed_to(rows, totals);
+        }
+        facts(session, &summary)
+    }
+}
+
+fn classifying(state: &mut State) -> Result<&mut driftlearn::Session> {
+    match &mut state.session {
+        AnySession::Classes(session) => Ok(session),
+        AnySession::Numbers(_) => Err(PyTypeError::new_err("the model predicts a number").into()),
+    }
 }
 
 /// Takes the model through more rows. The session's scores cover all its rows, and those given back
@@ -96,11 +141,13 @@ pub fn evaluate<'py>(
     kept: usize,
 ) -> Result<Outcome<'py>> {
     let mut protocol = serde_json::from_str::<Scoring>(protocol)?.protocol()?;
-    model.with(py, |state| Ok(state.session.check_clock(&protocol)?))?;
+    model.with(py, |state| {
+        Ok(with_session!(&state.session, |session| session.check_clock(&protocol))?)
+    })?;
     let block = Block::new(&table)?;
     let intake = admit_one(py, model, &block, &new)?;
     let before = model.with(py, |state| {
-        let before = state.session.summary();
+        let before = with_session!(&state.session, |session| Before::of(&session.summary()));
         if protocol.warmup > 0 {
             protocol.warmup = protocol.warmup.saturating_add(before.rows);
         }
@@ -108,23 +155,22 @@ pub fn evaluate<'py>(
         Ok(before)
     })?;
     let mut replies = Replies::new(kept);
-    replies.totals = (before.rows > 0).then(Totals::default);
+    replies.totals = (before.rows > 0).then(Default::default);
     let processed = process(py, model, (&block, intake), &mut replies);
     // Also after Ctrl-C, so that no row is left waiting for its batch.
-    model.with(py, |state| Ok(state.session.finish(&mut replies)?))?;
+    model.with(py, |state| {
+        Ok(with_session!(&mut state.session, |session| session.finish(&mut replies))?)
+    })?;
     processed?;
-    if let Some(doubt) = model.with(py, |state| Ok(state.session.doubt_positive()))? {
+    if let Some(doubt) = model
+        .with(py, |state| Ok(with_session!(&state.session, |session| session.doubt_positive())))?
+    {
         replies.warnings.push(doubt);
     }
-    let scores = model.with(py, |State { session, .. }| {
-        let mut summary = session.summary();
-        summary.model_time -= before.model_time;
-        summary.out_of_order -= before.out_of_order;
-        if let Some(totals) = &replies.totals {
-            let rows = summary.rows - before.rows;
-            summary = summary.narrowed_to(rows, totals);
-        }
-        Ok(facts(session, &summary))
+    let (of_classes, of_numbers) = replies.totals.take().unzip();
+    let scores = model.with(py, |state| match &state.session {
+        AnySession::Classes(session) => Ok(before.facts_since(session, of_classes)),
+        AnySession::Numbers(session) => Ok(before.facts_since(session, of_numbers)),
     })?;
     outcome(py, scores, replies)
 }
@@ -148,7 +194,8 @@ pub fn adapt<'py>(
     let batch = batch.get();
     let longest = blocks.iter().map(Block::len).max().unwrap_or(0);
     in_slices(py, longest.div_ceil(batch), |steps| {
-        let session = &mut model.lock().session;
+        let mut state = model.lock();
+        let session = classifying(&mut state)?;
         for step in steps {
             let range = step * batch..(step + 1).saturating_mul(batch);
             let mut batches = Vec::new();
@@ -165,7 +212,8 @@ pub fn adapt<'py>(
         }
         Ok(())
     })?;
-    let scores = model.with(py, |State { session, .. }| {
+    let scores = model.with(py, |state| {
+        let session = classifying(state)?;
         let mut layout = session.layout().clone();
         layout.add_classes(&unheard, |_| Ok(()))?;
         let mut scores = views::json(session.name(), &layout, &evaluator.summary(session.model()));

@@ -1,8 +1,10 @@
-//! A classifier's arguments, as Python sends them.
+//! A model's arguments, as Python sends them.
 
 use driftlearn::columns::{ColumnOptions, DateOrder, Decimal, Layout};
 use driftlearn::eval::Protocol;
-use driftlearn::{Context, ModelSpec, Session};
+use driftlearn::session::Session;
+use driftlearn::stream::{Regressing, TaskKind};
+use driftlearn::{AnySession, Context, ModelSpec};
 use serde::Deserialize;
 
 use crate::block;
@@ -13,6 +15,7 @@ use crate::failure::Result;
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     spec: String,
+    task: TaskKind,
     seed: u64,
     budget: Option<usize>,
     max_pending: usize,
@@ -33,13 +36,21 @@ pub struct Settings {
 
 impl Settings {
     /// A session that has learned nothing.
-    pub fn session(self) -> Result<Session> {
+    pub fn session(self) -> Result<AnySession> {
         let spec: ModelSpec = self.spec.parse()?;
         let budget = self.budget.unwrap_or(Context::DEFAULT_BUDGET);
         let context = Context::numeric(0).with_seed(self.seed).with_budget(budget);
         let protocol = Protocol::default().max_pending(self.max_pending);
         let name = spec.to_string();
-        Ok(Session::new(spec, &context, self.layout()?, &protocol)?.named(name))
+        Ok(match self.task {
+            TaskKind::Classify => AnySession::Classes(
+                Session::new(spec, &context, self.layout()?, &protocol)?.named(name),
+            ),
+            TaskKind::Regress => {
+                let session = Session::new(Regressing(spec), &context, self.layout()?, &protocol)?;
+                AnySession::Numbers(session.named(name))
+            }
+        })
     }
 
     fn layout(self) -> Result<Layout> {

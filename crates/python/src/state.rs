@@ -1,10 +1,10 @@
 //! A session, and the way of single rows through it.
 
-use driftlearn::Session;
 use driftlearn::columns::ColumnOptions;
 use driftlearn::eval::{Arrival, Protocol};
 use driftlearn::session::{self, Intake};
 use driftlearn::stream::{Explanation, check_weight};
+use driftlearn::{AnySession, with_session};
 
 use crate::dict_row::{self, DictRow};
 use crate::failure::{Failure, Result};
@@ -12,7 +12,7 @@ use crate::replies::OneReply;
 use crate::settings::Usage;
 
 pub struct State {
-    pub session: Session,
+    pub session: AnySession,
     /// How cells are read.
     pub options: ColumnOptions,
     /// All dicts are one input, so that a column is warned of only a few times.
@@ -23,21 +23,24 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(mut session: Session) -> Result<Self> {
-        session.learn_reported()?;
+    pub fn new(mut session: AnySession) -> Result<Self> {
         let options = ColumnOptions::default();
-        let dicts = session.bind(&dict_row::header(), &options)?;
+        let dicts = with_session!(&mut session, |session| {
+            session.learn_reported()?;
+            session.bind(&dict_row::header(), &options)?
+        });
         Ok(Self { session, options, dicts, dicts_taken: 0, untouched: true })
     }
 
     pub fn configure(&mut self, usage: &Usage) -> Result<()> {
-        self.session.set_threads(usage.threads);
+        with_session!(&mut self.session, |session| session.set_threads(usage.threads));
         self.options = usage.options();
         self.bind_dicts()
     }
 
     pub fn bind_dicts(&mut self) -> Result<()> {
-        self.dicts = self.session.bind(&dict_row::header(), &self.options)?;
+        self.dicts = with_session!(&self.session, |session| session
+            .bind(&dict_row::header(), &self.options))?;
         Ok(())
     }
 
@@ -45,7 +48,7 @@ impl State {
     pub fn ignore(&mut self, names: Vec<String>) -> Result<()> {
         let mut options = ColumnOptions::default();
         options.ignore = names;
-        self.session.open(&dict_row::header(), &options)?;
+        with_session!(&mut self.session, |session| session.open(&dict_row::header(), &options))?;
         Ok(())
     }
 
@@ -62,7 +65,7 @@ impl State {
     }
 
     pub fn begin(&mut self, protocol: &Protocol) -> Result<()> {
-        self.session.begin_input(protocol)?;
+        with_session!(&mut self.session, |session| session.begin_input(protocol))?;
         self.untouched = false;
         Ok(())
     }
@@ -84,22 +87,28 @@ impl State {
         if new.is_empty() {
             return work(self);
         }
-        let known = self.session.schema().classes.len();
-        self.session.add_classes(new)?;
-        work(self).inspect_err(|_| self.session.truncate_classes(known))
+        let known = self.session.layout().schema().classes.len();
+        with_session!(&mut self.session, |session| session.add_classes(new))?;
+        work(self).inspect_err(|_| {
+            with_session!(&mut self.session, |session| session.truncate_classes(known))
+        })
     }
 
     pub fn predict(&mut self, mut row: DictRow<'_>) -> Result<OneReply> {
         row.number = self.dicts_taken;
         let mut reply = OneReply::default();
-        self.session
-            .predict_next(&mut self.dicts, [row][..].into(), &mut reply)
-            .map_err(of_one_row)?;
+        with_session!(&mut self.session, |session| session.predict_next(
+            &mut self.dicts,
+            [row][..].into(),
+            &mut reply
+        ))
+        .map_err(of_one_row)?;
         Ok(reply)
     }
 
     pub fn explain(&mut self, row: &DictRow<'_>) -> Result<Option<Explanation>> {
-        self.session.explain_record(&mut self.dicts, row).map_err(of_one_row)
+        let AnySession::Classes(session) = &self.session else { return Ok(None) };
+        session.explain_record(&mut self.dicts, row).map_err(of_one_row)
     }
 
     /// Learns a row, whose class may be among the `new` ones.
@@ -120,7 +129,7 @@ impl State {
     ) -> Result<OneReply> {
         self.dicts.only_teaches = false;
         self.dicts.binding.expect_ids(true);
-        let known = self.session.schema().classes.len();
+        let known = self.session.layout().schema().classes.len();
         let reply = self.with_classes(new, |state| {
             if state.untouched || state.session.protocol() != protocol {
                 state.begin(protocol)?;
@@ -131,7 +140,7 @@ impl State {
         let is_stray =
             matches!(reply.arrival, Some(Arrival::Unknown | Arrival::Repeated | Arrival::TooLate));
         if !new.is_empty() && is_stray {
-            self.session.truncate_classes(known);
+            with_session!(&mut self.session, |session| session.truncate_classes(known));
         }
         Ok(reply)
     }
@@ -140,7 +149,7 @@ impl State {
     pub fn check_weights(&self, weights: &[f64]) -> Result<()> {
         weights.iter().try_for_each(|&weight| check_weight(weight))?;
         if weights.iter().any(|weight| ![0.0, 1.0].contains(weight)) {
-            self.session.check_weights()?;
+            with_session!(&self.session, |session| session.check_weights())?;
         }
         Ok(())
     }
@@ -151,8 +160,13 @@ impl State {
         }
         row.number = self.dicts_taken;
         let mut reply = OneReply::default();
-        self.session.process(&mut self.dicts, [row][..].into(), &mut reply).map_err(of_one_row)?;
-        self.session.learn_reported()?;
+        with_session!(&mut self.session, |session| session.process(
+            &mut self.dicts,
+            [row][..].into(),
+            &mut reply
+        ))
+        .map_err(of_one_row)?;
+        with_session!(&mut self.session, |session| session.learn_reported())?;
         self.dicts_taken += 1;
         Ok(reply)
     }

@@ -1,16 +1,14 @@
 //! What only a session that classifies can do.
 
-use columns::{EARLY_ROWS, Fault, Layout, Record, Row};
+use columns::{Fault, Layout, Record};
 use eval::{Answer, MultiStreamEvaluator};
-use sources::Input;
-use stream::{Batch, Build, Classifier, Explanation, Learner, MultiSourceClassifier};
+use stream::{Batch, Build, Classifier, Explanation, Learner, MultiSourceClassifier, Task};
 
 use crate::error::Result;
 use crate::intake::{Intake, Records, Sink};
-use crate::refitting::{context_for, of_whole_budget};
-use crate::state::Session;
+use crate::state::{Session, Spec};
 
-impl<B: Build> Session<B> {
+impl<B: Spec> Session<B> {
     /// Adds a class for each name, for [`Cell::Class`](columns::Cell::Class). Fails, and changes nothing,
     /// on a name that cannot be one, or if the budget does not hold so many.
     pub fn add_classes(&mut self, names: &[String]) -> stream::Result<()> {
@@ -19,7 +17,9 @@ impl<B: Build> Session<B> {
             self.check_positive_among(classes).map_err(|notice| notice.fault(Fault::Options))?;
         }
         let x = vec![0.0; self.layout.schema().width()];
-        let fits = |classes: usize| self.model.check_example(&x, classes.saturating_sub(1));
+        let fits = |classes: usize| {
+            self.model.check_example(&x, B::Task::target(classes.saturating_sub(1) as f64))
+        };
         self.layout.add_classes(names, fits)?;
         self.update_positive();
         Ok(())
@@ -30,12 +30,9 @@ impl<B: Build> Session<B> {
         self.layout.truncate_classes(count);
         self.update_positive();
     }
+}
 
-    /// The model's rules or weights in the names of the columns, if it can be put that way.
-    pub fn explain(&self) -> Option<Explanation> {
-        self.model().explain(&self.model_schema())
-    }
-
+impl<B: Build> Session<B> {
     /// The part of [`explain`](Self::explain) that bears on one record. Fails on a bad one.
     pub fn explain_record<R: Record>(
         &self,
@@ -46,38 +43,6 @@ impl<B: Build> Session<B> {
         let mut scratch = Vec::new();
         let x = self.model.features.of(intake.row.features().x, &mut scratch);
         Ok(self.model().explain_row(&self.model_schema(), x)?)
-    }
-
-    /// Reads a whole input without taking it, and gives the classes that there would be after it.
-    ///
-    /// Fails if it cannot be opened, or if a session that has had no row would outgrow its budget on it.
-    /// A bad row is left for the reading that counts, as is one that is cut short if the input `may_grow`.
-    pub fn rehearse(&self, mut input: Input<'_>, may_grow: bool) -> Result<Vec<String>> {
-        let mut layout = self.layout.clone();
-        let mut binding = input.bind(&mut layout)?;
-        let mut row = Row::default();
-        let mut rows = 0;
-        while let Ok(Some(record)) = input.peek(1).map(<[_]>::first) {
-            // The features that a model has to hold show early, and the rest is read for its labels.
-            let is_whole = !(may_grow && record.is_cut_short());
-            if is_whole && layout.encode(&mut binding, (record, &[]), &mut row).is_ok() {
-                if rows < EARLY_ROWS {
-                    layout.observe(&mut binding, record, &mut row);
-                } else {
-                    layout.observe_label(&row);
-                }
-            }
-            input.consume(1);
-            rows += 1;
-        }
-        let schema = layout.schema();
-        if self.model.features.0.is_empty() && schema.width() > 0 {
-            let is_shared = layout.needs_room();
-            let context = context_for(schema.shape(), self.budget(), is_shared);
-            let fits = context.check_room(self.spec(), schema.classes.len());
-            fits.map_err(|error| of_whole_budget(error, self.budget(), is_shared))?;
-        }
-        Ok(schema.classes.clone())
     }
 }
 

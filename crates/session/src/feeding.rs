@@ -4,7 +4,6 @@ use std::io;
 
 use serde::Serialize;
 use sources::Input;
-use stream::Build;
 
 use crate::admission::Admission;
 use crate::cut_row::CutRow;
@@ -15,7 +14,7 @@ use crate::recorder::{Reach, Recorder, USUAL_INTERVAL};
 use crate::refusal::Refusal;
 use crate::run::{Ending, Event, Run};
 use crate::running::Running;
-use crate::state::Session;
+use crate::state::{Session, Spec};
 use crate::terms::Start;
 
 impl Run {
@@ -32,17 +31,18 @@ impl Run {
         mut tell: impl FnMut(Event<'_>),
     ) -> Result<Ending>
     where
-        B: Build,
+        B: Spec,
         Session<B>: Serialize,
     {
+        self.check_task(session.task())?;
         let input = input.as_mut();
         let intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
         Feeding::new(self, session, input, intake, &mut tell).run()
     }
 }
 
-struct Feeding<'a, 'b, B: Build> {
-    running: Running<'a>,
+struct Feeding<'a, 'b, B: Spec> {
+    running: Running<'a, B::Task>,
     session: &'a mut Session<B>,
     input: &'a mut Input<'b>,
     intake: Intake,
@@ -51,7 +51,7 @@ struct Feeding<'a, 'b, B: Build> {
     is_saved_as_it_is: bool,
 }
 
-impl<'a, 'b, B: Build> Feeding<'a, 'b, B>
+impl<'a, 'b, B: Spec> Feeding<'a, 'b, B>
 where
     Session<B>: Serialize,
 {

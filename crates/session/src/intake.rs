@@ -106,7 +106,8 @@ pub struct Reply<'a> {
     pub row: u64,
     /// Its id, as it is written; empty if it has none.
     pub id: &'a str,
-    /// The probability of each class; empty for no opinion, and for a row that was skipped.
+    /// The probability of each class, or a number and the ends of its interval. It is empty for no opinion,
+    /// and for a row that was skipped.
     pub answer: &'a [f64],
     /// The names of the classes so far.
     pub classes: &'a [String],

@@ -110,7 +110,7 @@ impl<T: ScoredTask> LearnedInput<T> {
     }
 
     /// What tells this much of it from any other input, and from itself at another length.
-    fn extent(&self) -> impl PartialEq + use<T> {
+    fn extent(&self) -> (u64, Prefix, Option<u64>) {
         (self.number, self.fingerprint.whole(), self.cut_row.as_ref().map(|row| row.hash))
     }
 }
@@ -149,12 +149,12 @@ impl<T: ScoredTask> Ledger<T> {
     }
 
     /// Whether it is what `earlier` became by the last input, or by that input's growth.
-    pub(crate) fn follows(&self, earlier: &Self) -> bool {
+    pub(crate) fn follows<U: ScoredTask>(&self, earlier: &Ledger<U>) -> bool {
         let Some((last, others)) = self.inputs.split_last() else { return false };
         let listed = earlier.inputs.iter().filter(|input| input.is_worth_listing());
         let (same, before): (Vec<_>, Vec<_>) = listed.partition(|one| one.number == last.number);
         let has_grown =
-            |one: &&LearnedInput<T>| one.rows <= last.rows && one.extent() != last.extent();
+            |one: &&LearnedInput<U>| one.rows <= last.rows && one.extent() != last.extent();
         let forgotten = usize::from(before.len() == MOST_INPUTS);
         let before = before.into_iter().skip(forgotten).map(LearnedInput::extent);
         same.iter().all(has_grown) && before.eq(others.iter().map(LearnedInput::extent))

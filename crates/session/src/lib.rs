@@ -48,11 +48,13 @@ mod progress;
 mod recorder;
 mod refitting;
 mod refusal;
+mod rehearsal;
 mod run;
 mod running;
 mod screening;
 mod selection;
 mod state;
+mod stored_task;
 mod terms;
 mod warnings;
 mod weight_unit;
@@ -71,6 +73,7 @@ pub use refusal::Refusal;
 pub use run::{Ending, Event, LabelFilter, Run};
 pub use running::{Next, next_records};
 pub use state::{Session, Spec};
+pub use stored_task::StoredTask;
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;

@@ -2,7 +2,7 @@
 
 use columns::{Fault, Notice, ReadError, class_of_yes, listed, quoted};
 use eval::{Assumption, FlagRule, Flagger, Protocol, Span};
-use stream::{Build, Learner, MAX_CLASSES};
+use stream::{Learner, MAX_CLASSES, Regression, Task, TaskKind};
 
 use crate::error::Result;
 use crate::intake::Intake;
@@ -39,15 +39,30 @@ pub fn parse_span(text: &str) -> Result<Span, &'static str> {
     whole.and_then(|length| length.as_secs().try_into().ok()).map(Span::Seconds).ok_or(EXPECTED)
 }
 
-impl<B: Build> Session<B> {
+fn number_to_assume(label: &str) -> Result<f64, ReadError> {
+    let number = label.trim().parse().ok().filter(|&number| Regression::check(number).is_ok());
+    number.ok_or_else(|| {
+        let notice = Notice::new(format!("the labels are numbers, and {} is none", quoted(label)));
+        notice.advising("check", "assume", "").fault(Fault::Options)
+    })
+}
+
+impl<B: Spec> Session<B> {
     /// The policy in force.
     pub fn policy(&self) -> Policy {
         let assumption = self.evaluator.assumption();
         Policy {
             positive: self.positive.clone(),
             flag: self.flagger().map(Flagger::rule),
-            assume: assumption.map(|assumption| self.schema().classes[assumption.label].clone()),
+            assume: assumption.map(|assumption| self.spelled(B::Task::number(assumption.label))),
             after: assumption.map(|assumption| assumption.after),
+        }
+    }
+
+    fn spelled(&self, label: f64) -> String {
+        match self.task() {
+            TaskKind::Classify => self.schema().classes[label as usize].clone(),
+            TaskKind::Regress => label.to_string(),
         }
     }
 
@@ -57,6 +72,12 @@ impl<B: Build> Session<B> {
     /// reverse, and on one that would be a third class.
     pub fn adopt(&mut self, policy: &Policy) -> Result<()> {
         policy.flag.map_or(Ok(()), FlagRule::validate)?;
+        if self.task() == TaskKind::Regress && (policy.flag.is_some() || policy.positive.is_some())
+        {
+            let notice =
+                Notice::new("the model predicts a number, so it has no class to find or flag");
+            return Err(notice.fault(Fault::Options).into());
+        }
         if policy.flag.is_some() && policy.positive.is_none() {
             let classes = self.schema().classes.len();
             self.check_positive_among(classes).map_err(|notice| notice.fault(Fault::Options))?;
@@ -64,8 +85,11 @@ impl<B: Build> Session<B> {
         let before = self.policy();
         match (policy.assume.as_ref().or(before.assume.as_ref()), policy.after.or(before.after)) {
             (Some(label), Some(after)) => {
-                let class = self.class_to_assume(label)?;
-                self.evaluator.assume(Assumption::new(class, after))?;
+                let label = match self.task() {
+                    TaskKind::Classify => self.class_to_assume(label)? as f64,
+                    TaskKind::Regress => number_to_assume(label)?,
+                };
+                self.evaluator.assume(Assumption::new(B::Task::target(label), after))?;
             }
             (Some(_), None) => {
                 let notice = Notice::new("a label can only be assumed after a wait");
@@ -101,9 +125,7 @@ impl<B: Build> Session<B> {
         self.add_classes(&[label.trim().to_owned()])?;
         Ok(classes)
     }
-}
 
-impl<B: Spec> Session<B> {
     /// What flags the rows, if anything does.
     pub fn flagger(&self) -> Option<&Flagger> {
         self.evaluator.flagger()

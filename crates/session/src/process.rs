@@ -87,7 +87,7 @@ impl<B: Spec> Session<B> {
         fault: ReadError,
         sink: &mut impl Sink<B::Task>,
     ) -> Result<String> {
-        if !intake.skips_bad_rows {
+        if !intake.skips_bad_rows || fault.fault == Fault::Options {
             return Err(fault.into());
         }
         sink.skip(&fault);
@@ -197,9 +197,11 @@ impl<B: Spec> Session<B> {
             Arrival::Unlabelled | Arrival::Labelled => {
                 target = self.admit_row(intake, record, sink)?;
             }
-            Arrival::Matched if intake.row.has_new_class() => {
+            Arrival::Matched => {
                 self.layout.observe_label(&intake.row);
-                self.update_positive();
+                if intake.row.has_new_class() {
+                    self.update_positive();
+                }
             }
             _ => {}
         }

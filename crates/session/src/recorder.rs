@@ -4,11 +4,10 @@ use std::time::{Duration, Instant};
 
 use checkpoint::Writer;
 use columns::{ContentHasher, Record};
-use eval::Totals;
+use eval::{ScoredTask, Totals};
 use fingerprint::Fingerprint;
 use serde::Serialize;
 use sources::{Input, TextRecord};
-use stream::Build;
 
 use crate::admission::Admission;
 use crate::cut_row::CutRow;
@@ -16,7 +15,7 @@ use crate::error::Result;
 use crate::ledger::now;
 use crate::overlap::OverlapSearch;
 use crate::refusal::Refusal;
-use crate::state::Session;
+use crate::state::{Session, Spec};
 use crate::terms::Start;
 
 /// With the wait for a slow input's first rows, no more than a minute goes unsaved.
@@ -31,7 +30,7 @@ pub(crate) enum Reach {
     End,
 }
 
-pub(crate) struct Recorder {
+pub(crate) struct Recorder<T: ScoredTask> {
     writer: Writer,
     interval: Duration,
     /// When the last save ended, and how long it is from then to the next.
@@ -44,12 +43,12 @@ pub(crate) struct Recorder {
     is_first: bool,
     hasher: ContentHasher,
     fingerprint: Fingerprint,
-    pub(crate) tally: Totals,
+    pub(crate) tally: Totals<T>,
     search: Option<OverlapSearch>,
 }
 
-impl Recorder {
-    pub(crate) fn new<B: Build>(
+impl<T: ScoredTask> Recorder<T> {
+    pub(crate) fn new<B: Spec<Task = T>>(
         writer: Writer,
         interval: Duration,
         admission: Admission,
@@ -94,7 +93,7 @@ impl Recorder {
         self.has_unsaved_rows && self.saved_at.elapsed() >= self.wait
     }
 
-    pub(crate) fn save<B: Build>(
+    pub(crate) fn save<B: Spec<Task = T>>(
         &mut self,
         session: &mut Session<B>,
         name: &str,

@@ -7,9 +7,8 @@
 use columns::{BUDGET_PARTS, WantedFeature};
 use serde::{Deserialize, Serialize};
 use stream::{
-    BuildLearner, Context, Error, Example, Features, Gauge, LateLabel, Learner, Prediction,
-    Predictions, Result, Rows, Shape, Task, TokenRows, answer_then_teach_singly, check_state,
-    check_weight,
+    BuildLearner, Context, Error, Example, Features, Gauge, Learner, Prediction, Predictions,
+    Result, Rows, Shape, Task, TokenRows, answer_then_teach_singly, check_state, check_weight,
 };
 
 use crate::lessons::Lessons;
@@ -65,13 +64,19 @@ pub(crate) fn of_whole_budget(error: Error, budget: usize, is_shared: bool) -> E
     }
 }
 
+/// A refusal may state the need of one part alone, and `check_room` finds the whole.
+fn build<B: BuildLearner>(spec: &B, context: &Context) -> Result<B::Learner> {
+    let whole = |error| spec.check_room(context, Default::default()).err().unwrap_or(error);
+    spec.build_learner(context).map_err(whole)
+}
+
 impl<B: BuildLearner> Refitting<B> {
     /// One with no features yet, whose learner only shows what kind it is. Fails on a bad setting.
     pub(crate) fn new(spec: B, context: &Context) -> Result<Self> {
         let features = Selection::default();
         let roomy = context.budget().max(Context::DEFAULT_BUDGET);
         let learner =
-            spec.build_learner(&context.clone().with_shape(features.shape()).with_budget(roomy))?;
+            build(&spec, &context.clone().with_shape(features.shape()).with_budget(roomy))?;
         Ok(Self {
             spec,
             seed: context.seed(),
@@ -134,7 +139,7 @@ impl<B: BuildLearner> Refitting<B> {
     fn replay(&self) -> Result<(B::Learner, Vec<f64>)> {
         let context = context_for(self.wanted.shape(), self.budget, self.shares_budget);
         let context = context.with_seed(self.seed).with_threads(self.threads);
-        let built = self.spec.build_learner(&context);
+        let built = build(&self.spec, &context);
         let mut learner =
             built.map_err(|error| of_whole_budget(error, self.budget, self.shares_budget))?;
         let mut scratch = Vec::new();
@@ -222,9 +227,7 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
             let x = self.features.of(features.x, scratch);
             self.learner.answer(features.with_x(x), out)
         })?;
-        if !out.memo().is_empty() {
-            out.memo_mut().push(self.generation.into());
-        }
+        out.sign_memo(self.generation);
         Ok(())
     }
 
@@ -244,12 +247,7 @@ impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
         if is_on_trial {
             self.learner.answer(own, &mut self.answer)?;
         }
-        let late = late.map(|late| match late.memo.split_last() {
-            Some((&generation, memo)) if generation == f64::from(self.generation) => {
-                LateLabel::new(memo, late.age)
-            }
-            _ => LateLabel::new(&[], late.age),
-        });
+        let late = late.map(|late| late.of_version(self.generation));
         self.learner.teach(Example::new(own, target, late).weighted(weight))?;
         self.weight_unit = unit;
         if is_opening {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use checkpoint::Writer;
 use columns::{Notice, ReadError};
+use stream::TaskKind;
 
 use crate::admission::Admission;
 use crate::intake::Intake;
@@ -59,6 +60,18 @@ pub enum Ending {
     Limit,
     /// Its input was [told to stop](sources::Interruptible).
     Interrupted,
+}
+
+impl Run {
+    /// Fails if the predictions have the columns of another task.
+    pub(crate) fn check_task(&self, task: TaskKind) -> stream::Result<()> {
+        match self.predictions.as_ref().map(|writer| writer.columns().task) {
+            Some(own) if own != task => {
+                Err(stream::Error::setting("task", task.name(), own.name()))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl std::fmt::Debug for Run {

@@ -1,7 +1,7 @@
 //! Handing an input's records on a block at a time, and passing on what comes of them.
 
 use columns::{Fault, Notice, ReadError};
-use eval::Answer;
+use eval::{Answer, ScoredTask};
 use sources::{Input, TextRecord};
 
 use crate::error::Result;
@@ -46,13 +46,13 @@ pub fn next_records<'a>(
 }
 
 /// A run, with who hears of its events.
-pub(crate) struct Running<'a> {
+pub(crate) struct Running<'a, T: ScoredTask> {
     pub(crate) run: Run,
-    pub(crate) recorder: Option<Recorder>,
+    pub(crate) recorder: Option<Recorder<T>>,
     pub(crate) tell: &'a mut dyn FnMut(Event<'_>),
 }
 
-impl Sink for Running<'_> {
+impl<T: ScoredTask> Sink<T> for Running<'_, T> {
     #[inline]
     fn reply(&mut self, reply: Reply<'_>) {
         if let Some(out) = &mut self.run.predictions {
@@ -61,7 +61,7 @@ impl Sink for Running<'_> {
     }
 
     #[inline]
-    fn count(&mut self, answer: &Answer<'_>) {
+    fn count(&mut self, answer: &Answer<'_, T>) {
         if let Some(recorder) = &mut self.recorder {
             recorder.tally.count(answer);
         }
@@ -81,7 +81,7 @@ impl Sink for Running<'_> {
     }
 }
 
-impl Running<'_> {
+impl<T: ScoredTask> Running<'_, T> {
     /// Hands `take` up to `wanted` records after the `done` rows so far, and says if there are no more.
     /// With a checkpoint, a last record that is cut short is left in the input.
     pub(crate) fn take_block(

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use columns::{ColumnOptions, ContentHasher, Header, Layout, Notice, ReadError};
 use eval::{Evaluator, LateLabels, Protocol, ScoredTask, Summary};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sources::Input;
-use stream::{BuildLearner, Context, Learner, Schema, Task, check_state};
+use stream::{BuildLearner, Context, Explanation, Learner, Schema, Task, TaskKind, check_state};
 
 use crate::asked::Asked;
 use crate::error::Result;
@@ -16,8 +17,10 @@ use crate::output::Output;
 use crate::predictions::{PredictionColumns, PredictionsWriter};
 use crate::progress::Progress;
 use crate::refitting::Refitting;
+use crate::stored_task::TaskMark;
 
-/// Settings for a learner whose task can be scored, as every [`Build`](stream::Build) is.
+/// Settings for a learner whose task can be scored, as every [`Build`](stream::Build) and
+/// [`Regressing`](stream::Regressing) is.
 pub trait Spec: BuildLearner<Task: ScoredTask> {}
 
 impl<B: BuildLearner<Task: ScoredTask>> Spec for B {}
@@ -27,6 +30,8 @@ stream::stored! {
     /// it has learned, and the position in the current one.
     #[serde(deny_unknown_fields)]
     pub struct Session<B: Spec> {
+        #[serde(default, bound = "")]
+        task: TaskMark<B::Task>,
         name: String,
         pub(crate) layout: Layout,
         #[serde(bound(
@@ -61,7 +66,11 @@ impl<B: Spec> Session<B> {
     ) -> stream::Result<Self> {
         let model = Refitting::new(spec, context)?;
         layout.serve(context.budget(), model.takes_tokens());
+        if B::Task::KIND != layout.task().unwrap_or_default() {
+            layout.set_task(B::Task::KIND);
+        }
         let mut session = Self {
+            task: TaskMark::default(),
             name: String::new(),
             evaluator: Evaluator::for_task(protocol, &model, layout.schema().width())?,
             layout,
@@ -76,6 +85,35 @@ impl<B: Spec> Session<B> {
         session.update_wanted_features()?;
         session.update_positive();
         Ok(session)
+    }
+
+    /// Whether its rows have all come without labels, and nobody has said what those will be.
+    pub fn is_task_open(&self) -> bool {
+        let seeks_a_class = self.positive.is_some() || self.flagger().is_some();
+        self.layout.task().is_none() && self.schema().classes.is_empty() && !seeks_a_class
+    }
+
+    /// Settles an [open](Self::is_task_open) task as that of `spec`, and keeps all else, such as the rows that
+    /// wait for their labels. Fails if it is not open, and as [`new`](Self::new) does.
+    pub fn settle_task<C: Spec>(self, spec: C) -> stream::Result<Session<C>> {
+        check_state(self.is_task_open(), "the model has a task already")?;
+        let context = Context::numeric(0).with_seed(self.seed()).with_budget(self.budget());
+        let mut layout = self.layout;
+        layout.set_task(C::Task::KIND);
+        Ok(Session {
+            name: self.name,
+            skipped: self.skipped,
+            progress: self.progress,
+            notes: self.notes,
+            ledger: for_another_task(&self.ledger)?,
+            evaluator: for_another_task(&self.evaluator)?,
+            ..Session::new(spec, &context, layout, self.evaluator.protocol())?
+        })
+    }
+
+    /// What it predicts.
+    pub fn task(&self) -> TaskKind {
+        B::Task::KIND
     }
 
     /// Gives it a name for reports, such as its spec as the user wrote it.
@@ -130,6 +168,11 @@ impl<B: Spec> Session<B> {
     /// The model.
     pub fn model(&self) -> &B::Learner {
         &self.model.learner
+    }
+
+    /// The model's rules or weights in the names of the columns, if it can be put that way.
+    pub fn explain(&self) -> Option<Explanation> {
+        self.model().describe(&self.model_schema())
     }
 
     /// Whether the model's answers depend on how stale its newest label is.
@@ -212,7 +255,7 @@ impl<B: Spec> Session<B> {
     }
 
     /// Whether it is what `earlier` became by the current input alone, or by that input's growth.
-    pub fn follows(&self, earlier: &Self) -> bool {
+    pub fn follows<C: Spec>(&self, earlier: &Session<C>) -> bool {
         let is_same_model = self.name == earlier.name && self.seed() == earlier.seed();
         is_same_model && self.progress.is_listed && self.ledger.follows(&earlier.ledger)
     }
@@ -275,8 +318,9 @@ impl<B: Spec> Session<B> {
     pub fn predictions(
         &self,
         output: Output,
-        columns: PredictionColumns,
+        mut columns: PredictionColumns,
     ) -> Result<PredictionsWriter> {
+        columns.task = self.task();
         match self.progress.predictions.as_ref().filter(|_| output.is_file()) {
             Some(mark) => PredictionsWriter::resume(output, &columns, mark),
             None => PredictionsWriter::new(output, columns),
@@ -286,6 +330,8 @@ impl<B: Spec> Session<B> {
     fn restore(&mut self) -> stream::Result<()> {
         self.layout.serve(self.model.budget, self.model.takes_tokens());
         self.update_positive();
+        let is_own_task = self.layout.task().unwrap_or_default() == self.task();
+        check_state(is_own_task, "the model's task is not the columns'")?;
         let schema = self.layout.schema();
         let blank = vec![0.0; schema.width()];
         let mut answer = stream::Prediction::new();
@@ -306,12 +352,19 @@ impl<B: Spec> Session<B> {
     }
 }
 
+/// Until there has been a label, the parts of a session are stored alike for every task.
+fn for_another_task<V: DeserializeOwned>(part: &impl Serialize) -> stream::Result<V> {
+    let converted = checkpoint::to_bytes(part).and_then(|bytes| checkpoint::from_bytes(&bytes));
+    converted.map_err(|_| stream::Error::InvalidState("the model has had labels already"))
+}
+
 impl<B: Spec + Clone> Clone for Session<B>
 where
     B::Learner: Clone,
 {
     fn clone(&self) -> Self {
         Self {
+            task: self.task,
             name: self.name.clone(),
             layout: self.layout.clone(),
             model: self.model.clone(),

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use columns::{
-    Binding, Cell, ColumnOptions, Declared, Field, Header, Key, Layout, MAX_COLUMNS, Notice,
-    ROWS_AHEAD, ReadError, Record, doubt_label,
+    Binding, ColumnOptions, Field, Header, Key, Layout, MAX_COLUMNS, Notice, ROWS_AHEAD, ReadError,
+    Record,
 };
 use foldhash::HashMap;
 
@@ -169,30 +169,9 @@ impl<'a> Input<'a> {
         &self.options
     }
 
-    /// The layout of a stream that starts with this input. It knows the label, and no column yet.
-    ///
-    /// Fails if the options do not fit, or if the label's first values cannot be classes.
-    pub fn new_layout(&self) -> Result<Layout, ReadError> {
-        let options = self.options.columns();
-        let layout = Layout::new(&self.header, &options)?;
-        let target = &layout.schema().target;
-        let Some(position) = self.header.fields.iter().rposition(|field| field.name == *target)
-        else {
-            return Ok(layout);
-        };
-        let is_insisted = matches!(self.header.fields[position].declared, Declared::Categories(_))
-            || self.header.is_among(position, &options.nominal);
-        let key = if self.header.is_keyed { Key::Name(target) } else { Key::Position(position) };
-        let first = self.records[self.next..self.end].iter().take(SAMPLE_ROWS);
-        let labels = Vec::from_iter(first.filter_map(|record| match record.get(key) {
-            Cell::Text(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
-            Cell::Number(number) => Some(number.to_string()),
-            _ => None,
-        }));
-        match doubt_label(labels.iter().map(String::as_str)) {
-            Some(doubt) if !is_insisted => Err(self.header.notice_on(position, doubt).into()),
-            _ => Ok(layout),
-        }
+    /// The records that have been read, and not consumed.
+    pub(crate) fn ahead(&self) -> &[TextRecord] {
+        &self.records[self.next..self.end]
     }
 
     /// Gives a layout this input's columns and options, and fails, as [`Layout::open`] does.

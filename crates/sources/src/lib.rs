@@ -22,6 +22,7 @@ mod delimited;
 mod input;
 mod interrupt;
 mod json;
+mod labels;
 mod lines;
 mod options;
 mod parser;

@@ -31,7 +31,7 @@ pub fn write_spelled_csv(
     let (mut x, mut cell, mut rows) = (Vec::new(), String::new(), 0);
     while let Some(row) = source.next_row().map_err(io::Error::other)? {
         row.x.clone_into(&mut x);
-        let (class, schema) = (row.class, source.schema());
+        let (class, number, schema) = (row.class, row.number, source.schema());
         for (&value, feature) in x.iter().zip(&schema.features) {
             cell.clear();
             match feature.categories.get(value as usize) {
@@ -41,8 +41,13 @@ pub fn write_spelled_csv(
             }
             out.write_field(&cell).map_err(io_error)?;
         }
-        let label = class.and_then(|class| schema.classes.get(class)).map_or("", String::as_str);
-        out.write_record([spreadsheet_safe(label).as_bytes()]).map_err(io_error)?;
+        cell.clear();
+        if let Some(label) = class.and_then(|class| schema.classes.get(class)) {
+            cell.push_str(&spreadsheet_safe(label));
+        } else if let Some(number) = number {
+            write!(cell, "{number}").map_err(io::Error::other)?;
+        }
+        out.write_record([&cell]).map_err(io_error)?;
         rows += 1;
     }
     out.flush()?;

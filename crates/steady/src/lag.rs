@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use stream::{Result, Token, check_state, heap_bytes, packed};
+use stream::{Features, Result, Token, check_state, check_tokens, heap_bytes, packed};
+
+use crate::belief::MOST_WEIGHT;
 
 /// A label is news for one part in so many of the rows so far, and for no more than so many rows.
 const PARTS_OF_STREAM: u64 = 32;
@@ -20,11 +22,25 @@ pub(crate) struct Lesson {
     pub(crate) tokens: Vec<Token>,
     #[serde(with = "packed")]
     pub(crate) memo: Vec<f64>,
-    pub(crate) class: usize,
+    /// For a class, its number.
+    pub(crate) target: f64,
     pub(crate) weight: f64,
 }
 
 impl Lesson {
+    /// Makes it another row, in the memory that it has. The memo stays.
+    #[inline]
+    pub(crate) fn refill(&mut self, features: Features<'_>, target: f64, weight: f64) {
+        features.x.clone_into(&mut self.x);
+        features.tokens.clone_into(&mut self.tokens);
+        self.target = target;
+        self.weight = weight.min(MOST_WEIGHT);
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        self.weight > 0.0 && self.weight <= MOST_WEIGHT && check_tokens(&self.tokens).is_ok()
+    }
+
     fn bytes(&self) -> usize {
         size_of::<Self>()
             + size_of_val(&self.x[..])

@@ -1,9 +1,9 @@
-//! Class probabilities that are about as good a month after the last label as they are now.
+//! Answers that are about as good a month after the last label as they are now.
 //!
 //! [`Steady`] learns a label only once it is no longer news, so it cannot learn to repeat the last one. It
 //! has a Bayesian linear model of a row's numbers, categories, pairs of categories, ids and words, and
 //! boosted trees on top of that. [`Residuals`] is its counterpart: it follows what the steady answer has
-//! got wrong on the very latest rows.
+//! got wrong on the very latest rows. [`SteadyNumber`] is the same for a number.
 //!
 //! They are the building blocks of `auto`, and do not check their rows.
 //!
@@ -31,6 +31,8 @@ mod lag;
 mod link;
 mod memo;
 mod model;
+mod number_mixer;
+mod number_model;
 mod prior;
 mod records;
 mod relevance;
@@ -40,6 +42,8 @@ mod table;
 mod terms;
 
 pub use model::{Parts, Steady};
+pub use number_mixer::NumberMixer;
+pub use number_model::SteadyNumber;
 pub use residuals::Residuals;
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

@@ -1,11 +1,9 @@
 //! The parts as one model.
 
 use boost::{BoostSettings, Booster, LogLoss};
-use stream::{
-    Context, Features, Gauge, Prediction, Result, Role, Shape, check_state, check_tokens,
-};
+use stream::{Context, Features, Gauge, Prediction, Result, Role, Shape, check_state};
 
-use crate::belief::MOST_WEIGHT;
+use crate::belief::Label;
 use crate::inputs::{Input, Inputs};
 use crate::lag::{Lag, Lesson};
 use crate::link;
@@ -16,7 +14,7 @@ use crate::stacker::Stacker;
 use crate::terms::{Kind, Row};
 
 /// However large the budget, the records take no more than this.
-const MOST_RECORD_BYTES: usize = 16 << 20;
+pub(crate) const MOST_RECORD_BYTES: usize = 16 << 20;
 /// With more outputs than these, the trees get no shares of classes, and no other parts' scores.
 const MOST_OUTPUTS_WITH_SHARES: usize = 4;
 const MOST_OUTPUTS_WITH_SCORES: usize = 16;
@@ -25,9 +23,9 @@ const SHARE_PRIOR_ROWS: f64 = 5.0;
 /// New inputs for the trees are sought in each of so many first rows, and then in one of so many.
 const SEARCH_PERIOD: u64 = 64;
 /// The parts' scores say nothing before so many rows.
-const FEWEST_ROWS_TO_STACK: u64 = 30;
+pub(crate) const FEWEST_ROWS_TO_STACK: u64 = 30;
 
-/// Which parts a [`Steady`] has beside the shares of the classes.
+/// Which parts a steady answer has beside what the labels alone tell.
 #[derive(Clone, Copy, Debug)]
 pub struct Parts {
     /// The boosted trees.
@@ -160,10 +158,7 @@ impl Steady {
         } else {
             self.assess(row, &mut lesson.memo, &mut scratch, |_| {});
         }
-        row.features.x.clone_into(&mut lesson.x);
-        row.features.tokens.clone_into(&mut lesson.tokens);
-        lesson.class = class;
-        lesson.weight = weight.min(MOST_WEIGHT);
+        lesson.refill(row.features, class as f64, weight);
         self.expect_classes(class + 1);
         self.lag.push(lesson, delay);
         while let Some(lesson) = self.lag.take_due() {
@@ -214,7 +209,7 @@ impl Steady {
     #[inline]
     fn teach_parts(&mut self, latest: Row<'_>, lesson: &Lesson, values: &mut Vec<f64>) {
         let Some(Memo { prior, parts, inputs }) = self.read(&lesson.memo) else { return };
-        let label @ (class, weight) = (lesson.class, lesson.weight);
+        let label @ (class, weight) = (lesson.target as usize, lesson.weight);
         if class < prior.len().max(2) && self.rows() > FEWEST_ROWS_TO_STACK {
             prior.clone_into(values);
             self.stacker.learn(parts, values, label);
@@ -225,7 +220,8 @@ impl Steady {
         if let Some(records) = &mut self.records {
             values.clear();
             values.extend(self.prior.scores());
-            records.learn(latest.with(Features::new(&lesson.x, &lesson.tokens)), label, values);
+            let row = latest.with(Features::new(&lesson.x, &lesson.tokens));
+            records.learn(row, (Label::Class(class), weight), values);
         }
         self.prior.learn(class, weight);
     }
@@ -268,10 +264,8 @@ impl Steady {
     fn restore(&mut self) -> Result<()> {
         let outputs = self.prior.outputs();
         let is_whole = |lesson: &Lesson| {
-            lesson.class < self.prior.classes()
-                && lesson.weight > 0.0
-                && lesson.weight <= MOST_WEIGHT
-                && check_tokens(&lesson.tokens).is_ok()
+            (0.0..self.prior.classes() as f64).contains(&lesson.target)
+                && lesson.is_sound()
                 && self.read(&lesson.memo).is_some()
         };
         let is_sound = self.prior.is_sound()

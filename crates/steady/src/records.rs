@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use stream::{heap_bytes, packed};
 
-use crate::belief::{Forecast, Step, TINY};
+use crate::belief::{Forecast, Label, Step, TINY};
 use crate::link;
 use crate::relevance::Relevance;
 use crate::table::Table;
@@ -136,6 +136,14 @@ impl Records {
         }
     }
 
+    /// Each linear model's score for a number.
+    #[inline]
+    pub(crate) fn scores_of_number(&self, row: Row<'_>) -> [f64; 2] {
+        let mut scores = [0.0; 2];
+        self.add_scores(row, &mut scores, &mut |_, _| {});
+        scores
+    }
+
     /// It is compiled once for a single output, and once for any number.
     #[inline(always)]
     fn add_scores(
@@ -169,7 +177,7 @@ impl Records {
 
     /// Learns a row, whose scores start from the prior's.
     #[inline]
-    pub(crate) fn learn(&mut self, row: Row<'_>, label: (usize, f64), prior: &[f64]) {
+    pub(crate) fn learn(&mut self, row: Row<'_>, label: (Label, f64), prior: &[f64]) {
         let Self { table, relevance, scratch: Scratch { terms, .. }, .. } = self;
         table.begin_row();
         terms.clear();
@@ -193,7 +201,7 @@ impl Records {
     }
 
     #[inline(always)]
-    fn find_steps(&mut self, label: (usize, f64), prior: &[f64]) {
+    fn find_steps(&mut self, label: (Label, f64), prior: &[f64]) {
         let Scratch { terms, forecasts, steps, scores, .. } = &mut self.scratch;
         let outputs = prior.len();
         let [adaptive, cautious] = forecasts.each_mut().map(|forecasts| {
@@ -216,7 +224,8 @@ impl Records {
     }
 
     #[inline(always)]
-    fn take_steps(&mut self, (class, weight): (usize, f64), outputs: usize) {
+    fn take_steps(&mut self, (label, weight): (Label, f64), outputs: usize) {
+        let class = if let Label::Class(class) = label { Some(class) } else { None };
         let Self { table, relevance, words, scratch } = self;
         let Scratch { terms, steps, scores_by_kind, .. } = scratch;
         let [steps, cautious_steps] = steps.each_ref().map(|steps| &steps[..outputs]);
@@ -234,7 +243,7 @@ impl Records {
             numbers[0] = kept_count * numbers[0] + weight as f32;
             let cells = &mut numbers[1..].as_chunks_mut::<CELL>().0[..outputs];
             for (output, [count, beliefs @ ..]) in cells.iter_mut().enumerate() {
-                let is_its_class = link::first_class(outputs) + output == class;
+                let is_its_class = Some(link::first_class(outputs) + output) == class;
                 *count = kept_count * *count + if is_its_class { weight as f32 } else { TINY };
                 let beliefs = beliefs.as_chunks_mut().0;
                 steps[output].apply(&mut beliefs[0], value, forgetting(term.kind));
@@ -244,7 +253,7 @@ impl Records {
                     CAUTIOUS_FORGETTING,
                 );
             }
-            if is_word {
+            if is_word && let Some(class) = class {
                 words[class] += weight;
             }
         }

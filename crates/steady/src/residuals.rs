@@ -2,7 +2,7 @@
 
 use stream::{Result, check_state, heap_bytes};
 
-use crate::belief::{Belief, Forecast, MOST_WEIGHT, Step};
+use crate::belief::{Belief, Forecast, Label, MOST_WEIGHT, Step};
 use crate::link;
 use crate::table::Table;
 use crate::terms::{KINDS, Row, Term};
@@ -126,7 +126,7 @@ impl Residuals {
             }
         }
         write_scores(base, table.outputs(), scores);
-        Step::towards((class, weight.min(MOST_WEIGHT)), forecasts, scores, steps);
+        Step::towards((Label::Class(class), weight.min(MOST_WEIGHT)), forecasts, scores, steps);
         for &(place, value) in &*terms {
             for (step, belief) in steps.iter().zip(table.visit(place).as_chunks_mut().0) {
                 step.apply(belief, value, 0.0);

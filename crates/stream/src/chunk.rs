@@ -1,30 +1,31 @@
 //! The buffer of a model that learns a chunk of rows at a time.
 
-use crate::{Batch, ClassCounts, Result, check_class, check_state, check_values};
+use crate::{Batch, Classification, Prior, Result, Task, check_state, check_values};
 
 /// Growing chunks start from at least so many rows.
 const FEWEST_ROWS: usize = 6;
 
 crate::stored! {
     /// Collects rows into chunks of a fixed size, so that how the caller slices them does
-    /// not matter. It also counts the classes, by which the model answers until its first chunk.
+    /// not matter. It also sums up the labels, by which the model answers until its first chunk.
     #[derive(Clone, Debug)]
-    pub struct Chunker {
+    #[serde(bound = "")]
+    pub struct Chunker<T: Task = Classification> {
         size: usize,
-        rows: Batch,
-        counts: ClassCounts,
+        rows: Batch<T::Target>,
+        counts: T::Prior,
         /// The sizes of the short chunks that are still to come, the next one last.
         #[serde(default)]
         short_sizes: Vec<usize>,
     }
 }
 
-impl Chunker {
+impl<T: Task> Chunker<T> {
     /// An empty buffer, which takes [`Batch::bytes_for`] its size. A size of 0 counts as 1.
     pub fn new(width: usize, size: usize) -> Self {
         let size = size.max(1);
         let rows = Batch::with_capacity(width, size);
-        Self { size, rows, counts: ClassCounts::default(), short_sizes: Vec::new() }
+        Self { size, rows, counts: T::Prior::default(), short_sizes: Vec::new() }
     }
 
     /// The same, but the chunks start from a few rows and double after every `steps` of them, so that a
@@ -56,8 +57,8 @@ impl Chunker {
         self.current_size() - self.rows.len()
     }
 
-    /// The classes of all rows so far, in this chunk and before it.
-    pub fn counts(&self) -> &ClassCounts {
+    /// The labels of all rows so far, in this chunk and before it.
+    pub fn counts(&self) -> &T::Prior {
         &self.counts
     }
 
@@ -68,16 +69,16 @@ impl Chunker {
 
     /// Adds a checked row. If that fills the chunk, `learn` gets it and the buffer starts again.
     ///
-    /// Fails on a wrong width. If `learn` fails, the chunk is lost and its classes stay counted.
+    /// Fails on a wrong width. If `learn` fails, the chunk is lost and its labels stay counted.
     #[inline]
     pub fn push(
         &mut self,
         x: &[f64],
-        class: usize,
-        learn: impl FnOnce(&Batch) -> Result<()>,
+        target: T::Target,
+        learn: impl FnOnce(&Batch<T::Target>) -> Result<()>,
     ) -> Result<()> {
-        self.rows.push(x, class)?;
-        self.counts.add(class, 1.0);
+        self.rows.push(x, target)?;
+        self.counts.add_label(target, 1.0);
         if self.room() > 0 {
             return Ok(());
         }
@@ -89,14 +90,14 @@ impl Chunker {
 
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.rows.heap_bytes() + self.counts.heap_bytes() + size_of_val(&self.short_sizes[..])
+        self.rows.heap_bytes() + self.counts.bytes_on_heap() + size_of_val(&self.short_sizes[..])
     }
 
     fn restore(&mut self) -> Result<()> {
         self.rows
             .iter()
-            .try_for_each(|(x, class)| check_values(x, x.len()).and(check_class(class)))?;
-        let known = self.rows.labels().iter().all(|&class| class < self.counts.n_classes());
+            .try_for_each(|(x, target)| check_values(x, x.len()).and(T::check(target)))?;
+        let known = self.rows.labels().iter().all(|&target| self.counts.covers(target));
         let are_short = self.short_sizes.iter().all(|size| (1..=self.size).contains(size));
         let has_room = self.rows.len() < self.current_size();
         check_state(known && are_short && has_room, "a chunk of rows is impossible")?;
@@ -107,7 +108,7 @@ impl Chunker {
 #[test]
 fn growing_chunks_double_and_then_end_at_multiples_of_their_size() {
     let sizes = |size: usize, steps: usize| {
-        let mut chunker = Chunker::growing(1, size, steps);
+        let mut chunker: Chunker = Chunker::growing(1, size, steps);
         let mut sizes = Vec::new();
         for _ in 0..(steps + 1) * size {
             let note = |chunk: &Batch| {

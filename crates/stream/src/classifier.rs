@@ -41,6 +41,17 @@ impl<'a> LateLabel<'a> {
     pub fn new(memo: &'a [f64], age: u64) -> Self {
         Self { memo, age }
     }
+
+    /// For a wrapper that [signs](Prediction::sign_memo) its model's memos: the label with that model's
+    /// own, or with none if another version of it gave the answer.
+    #[inline]
+    #[must_use]
+    pub fn of_version(self, version: u32) -> Self {
+        match self.memo.split_last() {
+            Some((&signed, memo)) if signed == f64::from(version) => Self { memo, ..self },
+            _ => Self { memo: &[], ..self },
+        }
+    }
 }
 
 /// A classifier that learns one row at a time.

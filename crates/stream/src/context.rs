@@ -118,18 +118,32 @@ impl Context {
     /// Builds the model behind a wrapper that keeps `own_bytes` of the budget for itself. A refusal
     /// states what the two need together.
     pub fn build_inner<B: Build>(&self, settings: &B, own_bytes: usize) -> Result<B::Model> {
+        self.build_within(own_bytes, |inner| settings.build(inner))
+    }
+
+    /// The same for any part that `build` makes from a context.
+    pub fn build_within<P>(
+        &self,
+        own_bytes: usize,
+        build: impl FnOnce(&Self) -> Result<P>,
+    ) -> Result<P> {
         let inner = self.clone().with_budget(self.budget.saturating_sub(own_bytes));
-        settings.build(&inner).map_err(|error| error.beside(own_bytes, self.budget))
+        build(&inner).map_err(|error| error.beside(own_bytes, self.budget))
     }
 
     /// Fails unless the budget holds the model with this many classes. The error's `needed` is a
     /// budget that would do.
     pub fn check_room(&self, settings: &impl Build, classes: usize) -> Result<()> {
-        let (x, mut budget) = (vec![0.0; self.shape.width()], self.budget);
+        let x = vec![0.0; self.shape.width()];
+        self.check_room_by(|trial| settings.build(trial)?.check_row(&x, classes.saturating_sub(1)))
+    }
+
+    /// The same for whatever `attempt` makes from a context.
+    pub(crate) fn check_room_by(&self, attempt: impl Fn(&Self) -> Result<()>) -> Result<()> {
+        let mut budget = self.budget;
         // Each refusal states the need of one part, so a larger budget may meet with another.
         loop {
-            let model = settings.build(&self.clone().with_budget(budget));
-            budget = match model.and_then(|model| model.check_row(&x, classes.saturating_sub(1))) {
+            budget = match attempt(&self.clone().with_budget(budget)) {
                 Err(Error::OverBudget { needed, budget: share }) if budget < usize::MAX => {
                     budget.saturating_add(needed.saturating_sub(share).max(budget / 100).max(1))
                 }

@@ -1,63 +1,9 @@
 //! Learners of any kind of target, as the harness sees them.
 
-use std::fmt::Debug;
-
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
 use crate::{
-    Build, Classifier, Context, Error, Features, Gauge, LateLabel, Prediction, Predictions, Result,
-    Rows, TokenRows, check_weight,
+    Build, Classification, Classifier, Context, Error, Explanation, Features, Gauge, LateLabel,
+    Prediction, Predictions, Result, Rows, Schema, Task, TokenRows, check_weight,
 };
-
-/// What is predicted.
-pub trait Task: Copy + Debug + Default + Send + Sync + 'static {
-    /// A row's label.
-    type Target: Copy + Debug + Default + PartialEq + Send + Sync + Serialize + DeserializeOwned;
-
-    /// The label that an encoded row gives as this number.
-    fn target(number: f64) -> Self::Target;
-
-    /// Whether a stored label is possible, in a stream that has named so many classes.
-    fn is_target(_target: Self::Target, _classes: usize) -> bool {
-        true
-    }
-
-    /// The same for a stored answer.
-    fn is_answer(_answer: &[f64], _classes: usize) -> bool {
-        true
-    }
-
-    /// How far an answer was from the label. It only serves to tell which of two models is better.
-    fn loss(answer: &[f64], target: Self::Target) -> f64;
-}
-
-/// Predicting a class. An answer is a probability for each class, or empty for no opinion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Classification;
-
-impl Task for Classification {
-    type Target = usize;
-
-    #[inline]
-    fn target(number: f64) -> usize {
-        number as usize
-    }
-
-    fn is_target(class: usize, classes: usize) -> bool {
-        class < classes
-    }
-
-    fn is_answer(probabilities: &[f64], classes: usize) -> bool {
-        probabilities.len() <= classes
-    }
-
-    /// A squared error, so that one overconfident answer does not outweigh many good ones.
-    fn loss(answer: &[f64], class: usize) -> f64 {
-        let miss = 1.0 - answer.get(class).copied().unwrap_or(0.0);
-        miss * miss
-    }
-}
 
 /// A row to be learned.
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +53,7 @@ impl<'a, T: Task> Example<'a, T> {
     }
 }
 
-/// A model for some [`Task`]. Every [`Classifier`] is one, with the same promises and errors.
+/// A model for some [`Task`]. Every [`Classifier`] and [`Regressor`](crate::Regressor) is one, with the same promises and errors.
 pub trait Learner<T: Task> {
     /// Writes the answer for a row, and changes nothing.
     fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()>;
@@ -135,6 +81,11 @@ pub trait Learner<T: Task> {
     /// Figures about its structure.
     fn read_gauges(&self) -> Vec<Gauge> {
         Vec::new()
+    }
+
+    /// Its rules or weights in the names of `schema`, if it can be put that way.
+    fn describe(&self, _schema: &Schema) -> Option<Explanation> {
+        None
     }
 
     /// Whether tokens mean anything to it.
@@ -174,11 +125,8 @@ pub fn answer_then_teach_singly<T: Task>(
     targets: &[T::Target],
     out: &mut Predictions,
 ) -> Result<()> {
-    if rows.len() != targets.len() {
-        return Err(Error::LengthMismatch { rows: rows.len(), labels: targets.len() });
-    }
-    for (index, &target) in targets.iter().enumerate() {
-        let features = Features::new(rows.row(index), tokens.row(index));
+    for (index, (x, target)) in rows.with_labels(targets)?.enumerate() {
+        let features = Features::new(x, tokens.row(index));
         out.push_with(|answer| {
             model.answer(features, answer)?;
             model.teach(Example::new(features, target, None))
@@ -220,6 +168,10 @@ impl<C: Classifier + ?Sized> Learner<Classification> for C {
         self.gauges()
     }
 
+    fn describe(&self, schema: &Schema) -> Option<Explanation> {
+        self.explain(schema)
+    }
+
     fn takes_tokens(&self) -> bool {
         self.reads_tokens()
     }
@@ -252,8 +204,16 @@ pub trait BuildLearner {
     /// The learner that these settings describe.
     type Learner: Learner<Self::Task>;
 
-    /// Makes one that has learned nothing. Fails on a bad setting or too small a budget.
+    /// Makes one that has learned nothing. Fails on a bad setting or too small a budget. A refusal may
+    /// state the need of one part alone.
     fn build_learner(&self, context: &Context) -> Result<Self::Learner>;
+
+    /// Fails unless the budget holds the whole learner, once it has had this label. The error's `needed`
+    /// is a budget that would do.
+    fn check_room(&self, context: &Context, target: <Self::Task as Task>::Target) -> Result<()> {
+        let x = vec![0.0; context.shape().width()];
+        context.check_room_by(|trial| self.build_learner(trial)?.check_example(&x, target))
+    }
 }
 
 impl<B: Build> BuildLearner for B {
@@ -261,7 +221,6 @@ impl<B: Build> BuildLearner for B {
     type Learner = B::Model;
 
     fn build_learner(&self, context: &Context) -> Result<B::Model> {
-        // A refusal may state the need of one part alone, and `check_room` finds the whole.
-        self.build(context).map_err(|error| context.check_room(self, 0).err().unwrap_or(error))
+        self.build(context)
     }
 }

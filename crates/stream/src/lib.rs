@@ -36,7 +36,8 @@
 //! # Ok::<(), stream::Error>(())
 //! ```
 //!
-//! The feature `conformance` adds the checks that every classifier must pass.
+//! A [`Regressor`] is the same for a number, and is made by [`BuildRegressor`]. The feature `conformance`
+//! adds the checks that every classifier and regressor must pass.
 
 pub mod age;
 mod batch;
@@ -55,6 +56,7 @@ mod multi_source;
 pub mod packed;
 mod prediction;
 mod random;
+mod regressor;
 mod rows;
 mod schema;
 pub mod settings;
@@ -62,6 +64,7 @@ mod shape;
 mod source;
 mod stats;
 mod stored;
+mod task;
 mod tokens;
 mod transformer;
 
@@ -71,11 +74,12 @@ pub use classifier::{Classifier, Gauge, LateLabel, WeightedClassifier};
 pub use context::{Build, Context};
 pub use error::{Error, Result};
 pub use explanation::{Condition, Connective, Explanation, Influence, Predicate, Rule};
-pub use learner::{BuildLearner, Classification, Example, Learner, Task, answer_then_teach_singly};
+pub use learner::{BuildLearner, Example, Learner, answer_then_teach_singly};
 pub use memory::{check_budget, grow_exactly, heap_bytes, resize_within, widen_rows};
 pub use multi_source::{MultiSourceClassifier, learn_pooled, rows_in_turn};
 pub use prediction::{Prediction, Predictions, likeliest};
 pub use random::{Rng, draw_distinct, seeded_rng};
+pub use regressor::{BuildRegressor, Regressing, Regressor};
 pub use rows::{Row, Rows};
 pub use schema::{Feature, Schema};
 pub use settings::Settings;
@@ -88,6 +92,7 @@ pub use shape::{
 pub use source::{Limited, Source, Table, TableRows};
 pub use stats::{Centres, ClassCounts, Covariance, Extent, Joint, Moments};
 pub use stored::{check_parameters, check_state};
+pub use task::{Classification, Prior, Regression, Task, TaskKind};
 pub use tokens::{Features, Role, Token, TokenBatch, TokenRows, check_tokens};
 pub use transformer::{BuildTransformer, Transformer};
 /// The versions of the libraries whose types and traits appear in these interfaces.

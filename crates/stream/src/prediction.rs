@@ -14,6 +14,7 @@ pub fn likeliest(values: &[f64]) -> Option<usize> {
 #[derive(Clone, Debug, Default)]
 pub struct Prediction {
     probabilities: Vec<f64>,
+    steady: Option<f64>,
     memo: Vec<f64>,
     spare: Vec<Vec<f64>>,
     singles: Vec<f32>,
@@ -35,6 +36,55 @@ impl Prediction {
     #[inline]
     pub fn class(&self) -> Option<usize> {
         likeliest(&self.probabilities)
+    }
+
+    /// A regressor's answer; `None` means no opinion.
+    #[inline]
+    pub fn number(&self) -> Option<f64> {
+        self.probabilities.first().copied()
+    }
+
+    /// The low and the high end of the interval round that number, if the regressor gives one.
+    #[inline]
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        self.probabilities.get(1..)?.try_into().ok()
+    }
+
+    /// What a regressor would have answered if its newest label were [stale](crate::Features::STALE).
+    #[inline]
+    pub fn steady_number(&self) -> Option<f64> {
+        self.number().map(|number| self.steady.unwrap_or(number))
+    }
+
+    /// For regressors: starts an answer with an empty memo.
+    #[inline]
+    pub fn set_number(&mut self, number: Option<f64>) {
+        self.begin(0);
+        self.probabilities.extend(number);
+        self.steady = None;
+    }
+
+    /// For regressors that mind the age: adds the [steady number](Self::steady_number) to an answer.
+    #[inline]
+    pub fn set_steady_number(&mut self, number: f64) {
+        self.steady = Some(number);
+    }
+
+    /// For regressors: adds an interval to an answer, unless that is no opinion.
+    #[inline]
+    pub fn set_interval(&mut self, ends: [f64; 2]) {
+        if !self.probabilities.is_empty() {
+            self.probabilities.truncate(1);
+            self.probabilities.extend(ends);
+        }
+    }
+
+    /// For regressors: rewrites each number of an answer, as into another unit.
+    #[inline]
+    pub fn map_numbers(&mut self, map: impl Fn(f64) -> f64) {
+        for number in self.probabilities.iter_mut().chain(&mut self.steady) {
+            *number = map(*number);
+        }
     }
 
     /// What the model wants back with this row's label, in
@@ -89,6 +139,14 @@ impl Prediction {
     #[inline]
     pub fn memo_mut(&mut self) -> &mut Vec<f64> {
         &mut self.memo
+    }
+
+    /// For a wrapper that may replace its model: ends any memo in the version of the one that wrote it.
+    #[inline]
+    pub fn sign_memo(&mut self, version: u32) {
+        if !self.memo.is_empty() {
+            self.memo.push(version.into());
+        }
     }
 
     /// For models: lends `work` an empty vector that keeps its allocation between calls. Calls nest.

@@ -12,13 +12,21 @@ pub struct Row<'a> {
     pub x: &'a [f64],
     /// The class, if the row is labelled.
     pub class: Option<usize>,
+    /// The label, in a stream whose labels are numbers.
+    pub number: Option<f64>,
 }
 
 impl<'a> Row<'a> {
     /// A row with these features, and a class or none.
     #[inline]
     pub fn new(x: &'a [f64], class: Option<usize>) -> Self {
-        Self { x, class }
+        Self { x, class, number: None }
+    }
+
+    /// A row whose label is a number.
+    #[inline]
+    pub fn with_number(x: &'a [f64], number: f64) -> Self {
+        Self { x, class: None, number: Some(number) }
     }
 }
 
@@ -118,10 +126,10 @@ impl<'a> Rows<'a> {
 
     /// Each row with its label. Fails if there are more or fewer labels than rows.
     #[inline]
-    pub fn with_labels(
+    pub fn with_labels<L: Copy>(
         self,
-        labels: &'a [usize],
-    ) -> Result<impl ExactSizeIterator<Item = (&'a [f64], usize)> + Clone> {
+        labels: &'a [L],
+    ) -> Result<impl ExactSizeIterator<Item = (&'a [f64], L)> + Clone> {
         if labels.len() != self.len {
             return Err(Error::LengthMismatch { rows: self.len, labels: labels.len() });
         }

@@ -113,6 +113,6 @@ impl Source for TableRows<'_> {
         let batch = &self.table.batch;
         let Some(&class) = batch.labels().get(self.next) else { return Ok(None) };
         self.next += 1;
-        Ok(Some(Row { x: batch.rows().row(self.next - 1), class }))
+        Ok(Some(Row::new(batch.rows().row(self.next - 1), class)))
     }
 }

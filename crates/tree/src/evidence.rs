@@ -7,14 +7,14 @@ use stream::{Columns, Result, Rng, Shape, check_state, draw_distinct};
 
 /// The features that a leaf has drawn; none if it watches all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Subspace {
+pub(crate) struct Subspace {
     /// The numeric ones, and then the nominal ones.
     features: Vec<usize>,
     numeric: usize,
 }
 
 impl Subspace {
-    fn draw(shape: &Shape, share: f64, rng: &mut Rng) -> Self {
+    pub(crate) fn draw(shape: &Shape, share: f64, rng: &mut Rng) -> Self {
         let count = ((share * shape.width() as f64).round() as usize).max(2);
         if count >= shape.width() {
             return Self::default();
@@ -28,9 +28,20 @@ impl Subspace {
     }
 
     #[inline]
-    fn columns<'a>(&'a self, shape: &'a Shape) -> Columns<'a> {
+    pub(crate) fn columns<'a>(&'a self, shape: &'a Shape) -> Columns<'a> {
         let (numeric, nominal) = self.features.split_at(self.numeric);
         if self.features.is_empty() { shape.columns() } else { Columns { numeric, nominal } }
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&self.features[..])
+    }
+
+    pub(crate) fn check(&self, shape: &Shape) -> Result<()> {
+        let Self { features, numeric } = self;
+        let drawn =
+            *numeric <= features.len() && features.iter().all(|&feature| feature < shape.width());
+        check_state(drawn, "a leaf watches features that are not there")
     }
 }
 
@@ -69,14 +80,11 @@ impl Evidence {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.profiles.heap_bytes() + size_of_val(&self.subspace.features[..])
+        self.profiles.heap_bytes() + self.subspace.heap_bytes()
     }
 
     pub(crate) fn check(&self, shape: &Shape, classes: usize) -> Result<()> {
-        let Subspace { features, numeric } = &self.subspace;
-        let drawn =
-            *numeric <= features.len() && features.iter().all(|&feature| feature < shape.width());
-        check_state(drawn, "a leaf watches features that are not there")?;
+        self.subspace.check(shape)?;
         self.profiles.check(self.columns(shape))?;
         check_state(self.profiles.n_classes() <= classes, "a leaf has an unknown class")
     }

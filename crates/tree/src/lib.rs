@@ -1,9 +1,10 @@
 //! Decision trees that grow from a stream.
 //!
 //! A [`HoeffdingTree`] splits a leaf once enough rows show which split is best. An [`AdaptiveTree`]
-//! also watches the error at every node, and replaces subtrees that drift has made stale.
+//! also watches the error at every node, and replaces subtrees that drift has made stale. A
+//! [`RegressionTree`] predicts a number.
 //!
-//! Both take nominal features and missing values as they are. A split asks whether a number is at
+//! All take nominal features and missing values as they are. A split asks whether a number is at
 //! most a threshold, or whether a category is a given one. A row that lacks the value goes the way
 //! that most rows went when the split was made.
 //!
@@ -28,11 +29,13 @@ mod explain;
 mod hoeffding;
 mod leaf;
 mod nodes;
+mod regression;
 mod settings;
 mod split;
 
 pub use adaptive::{AdaptiveTree, AdaptiveTreeSettings};
 pub use hoeffding::HoeffdingTree;
+pub use regression::RegressionTree;
 pub use settings::{HoeffdingTreeSettings, LeafRule};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

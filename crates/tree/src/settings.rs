@@ -19,8 +19,8 @@ pub enum LeafRule {
 }
 
 stream::settings! {
-    /// Settings for a [`HoeffdingTree`](crate::HoeffdingTree), and for the growth of an
-    /// [`AdaptiveTree`](crate::AdaptiveTree).
+    /// Settings for a [`HoeffdingTree`](crate::HoeffdingTree) or a [`RegressionTree`](crate::RegressionTree),
+    /// and for the growth of an [`AdaptiveTree`](crate::AdaptiveTree).
     pub struct HoeffdingTreeSettings {
         /// Rows that a leaf learns between attempts to split.
         grace: u32 = 200, in 1..;

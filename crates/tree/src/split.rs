@@ -10,7 +10,7 @@ use crate::HoeffdingTreeSettings;
 use crate::evidence::Evidence;
 
 /// A side with less than this share of the rows is not worth a node.
-const LEAST_SHARE: f64 = 0.01;
+pub(crate) const LEAST_SHARE: f64 = 0.01;
 /// A gain this small is rounding error.
 const LEAST_GAIN: f64 = 1e-10;
 

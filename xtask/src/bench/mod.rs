@@ -16,6 +16,7 @@ mod neve;
 mod overview;
 mod peers;
 mod python;
+mod regressors;
 mod scaling;
 mod tables;
 mod targets;
@@ -36,7 +37,7 @@ use harness::Bench;
 use targets::verdict;
 use transcript::Transcript;
 
-/// What `all` runs. `peers` and `python` are left out, because they need Java and Python.
+/// What `all` runs. `peers`, `python` and `regressors` are left out, because they need Java and Python.
 const ALL: [&str; 12] = [
     "grf",
     "dsscn",
@@ -79,7 +80,7 @@ fn named_file(text: &str) -> Result<(String, PathBuf), String> {
 enum Suite {
     /// Every model on short streams, built-in and cached; the default
     Overview,
-    /// Every suite but peers and python, in one report; it goes on where it stopped
+    /// Every suite but peers, python and regressors, in one report; it goes on where it stopped
     All,
     Aomsda(aomsda::Aomsda),
     Auto(auto::Auto),
@@ -91,6 +92,7 @@ enum Suite {
     Neve(neve::Neve),
     Peers(peers::Peers),
     Python(python::Python),
+    Regressors(regressors::Regressors),
     Scaling(scaling::Scaling),
     Tables(tables::Tables),
     Thrfuzzy(thrfuzzy::Thrfuzzy),
@@ -127,6 +129,7 @@ impl Command {
             Suite::Neve(suite) => ("neve", suite.run(&bench)),
             Suite::Peers(suite) => ("peers", suite.run(&bench)),
             Suite::Python(suite) => ("python", suite.run(&bench)),
+            Suite::Regressors(suite) => ("regressors", suite.run(&bench)),
             Suite::Scaling(suite) => ("scaling", suite.run(&bench)),
             Suite::Tables(suite) => ("tables", suite.run(&bench)),
             Suite::Thrfuzzy(suite) => ("thrfuzzy", suite.run(&bench)),

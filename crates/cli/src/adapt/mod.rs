@@ -13,7 +13,7 @@ use driftlearn::eval::gaussian_split;
 use driftlearn::report::Block;
 use driftlearn::sources::{Layout, Reader, SideBySide, StreamBatches};
 use driftlearn::stream::{Batch, MultiSourceClassifier};
-use driftlearn::{ModelSpec, Session, Source};
+use driftlearn::{AnySession, ModelSpec, Session, Source};
 use indicatif::HumanCount;
 use serde_json::json;
 
@@ -84,6 +84,15 @@ impl Adapt {
         self.reports.check()?;
         let writer = self.checkpoint.as_deref().map(Writer::new).transpose()?;
         let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
+        let stored = match stored {
+            Some(AnySession::Numbers(_)) => {
+                bail!(Usage(
+                    "`adapt` is for classes, and the checkpoint's model predicts a number".into()
+                ))
+            }
+            Some(AnySession::Classes(session)) => Some(session),
+            None => None,
+        };
         let is_first = stored.is_none();
         let (mut progress, names) = match (self.data.as_deref().zip(self.split), &self.unlabelled) {
             (Some((data, sources)), _) => self.split_one_file(data, sources, stored)?,

@@ -1,5 +1,6 @@
 //! A finished comparison on several files, by the models' ranks on each.
 
+use driftlearn::eval::ScoredTask;
 use driftlearn::metrics::Friedman;
 use driftlearn::report::{Block, Table, views};
 use serde_json::{Value, json};
@@ -9,17 +10,17 @@ use super::{Verdict, stacked};
 
 const LEVEL: f64 = 0.05;
 
-pub struct League {
-    files: Vec<Ranking>,
+pub struct League<T: ScoredTask> {
+    files: Vec<Ranking<T>>,
     /// For each file, each model's rank, in the order given. Models that tie share their mean rank.
     ranks: Vec<Vec<f64>>,
     /// `None` for a single model.
     friedman: Option<Friedman>,
 }
 
-impl League {
-    pub fn of(files: Vec<Ranking>) -> Self {
-        let merits_on = |file: &Ranking| -> Vec<f64> {
+impl<T: ScoredTask> League<T> {
+    pub fn of(files: Vec<Ranking<T>>) -> Self {
+        let merits_on = |file: &Ranking<T>| -> Vec<f64> {
             let standings = file.as_given().into_iter();
             standings.map(|(_, standing)| standing.merit(file.standings.metric)).collect()
         };
@@ -59,12 +60,12 @@ impl League {
         Table::new(&header, models.into_iter().map(row).collect())
     }
 
-    fn each(&self, table: impl Fn(&Ranking) -> Table) -> Table {
+    fn each(&self, table: impl Fn(&Ranking<T>) -> Table) -> Table {
         stacked(&["file"], self.files.iter().map(|file| (vec![file.input.clone()], table(file))))
     }
 }
 
-impl Verdict for League {
+impl<T: ScoredTask> Verdict for League<T> {
     fn subject(&self) -> String {
         format!("{} file(s)", self.files.len())
     }
@@ -85,7 +86,7 @@ impl Verdict for League {
     }
 
     fn json(&self) -> Value {
-        let file = |file: &Ranking| {
+        let file = |file: &Ranking<T>| {
             let mut object = file.json();
             object["name"] = file.input.as_str().into();
             object

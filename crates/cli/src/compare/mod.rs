@@ -9,21 +9,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::eval::{Metric, Standings, Summary};
+use driftlearn::eval::{Metric, ScoredTask, Standings, Summary};
+use driftlearn::metrics::Measured;
 use driftlearn::report::{Block, Table};
-use driftlearn::session::Ending;
-use driftlearn::{ModelSpec, SpecError};
+use driftlearn::session::{Ending, Policy};
+use driftlearn::sources::ReadOptions;
+use driftlearn::stream::{Regressing, TaskKind};
+use driftlearn::{ModelSpec, SpecError, TaskSpec};
 
 use self::league::League;
 use self::ranking::Ranking;
 use crate::bad_rows::BadRows;
 use crate::exit::{Usage, tell, warn};
-use crate::input::{self, Reading, is_standard};
+use crate::input::{self, Opened, Reading, is_pipe, is_standard};
 use crate::reports::{self, Reports};
 use crate::scoring::Scoring;
+use crate::task::{Choice, Labels, Tasking};
 use crate::{outputs, summary};
 
 const SHORT_LIST: [&str; 6] = ["auto", "arf", "hat", "scale+knn", "scale+softmax", "gnb"];
+const SHORT_LIST_FOR_NUMBERS: [&str; 6] = ["auto", "boost", "arf", "ht", "scale+knn", "linear"];
+
 /// All of them are held in memory at once.
 const MOST_RUNS: usize = 1000;
 
@@ -45,11 +51,15 @@ pub struct Compare {
     /// ranked too
     #[arg(required = true)]
     data: Vec<PathBuf>,
-    /// A model; give it once for each. Values joined by `|` are a sweep
-    #[arg(long, value_name = "SPEC", value_parser = sweep, default_values = SHORT_LIST)]
+    /// A model; give it once for each. Values joined by `|` are a sweep [default: auto, arf, hat, scale+knn,
+    /// scale+softmax and gnb; for a number, auto, boost, arf, ht, scale+knn and linear]
+    #[arg(long, value_name = "SPEC", value_parser = sweep)]
     model: Vec<Sweep>,
+    #[command(flatten)]
+    tasking: Tasking,
     /// The score to rank and test by: accuracy, average_precision, auc, log_loss, kappa,
-    /// balanced_accuracy, g_mean or macro_f1 [default: average_precision for a rare class, or else accuracy]
+    /// balanced_accuracy, g_mean or macro_f1; for a number, mae, rmse or r2 [default: average_precision for a
+    /// rare class, mae for a number, or else accuracy]
     #[arg(long, value_name = "NAME")]
     metric: Option<Metric>,
     /// The first seed
@@ -82,10 +92,6 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(mut self) -> Result<()> {
-        let specs = Vec::from_iter(self.model.iter().flat_map(|sweep| sweep.0.clone()));
-        if specs.len().saturating_mul(self.seeds.get()) > MOST_RUNS {
-            bail!(Usage(format!("models times seeds may be at most {MOST_RUNS}")));
-        }
         let files = std::mem::take(&mut self.data);
         let outputs = Vec::from_iter(self.reports.paths().chain(self.table.as_deref()));
         outputs::check_paths(&outputs, &Vec::from_iter(files.iter().map(PathBuf::as_path)))?;
@@ -97,11 +103,96 @@ impl Compare {
         for path in files.iter().filter(|path| !path.exists()) {
             input::open(path)?;
         }
+        let mut pipe = None;
+        let choice = self.choose_task(&files[0], &mut pipe)?;
+        match choice.task() {
+            TaskKind::Classify => self.compare::<ModelSpec>(&files, (choice, pipe)),
+            TaskKind::Regress => self.compare::<Regressing<ModelSpec>>(&files, (choice, pipe)),
+        }
+    }
+
+    fn given_specs(&self) -> Vec<ModelSpec> {
+        self.model.iter().flat_map(|sweep| sweep.0.clone()).collect()
+    }
+
+    /// A pipe has to be opened to see its labels, and is then put into `pipe`.
+    fn choose_task(&self, path: &Path, pipe: &mut Option<Opened>) -> Result<Choice> {
+        let mut tasking = self.tasking;
+        if let Some(metric) = self.metric {
+            if tasking.task.is_some_and(|task| task != metric.task()) {
+                bail!(Usage(format!(
+                    "--metric {} is for {}",
+                    metric.key(),
+                    metric.task().object()
+                )));
+            }
+            tasking.task =
+                tasking.task.or(Some(metric.task()).filter(|&own| own == TaskKind::Regress));
+        }
+        let Policy { positive, flag, .. } = self.scoring.policy();
+        let seeks_classes = positive.is_some() || flag.is_some() || self.metric.is_some();
+        let choice = tasking.choose(&self.given_specs(), seeks_classes, || {
+            if !is_pipe(path) {
+                return Ok(Labels::of_file(path, &self.read_options(), None));
+            }
+            Ok(Labels::of_pipe(&pipe.insert(self.open(path)?).0, None))
+        })?;
+        if let Some(metric) = self.metric.filter(|metric| metric.task() != choice.task()) {
+            bail!(Usage(format!(
+                "--metric {} is for a class, and the labels are numbers",
+                metric.key()
+            )));
+        }
+        Ok(choice)
+    }
+
+    fn read_options(&self) -> ReadOptions {
+        let mut options = self.reading.options();
+        options.weight.clone_from(&self.scoring.weight);
+        options.skip_bad_rows = self.bad_rows.are_skipped();
+        options
+    }
+
+    fn open(&self, path: &Path) -> Result<Opened> {
+        input::open_until_signal(path, self.read_options(), None, false)
+    }
+
+    /// `first` is the task of the first file, and that file if it has been opened.
+    fn compare<B: TaskSpec>(
+        &mut self,
+        files: &[PathBuf],
+        first: (Choice, Option<Opened>),
+    ) -> Result<()> {
+        let task = first.0.task();
+        let mut specs = self.given_specs();
+        if specs.is_empty() {
+            let usual = if task == TaskKind::Regress { SHORT_LIST_FOR_NUMBERS } else { SHORT_LIST };
+            specs = usual.into_iter().map(str::parse).collect::<Result<_, _>>()?;
+        }
+        if specs.len().saturating_mul(self.seeds.get()) > MOST_RUNS {
+            bail!(Usage(format!("models times seeds may be at most {MOST_RUNS}")));
+        }
+        let mut chosen = vec![first];
+        for path in &files[1..] {
+            let mut pipe = None;
+            let choice = self.choose_task(path, &mut pipe)?;
+            if choice.task() != task {
+                bail!(Usage(format!(
+                    "the label of {} is {}, and that of {} is {}; compare them apart, or give --task",
+                    files[0].display(),
+                    task.object(),
+                    path.display(),
+                    choice.task().object()
+                )));
+            }
+            chosen.push((choice, pipe));
+        }
         let mut rankings = Vec::new();
         let no_bad_rows = self.bad_rows;
-        for path in &files {
+        for (path, (choice, pipe)) in files.iter().zip(chosen) {
             self.bad_rows = no_bad_rows;
-            let (ranking, ending) = self.rank_on(path, &specs)?;
+            let opened = pipe.map_or_else(|| self.open(path), Ok)?;
+            let (ranking, ending) = self.rank_on::<B>(opened, choice, &specs)?;
             rankings.push(ranking);
             if ending == Ending::Interrupted {
                 break;
@@ -113,20 +204,22 @@ impl Compare {
         }
     }
 
-    fn rank_on(&mut self, path: &Path, specs: &[ModelSpec]) -> Result<(Ranking, Ending)> {
-        let mut options = self.reading.options();
-        options.weight.clone_from(&self.scoring.weight);
-        options.skip_bad_rows = self.bad_rows.are_skipped();
-        let (mut input, bar) = input::open_until_signal(path, options, None, false)?;
-        let mut trials = self.start(specs, &input)?;
+    fn rank_on<B: TaskSpec>(
+        &mut self,
+        (mut input, bar): Opened,
+        choice: Choice,
+        specs: &[ModelSpec],
+    ) -> Result<(Ranking<B::Task>, Ending)> {
+        let mut trials = self.start::<B>(specs, choice, &input)?;
         let fed = self.feed(&mut trials, &mut input, &bar);
         bar.finish_and_clear();
         let skipped = self.bad_rows.conclude();
         let ending = fed?;
         trials[0].session.doubt_positive().iter().for_each(warn);
 
+        choice.remark_on(trials[0].session.layout());
         let seeds = self.seeds.get();
-        let summaries = |seeds: &[trials::Trial]| -> Vec<Summary> {
+        let summaries = |seeds: &[trials::Trial<B>]| -> Vec<Summary<B::Task>> {
             seeds.iter().map(|trial| trial.session.summary()).collect()
         };
         let runs = Vec::from_iter(trials.chunks(seeds).map(summaries));
@@ -145,8 +238,8 @@ impl Compare {
     }
 
     /// Fails on one that the rows leave undefined.
-    fn metric_for(&self, run: &Summary, input: &str) -> Result<Metric> {
-        let metric = self.metric.unwrap_or(Metric::suited_to(&run.scores));
+    fn metric_for(&self, run: &Summary<impl ScoredTask>, input: &str) -> Result<Metric> {
+        let metric = self.metric.unwrap_or(run.scores.usual_metric());
         if run.scored == 0 {
             tell("warning", summary::why_nothing_is_scored(run));
         } else if metric.needs_positive() && metric.of(&run.scores).is_none() {

@@ -1,37 +1,57 @@
 //! A finished comparison on one file, for people and for programs.
 
 use driftlearn::columns::Layout;
-use driftlearn::eval::{Standing, Standings, Summary};
+use driftlearn::eval::{ScoredTask, Standing, Standings, Summary};
 use driftlearn::report::{Block, Table, views};
+use driftlearn::stream::TaskKind;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
 use super::{Verdict, stacked};
 use crate::summary;
 
-/// The figures of a run that differ from seed to seed.
-const FIGURES: [&str; 11] = [
-    "accuracy",
-    "kappa",
-    "kappa_t",
-    "kappa_m",
-    "balanced_accuracy",
-    "g_mean",
-    "macro_f1",
-    "log_loss",
-    "calibration_error",
-    "model_seconds",
-    "memory_bytes",
-];
+/// The columns of the table of seeds, by their names in JSON, where a slash leads into an object. The
+/// others than the baselines differ from seed to seed.
+fn figures(task: TaskKind) -> &'static [&'static str] {
+    match task {
+        TaskKind::Classify => &[
+            "accuracy",
+            "kappa",
+            "kappa_t",
+            "kappa_m",
+            "balanced_accuracy",
+            "g_mean",
+            "macro_f1",
+            "log_loss",
+            "calibration_error",
+            "model_seconds",
+            "memory_bytes",
+            "baselines/no_change",
+            "baselines/majority",
+            "auc",
+            "average_precision",
+            "mean_probability",
+        ],
+        TaskKind::Regress => &[
+            "mae",
+            "rmse",
+            "r2",
+            "bias",
+            "coverage",
+            "interval_width",
+            "model_seconds",
+            "memory_bytes",
+            "baselines/last",
+            "baselines/mean",
+        ],
+    }
+}
 
-/// Those that concern the positive class.
-const FIGURES_OF_POSITIVE: [&str; 3] = ["auc", "average_precision", "mean_probability"];
-
-pub struct Ranking {
+pub struct Ranking<T: ScoredTask> {
     pub input: String,
     /// The winner's.
     pub rules: Vec<Block>,
-    pub standings: Standings,
+    pub standings: Standings<T>,
     /// In the order given.
     pub names: Vec<String>,
     /// How each read the columns.
@@ -40,19 +60,22 @@ pub struct Ranking {
     pub skipped: u64,
 }
 
-impl Ranking {
+impl<T: ScoredTask> Ranking<T> {
     /// Each model's place from 0, in the order given.
-    pub fn as_given(&self) -> Vec<(usize, &Standing)> {
+    pub fn as_given(&self) -> Vec<(usize, &Standing<T>)> {
         let mut places = Vec::from_iter(self.standings.places.iter().enumerate());
         places.sort_by_key(|(_, standing)| standing.model);
         places
     }
 
-    fn runs<'a>(&'a self, standing: &'a Standing) -> impl Iterator<Item = (u64, &'a Summary)> {
+    fn runs<'a>(
+        &'a self,
+        standing: &'a Standing<T>,
+    ) -> impl Iterator<Item = (u64, &'a Summary<T>)> {
         (0..).map(|offset| self.seed.wrapping_add(offset)).zip(&standing.runs)
     }
 
-    fn run_json(&self, standing: &Standing, run: &Summary) -> Value {
+    fn run_json(&self, standing: &Standing<T>, run: &Summary<T>) -> Value {
         summary::json(&self.names[standing.model], &self.layouts[standing.model], run)
     }
 
@@ -70,7 +93,7 @@ impl Ranking {
     }
 }
 
-impl Verdict for Ranking {
+impl<T: ScoredTask> Verdict for Ranking<T> {
     fn subject(&self) -> String {
         self.input.clone()
     }
@@ -82,12 +105,12 @@ impl Verdict for Ranking {
 
     /// A model's figures are the means over its seeds; its classes and gauges are the first seed's.
     fn json(&self) -> Value {
-        let result = |(place, standing): (usize, &Standing)| {
+        let result = |(place, standing): (usize, &Standing<T>)| {
             let runs = Vec::from_iter(
                 self.runs(standing).map(|(seed, run)| (seed, self.run_json(standing, run))),
             );
             let mut result = runs[0].1.clone();
-            let keys = || FIGURES.into_iter().chain(FIGURES_OF_POSITIVE);
+            let keys = || figures(T::KIND).iter().copied().filter(|key| !key.contains('/'));
             for key in keys().filter(|_| runs.len() > 1) {
                 let values = Vec::from_iter(runs.iter().filter_map(|run| run.1[key].as_f64()));
                 let mean = values.iter().sum::<f64>() / values.len() as f64;
@@ -113,36 +136,20 @@ impl Verdict for Ranking {
     }
 
     fn by_seed(&self) -> Table {
+        let keys = [&["rows", "scored"], figures(T::KIND)].concat();
         let mut rows = Vec::new();
         for (_, standing) in self.as_given() {
             for (seed, run) in self.runs(standing) {
                 let run = self.run_json(standing, run);
-                let baselines = ["no_change", "majority"].map(|key| &run["baselines"][key]);
-                let figures = [&run["rows"], &run["scored"]]
-                    .into_iter()
-                    .chain(FIGURES.map(|key| &run[key]))
-                    .chain(baselines)
-                    .chain(FIGURES_OF_POSITIVE.map(|key| &run[key]));
-                let cells = figures
-                    .map(|value| value.as_number().map_or(String::new(), ToString::to_string));
-                rows.push(
-                    [self.names[standing.model].clone(), seed.to_string()]
-                        .into_iter()
-                        .chain(cells)
-                        .collect(),
-                );
+                let number = |key: &&str| run.pointer(&format!("/{key}"))?.as_number().cloned();
+                let cells = keys.iter().map(|key| number(key).map(|value| value.to_string()));
+                let mut row = vec![self.names[standing.model].clone(), seed.to_string()];
+                row.extend(cells.map(Option::unwrap_or_default));
+                rows.push(row);
             }
         }
-        Table::new(
-            &[
-                &["model", "seed", "rows", "scored"],
-                &FIGURES[..],
-                &["no_change", "majority"],
-                &FIGURES_OF_POSITIVE,
-            ]
-            .concat(),
-            rows,
-        )
+        let names = keys.iter().map(|key| key.trim_start_matches("baselines/"));
+        Table::new(&Vec::from_iter(["model", "seed"].into_iter().chain(names)), rows)
     }
 
     fn curves(&self) -> Table {
@@ -159,7 +166,11 @@ impl Verdict for Ranking {
     fn blocks(&self) -> Vec<Block> {
         let winner = &self.standings.places[0];
         let mut details = [
-            summary::details(self.layouts[winner.model].schema(), &winner.runs[0]),
+            summary::details(
+                &self.names[winner.model],
+                self.layouts[winner.model].schema(),
+                &winner.runs[0],
+            ),
             self.rules.clone(),
         ]
         .concat();

@@ -3,21 +3,28 @@
 use std::collections::HashSet;
 
 use anyhow::{Context as _, Result};
-use driftlearn::eval::Protocol;
-use driftlearn::session::{self, Ending, Event, Intake, Next, Sink, next_records};
+use driftlearn::eval::{Protocol, ScoredTask};
+use driftlearn::session::{self, Ending, Event, Intake, Next, Session, Sink, next_records};
 use driftlearn::sources::{Input, Notice, ReadError};
+use driftlearn::stream::Learner;
 use driftlearn::workers::Workers;
-use driftlearn::{Classifier, Context, ModelSpec, Session};
+use driftlearn::{Context, ModelSpec, TaskSpec};
 use indicatif::ProgressBar;
 
 use super::Compare;
 use crate::exit::tell;
 use crate::scoring;
+use crate::task::Choice;
 
 impl Compare {
     /// Model after model, and seed after seed.
-    pub(super) fn start(&self, specs: &[ModelSpec], input: &Input<'_>) -> Result<Vec<Trial>> {
-        let layout = input.new_layout()?;
+    pub(super) fn start<B: TaskSpec>(
+        &self,
+        specs: &[ModelSpec],
+        choice: Choice,
+        input: &Input<'_>,
+    ) -> Result<Vec<Trial<B>>> {
+        let layout = choice.new_layout(input)?;
         let budget = self.max_memory.unwrap_or(Context::DEFAULT_BUDGET);
         let mut protocol = self.scoring.protocol(&Protocol::default());
         let mut sessions = Vec::new();
@@ -25,30 +32,34 @@ impl Compare {
             for offset in 0..self.seeds.get() as u64 {
                 let context = Context::numeric(0).with_budget(budget);
                 let context = context.with_seed(self.seed.wrapping_add(offset));
-                let session = Session::new(spec.clone(), &context, layout.clone(), &protocol);
+                let session =
+                    Session::new(B::of(spec.clone()), &context, layout.clone(), &protocol);
                 sessions.push(session.context(spec.to_string())?.named(spec.to_string()));
             }
         }
-        let wanted = sessions.iter().filter_map(|session| session.model().observed_block()).max();
+        let wanted = sessions.iter().filter_map(|session| session.model().preview_rows()).max();
         if let Some(rows) = wanted.filter(|_| protocol.batch.is_none()) {
             protocol.batch = wanted;
             let why = format!("one model looks at {rows} rows before it predicts them");
             tell("warning", &format!("{why}, so all are scored with --batch {rows}"));
         }
-        let trial = |mut session: Session| {
+        let trial = |mut session: Session<B>| {
             session.begin_input(&protocol)?;
             session.adopt(&self.scoring.policy())?;
             session.keep_chronicle();
-            let intake = session.open_input(input)?;
+            let mut intake = session.open_input(input)?;
+            if choice == Choice::Guess {
+                intake.binding.doubt_task();
+            }
             scoring::check(&session, &intake.binding)?;
             Ok(Trial { session, intake, heard: Heard::default(), result: Ok(()) })
         };
         sessions.into_iter().map(trial).collect()
     }
 
-    pub(super) fn feed(
+    pub(super) fn feed<B: TaskSpec>(
         &mut self,
-        trials: &mut [Trial],
+        trials: &mut [Trial<B>],
         input: &mut Input<'_>,
         bar: &ProgressBar,
     ) -> Result<Ending> {
@@ -85,9 +96,9 @@ impl Compare {
     }
 
     /// Tells once what all have heard. Fails if one has failed, or has skipped a row that others took.
-    fn pass_on(
+    fn pass_on<B: TaskSpec>(
         &mut self,
-        trials: &mut [Trial],
+        trials: &mut [Trial<B>],
         told: &mut HashSet<String>,
         bar: &ProgressBar,
     ) -> Result<()> {
@@ -116,8 +127,8 @@ impl Compare {
 }
 
 /// One model with one seed.
-pub(super) struct Trial {
-    pub(super) session: Session,
+pub(super) struct Trial<B: TaskSpec> {
+    pub(super) session: Session<B>,
     intake: Intake,
     heard: Heard,
     /// That of its last block of rows.
@@ -131,7 +142,7 @@ struct Heard {
     skipped: Vec<ReadError>,
 }
 
-impl Sink for Heard {
+impl<T: ScoredTask> Sink<T> for Heard {
     fn warn(&mut self, warning: Notice) {
         self.warnings.push(warning);
     }

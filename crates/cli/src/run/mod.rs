@@ -2,6 +2,7 @@
 
 mod predictions;
 mod reporting;
+mod task;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,20 +10,23 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use driftlearn::checkpoint::Writer;
-use driftlearn::columns::{Binding, listed};
+use driftlearn::columns::{Binding, Layout, listed};
 use driftlearn::eval::Protocol;
-use driftlearn::session::{self, Admission, Ending, Event, Start};
+use driftlearn::session::{self, Admission, Ending, Event, Session, Start};
 use driftlearn::sources::{Input, ReadOptions};
-use driftlearn::{Context, ModelSpec, Session};
+use driftlearn::stream::{Regressing, TaskKind};
+use driftlearn::{Context, ModelSpec, TaskSpec, with_session};
 use indicatif::ProgressBar;
 
+use self::task::settled;
 use crate::bad_rows::BadRows;
 use crate::checkpointing::{Checkpointing, cannot_change, check_model, check_target};
 use crate::exit::{Unfinished, Usage, is_closed_pipe, tell, warn};
-use crate::input::{self, Reading, is_pipe, is_standard};
+use crate::input::{self, Opened, Reading, is_pipe, is_standard};
 use crate::predictions::Formatting;
 use crate::reports::Reports;
 use crate::scoring::Scoring;
+use crate::task::{Choice, Tasking};
 use crate::undersample::{self, Undersample};
 use crate::{outputs, scoring};
 
@@ -30,6 +34,7 @@ use crate::{outputs, scoring};
 #[derive(Args)]
 #[command(after_help = "Examples:\n  driftlearn run sensors.csv --target fault --delay 100\n  \
     driftlearn run orders.csv --target fraud --time time --delay 2d --flag-top 1%\n  \
+                        driftlearn run sales.csv --target units --task regress --predictions out.csv\n  \
     driftlearn run today.csv --checkpoint model.ckpt --predictions out.csv")]
 pub struct Run {
     /// A CSV, ARFF or JSON Lines file, plain or gzip; `-` is standard input
@@ -37,6 +42,8 @@ pub struct Run {
     /// The model, such as `ht` or `grf:fields=5+pa`; `driftlearn models` lists them [default: auto]
     #[arg(long, value_name = "SPEC")]
     model: Option<ModelSpec>,
+    #[command(flatten)]
+    tasking: Tasking,
     /// The seed of the model's random choices [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -46,7 +53,7 @@ pub struct Run {
     /// The most threads that the model may use; results do not depend on it
     #[arg(long, value_name = "N", default_value = "1")]
     threads: NonZeroUsize,
-    /// Write each row's prediction and confidence; `-` is standard output
+    /// Write each row's prediction, with its confidence or its 90% interval; `-` is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
     #[command(flatten)]
@@ -80,7 +87,7 @@ pub struct Run {
 }
 
 /// A session, and an input at its first new row.
-type Opened = (Session, Input<'static>, ProgressBar, Admission);
+type Begun<B> = (Session<B>, Input<'static>, ProgressBar, Admission);
 
 impl Run {
     pub fn execute(mut self) -> Result<()> {
@@ -94,10 +101,30 @@ impl Run {
         self.check_outputs()?;
         let writer = self.checkpointing.checkpoint.as_deref().map(Writer::new).transpose()?;
         let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
-        let (mut session, mut input, bar, admission) = match stored {
-            Some(stored) => self.go_on(stored)?,
-            None => self.start_afresh()?,
-        };
+        let mut pipe = None;
+        let choice = self.choose_task(stored.as_ref(), &mut pipe)?;
+        match (stored, choice.task()) {
+            (None, TaskKind::Classify) => {
+                self.learn(self.start_afresh::<ModelSpec>(choice, pipe)?, choice, writer)
+            }
+            (None, TaskKind::Regress) => self.learn(
+                self.start_afresh::<Regressing<ModelSpec>>(choice, pipe)?,
+                choice,
+                writer,
+            ),
+            (Some(stored), _) => with_session!(settled(stored, choice)?, |session| {
+                self.learn(self.go_on(session, pipe)?, choice, writer)
+            }),
+        }
+    }
+
+    fn learn<B: TaskSpec>(
+        &mut self,
+        (mut session, mut input, bar, admission): Begun<B>,
+        choice: Choice,
+        writer: Option<Writer>,
+    ) -> Result<()> {
+        let had_classes = !session.schema().classes.is_empty();
         self.prepare(&mut session)?;
         if let Start::Learned(index) = admission.start {
             bar.finish_and_clear();
@@ -107,7 +134,10 @@ impl Run {
         let classes = self.rehearse(&session, input.options())?;
         let new_columns =
             listed(session.layout().unknown_fields(input.header(), &input.options().ignore));
-        let intake = session.open_input(&input)?;
+        let mut intake = session.open_input(&input)?;
+        if choice == Choice::Guess {
+            intake.binding.doubt_task();
+        }
         self.check_columns(&session, &intake.binding, &new_columns)?;
 
         let mut run = session::Run::default();
@@ -125,6 +155,9 @@ impl Run {
             flag.warn_unless_among(&session.schema().classes);
         }
         session.doubt_positive().iter().for_each(warn);
+        if !had_classes {
+            choice.remark_on(session.layout());
+        }
         let new_rows = session.rows_of_input() - rows_before;
         self.report(&session, input.name(), session.current_input(), new_rows)
     }
@@ -141,22 +174,34 @@ impl Run {
         self.reports.check()
     }
 
-    fn start_afresh(&self) -> Result<Opened> {
+    fn open(&self, known: Option<&Layout>) -> Result<Opened> {
         let has_checkpoint = self.checkpointing.checkpoint.is_some();
-        let (input, bar) =
-            input::open_until_signal(&self.data, self.read_options(), None, has_checkpoint)?;
-        let spec = self.model.clone().map_or_else(|| "auto".parse(), Ok)?;
+        input::open_until_signal(&self.data, self.read_options(), known, has_checkpoint)
+    }
+
+    fn spec(&self) -> Result<ModelSpec> {
+        Ok(self.model.clone().map_or_else(|| "auto".parse(), Ok)?)
+    }
+
+    fn start_afresh<B: TaskSpec>(&self, choice: Choice, pipe: Option<Opened>) -> Result<Begun<B>> {
+        let (input, bar) = pipe.map_or_else(|| self.open(None), Ok)?;
+        let spec = self.spec()?;
         let context = Context::numeric(0)
             .with_seed(self.seed.unwrap_or(1))
             .with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
         let name = spec.to_string();
-        let mut session = Session::new(spec, &context, input.new_layout()?, &self.protocol(None))?;
+        let mut session =
+            Session::new(B::of(spec), &context, choice.new_layout(&input)?, &self.protocol(None))?;
         session.adopt(&self.scoring.policy())?;
         Ok((session.named(name), input, bar, Admission::default()))
     }
 
-    fn go_on(&self, mut session: Session) -> Result<Opened> {
-        let protocol = self.protocol(Some(&session));
+    fn go_on<B: TaskSpec>(
+        &self,
+        mut session: Session<B>,
+        pipe: Option<Opened>,
+    ) -> Result<Begun<B>> {
+        let protocol = self.protocol(Some(session.protocol()));
         self.check_against(&session, &protocol)?;
         session.adopt(&self.scoring.policy())?;
         let (options, terms) = (self.read_options(), self.checkpointing.terms());
@@ -165,7 +210,7 @@ impl Run {
         let finding = (!terms.resume && !is_pipe(&self.data))
             .then(|| input::read_beforehand(&self.data, &options, layout, examine));
         // Its warnings come first, because they may explain a refusal.
-        let (mut input, bar) = input::open_until_signal(&self.data, options, layout, true)?;
+        let (mut input, bar) = pipe.map_or_else(|| self.open(layout), Ok)?;
         let finding = finding.transpose()?;
         bar.suspend(|| self.review_last_input(&mut session, input.options()));
         let admission = session.admit(&mut input, finding, terms, &protocol)?;
@@ -174,7 +219,7 @@ impl Run {
     }
 
     /// The last input's file may still be there, and show that its last row was only half written.
-    fn review_last_input(&self, session: &mut Session, options: &ReadOptions) {
+    fn review_last_input<B: TaskSpec>(&self, session: &mut Session<B>, options: &ReadOptions) {
         let last = session.current_input().filter(|last| last.has_waiting_row());
         let Some(path) = last.map(|last| PathBuf::from(last.name())) else { return };
         if path != self.data
@@ -189,10 +234,10 @@ impl Run {
         }
     }
 
-    fn feed(
+    fn feed<B: TaskSpec>(
         &mut self,
         run: session::Run,
-        session: &mut Session,
+        session: &mut Session<B>,
         input: &mut Input<'_>,
         bar: &ProgressBar,
     ) -> Result<()> {
@@ -220,8 +265,8 @@ impl Run {
         Ok(())
     }
 
-    fn protocol(&self, stored: Option<&Session>) -> Protocol {
-        let usual = stored.map_or_else(Protocol::default, |stored| stored.protocol().clone());
+    fn protocol(&self, stored: Option<&Protocol>) -> Protocol {
+        let usual = stored.cloned().unwrap_or_default();
         self.scoring
             .protocol(&usual)
             .max_pending(self.checkpointing.max_pending.unwrap_or(usual.max_pending))
@@ -238,7 +283,7 @@ impl Run {
         options
     }
 
-    fn check_against(&self, stored: &Session, protocol: &Protocol) -> Result<()> {
+    fn check_against<B: TaskSpec>(&self, stored: &Session<B>, protocol: &Protocol) -> Result<()> {
         let path = self.checkpointing.checkpoint.clone().unwrap_or_default();
         check_model(&path, stored, self.model.as_ref(), self.seed)?;
         if self.max_memory.is_some_and(|bytes| bytes != stored.budget()) {
@@ -251,7 +296,11 @@ impl Run {
     }
 
     /// Reads a file once beforehand, if a flag needs its classes or its size before the first row.
-    fn rehearse(&self, session: &Session, options: &ReadOptions) -> Result<Option<Vec<String>>> {
+    fn rehearse<B: TaskSpec>(
+        &self,
+        session: &Session<B>,
+        options: &ReadOptions,
+    ) -> Result<Option<Vec<String>>> {
         let is_needed = self.probabilities || self.max_memory.is_some();
         if !is_needed || is_standard(&self.data) || is_pipe(&self.data) {
             return Ok(None);
@@ -261,10 +310,17 @@ impl Run {
         Ok(Some(session.rehearse(Input::open(&self.data, options, known)?, may_grow)?))
     }
 
-    fn prepare(&self, session: &mut Session) -> Result<()> {
+    fn prepare<B: TaskSpec>(&self, session: &mut Session<B>) -> Result<()> {
         session.set_threads(self.threads.get());
         if self.reports.are_wanted() {
             session.keep_chronicle();
+        }
+        if session.task() == TaskKind::Regress && (self.probabilities || self.undersample.is_some())
+        {
+            bail!(Usage("--probabilities and --undersample are for classes, and the model predicts a number".into()));
+        }
+        if self.explain && session.task() == TaskKind::Regress {
+            bail!(Usage("--explain is for classes, and the model predicts a number".into()));
         }
         if self.explain && session.explain().is_none() {
             bail!(Usage(format!(
@@ -275,7 +331,12 @@ impl Run {
         Ok(())
     }
 
-    fn check_columns(&self, session: &Session, binding: &Binding, new_columns: &str) -> Result<()> {
+    fn check_columns<B: TaskSpec>(
+        &self,
+        session: &Session<B>,
+        binding: &Binding,
+        new_columns: &str,
+    ) -> Result<()> {
         scoring::check(session, binding)?;
         if binding.has_label() {
             return Ok(());
@@ -292,7 +353,10 @@ impl Run {
             }
             false => tell("warning", &format!("{lacks}, so nothing is learned")),
             // Until the first label has come, the name may be mistyped.
-            true if session.schema().classes.is_empty() => {
+            true if session.schema().classes.is_empty()
+                && session.late_labels().matched == 0
+                && session.summary().scored == 0 =>
+            {
                 tell("warning", &format!("{lacks}, so its rows wait for their labels"))
             }
             true => {}

@@ -1,9 +1,9 @@
 //! Opening a run's predictions, afresh or where the last run left them.
 
 use anyhow::Result;
-use driftlearn::Session;
+use driftlearn::TaskSpec;
 use driftlearn::columns::listed;
-use driftlearn::session::{self, Intake, PredictionFormat, PredictionsWriter, Start};
+use driftlearn::session::{self, Intake, PredictionFormat, PredictionsWriter, Session, Start};
 
 use super::Run;
 use crate::exit::tell;
@@ -11,9 +11,9 @@ use crate::input::is_standard;
 use crate::outputs;
 
 impl Run {
-    pub(super) fn predictions(
+    pub(super) fn predictions<B: TaskSpec>(
         &self,
-        session: &Session,
+        session: &Session<B>,
         intake: &Intake,
         classes: Option<Vec<String>>,
         start: Start,

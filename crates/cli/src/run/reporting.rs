@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use driftlearn::Session;
-use driftlearn::session::LearnedInput;
+use driftlearn::TaskSpec;
+use driftlearn::session::{LearnedInput, Session};
 use serde_json::json;
 
 use super::Run;
@@ -14,7 +14,12 @@ use crate::{learned_inputs, summary};
 
 impl Run {
     /// Its predictions are not made again, because the model has now seen their labels.
-    pub(super) fn report_repeat(&self, session: &Session, index: usize, name: &str) -> Result<()> {
+    pub(super) fn report_repeat<B: TaskSpec>(
+        &self,
+        session: &Session<B>,
+        index: usize,
+        name: &str,
+    ) -> Result<()> {
         let learned = &session.inputs()[index];
         if !self.checkpointing.resume {
             let time =
@@ -36,11 +41,11 @@ impl Run {
         self.report(session, name, Some(learned), 0)
     }
 
-    pub(super) fn report(
+    pub(super) fn report<B: TaskSpec>(
         &self,
-        session: &Session,
+        session: &Session<B>,
         name: &str,
-        learned: Option<&LearnedInput>,
+        learned: Option<&LearnedInput<B::Task>>,
         new_rows: u64,
     ) -> Result<()> {
         let result = &session.summary();

@@ -14,6 +14,7 @@ mod histories;
 mod labels;
 mod live;
 mod manual;
+mod numbers;
 mod predictions;
 mod rare;
 mod raw;

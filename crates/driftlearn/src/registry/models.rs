@@ -1,6 +1,8 @@
 //! The table of models. One entry here gives a model to the command line, the conformance checks and
 //! the benchmarks. An entry's name is part of the stored format.
 
+use std::convert::identity;
+
 use aomsda::AomsdaSettings;
 use autoencoder::AutoencoderSettings;
 use baseline::{MajoritySettings, NoChangeSettings};
@@ -19,7 +21,6 @@ use neve::NeveSettings;
 use prep::{DenseSettings, MinMaxSettings, ResetSettings, ScaleSettings, Stage, StageSettings};
 use qiea::Mixed;
 use scn::EscnSettings;
-use stream::Build;
 use thrfuzzy::ThrFuzzySettings;
 use tree::{AdaptiveTreeSettings, HoeffdingTreeSettings};
 
@@ -78,11 +79,11 @@ models! {
         HrFuzzy(thrfuzzy::ThrFuzzy) = "hrfuzzy", "its forerunner, which is `thrfuzzy:preset=hrfuzzy`",
             |rules: ThrFuzzySettings, detector: RoughSet, method: Candidates| rules.with_parts(detector, method.cluster);
         Arf(Bagged) = "arf", "Adaptive Random Forest",
-            |bagging: BaggingSettings, parts: BaggingParts| parts.wire(bagging, context.seed())?;
+            |bagging: BaggingSettings, parts: BaggingParts| parts.wire(bagging, identity, context.seed())?;
         Srp(Bagged) = "srp", "Streaming Random Patches: each member sees some of the features",
-            |bagging: BaggingSettings, parts: BaggingParts| parts.wire(bagging, context.seed())?;
+            |bagging: BaggingSettings, parts: BaggingParts| parts.wire(bagging, identity, context.seed())?;
         LevBag(Bagged) = "levbag", "leveraging bagging",
-            |bagging: BaggingSettings, parts: BaggingParts| parts.wire(bagging, context.seed())?;
+            |bagging: BaggingSettings, parts: BaggingParts| parts.wire(bagging, identity, context.seed())?;
         SamKnn(Densely<knn::SamKnn>) = "sam-knn", "nearest neighbours with a short-term and a long-term memory",
             |settings: SamKnnSettings| densely(settings);
         Dwm(ensemble::Dwm<ModelSpec>) = "dwm", "Dynamic Weighted Majority",
@@ -94,18 +95,17 @@ models! {
         Rcd(ensemble::Rcd<ModelSpec, AnyDetector>) = "rcd", "a learner for each concept, taken up again when it recurs",
             |settings: RcdSettings, members: Base, alarm: Alarm| settings.with_parts(members.base, alarm.detector.build(context.seed())?);
         Boost(boost::Boost) = "boost", "gradient-boosted trees on the latest rows",
-            |settings: BoostSettings| settings;
+            |settings: BoostSettings, _aim: Aim| settings;
         Auto(blend::Auto<Model>) = "auto", "boosted trees and linear models, corrected by short memories as far as the labels are fresh",
-            |settings: AutoSettings, extra: Guest| settings.with_experts(Vec::from_iter(extra.expert));
+            |settings: AutoSettings, extra: Guest, _aim: Aim| settings.with_experts(Vec::from_iter(extra.expert));
     }
     stages {
         Grf(Stage<grf::Grf, Model>) = "grf", "Gaussian receptive fields in place of each number",
-            |_preset: Preset, settings: GrfSettings, ranges: FixedRanges|
-                StageSettings::new(settings, rest).calibrate(ranges.calibrate).late(ranges.late);
+            |_preset: Preset, settings: GrfSettings, ranges: FixedRanges| ranges.stage(settings, rest);
         Scale(Stage<prep::Scale, Model>) = "scale", "mean 0 and deviation 1 for each number",
-            |settings: ScaleSettings, ranges: LiveRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate).late(true);
+            |settings: ScaleSettings, ranges: LiveRanges| ranges.stage(settings, rest);
         MinMax(Stage<prep::MinMax, Model>) = "minmax", "each number's range mapped onto 0 to 1",
-            |settings: MinMaxSettings, ranges: LiveRanges| StageSettings::new(settings, rest).calibrate(ranges.calibrate).late(true);
+            |settings: MinMaxSettings, ranges: LiveRanges| ranges.stage(settings, rest);
         Dense(Stage<prep::Dense, Model>) = "dense", "gaps filled and categories encoded; learners that need it have it built in",
             |settings: DenseSettings| StageSettings::new(settings, rest);
         Reset(prep::Reset<ModelSpec, AnyDetector>) = "reset", "restarts what follows when its error rises",
@@ -118,6 +118,6 @@ type Bagged = ensemble::Bagging<ModelSpec, AnyDetector>;
 /// A learner that needs complete, numeric rows, behind the stage that makes them.
 type Densely<C> = Stage<prep::Dense, C>;
 
-fn densely<B: Build>(learner: B) -> StageSettings<DenseSettings, B> {
+pub(super) fn densely<B>(learner: B) -> StageSettings<DenseSettings, B> {
     StageSettings::new(DenseSettings::default(), learner)
 }

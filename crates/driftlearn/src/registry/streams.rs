@@ -21,6 +21,8 @@ macro_rules! streams {
 
 streams! {
     "orders", "a raw table of orders with times, ids and notes, of which 2% are fraud", OrdersSettings => Orders::new;
+    "demand", "a number: hourly demand, which follows the clock and the weather, and grows", DemandSettings => Demand::new;
+    "friedman", "a number: a curved function of five of ten features", FriedmanSettings => Friedman::new;
     "sea", "a threshold on the sum of two of three features", SeaSettings => Sea::new;
     "hyperplane", "the side of a plane, which may turn", HyperplaneSettings => Hyperplane::new;
     "agrawal", "ten rules about loan applicants", AgrawalSettings => Agrawal::new;

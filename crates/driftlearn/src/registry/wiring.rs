@@ -2,11 +2,14 @@
 
 use std::str::FromStr;
 
+use boost::NumberLoss;
 use drift::AdwinSettings;
 use dsscn::DsscnSettings;
 use ensemble::{BaggingBlueprint, BaggingSettings};
 use fuzzy::Clustering;
+use prep::StageSettings;
 use qiea::Mixed;
+use stream::BuildTransformer;
 
 use super::{AnyDetector, DetectorSpec, ModelSpec};
 
@@ -31,10 +34,29 @@ stream::settings! {
     paper Self::default().late(false);
 }
 
+impl FixedRanges {
+    pub(super) fn stage<S: BuildTransformer, B>(self, first: S, rest: B) -> StageSettings<S, B> {
+        StageSettings::new(first, rest).calibrate(self.calibrate).late(self.late)
+    }
+}
+
 stream::settings! {
     pub(super) struct LiveRanges {
         /// First rows that fix the scale and are then learned in order; 0 adapts for ever.
         calibrate: usize = 0;
+    }
+}
+
+impl LiveRanges {
+    pub(super) fn stage<S: BuildTransformer, B>(self, first: S, rest: B) -> StageSettings<S, B> {
+        StageSettings::new(first, rest).calibrate(self.calibrate).late(true)
+    }
+}
+
+stream::settings! {
+    pub(super) struct Aim {
+        /// For a number: `absolute` predicts the median, and `squared` the mean.
+        loss: NumberLoss = NumberLoss::Absolute;
     }
 }
 
@@ -141,13 +163,15 @@ stream::settings! {
 }
 
 impl BaggingParts {
-    pub(super) fn wire(
+    /// `member` makes the members' spec into one for their task.
+    pub(super) fn wire<B>(
         self,
         settings: BaggingSettings,
+        member: impl FnOnce(ModelSpec) -> B,
         seed: u64,
-    ) -> stream::Result<BaggingBlueprint<ModelSpec, AnyDetector>> {
+    ) -> stream::Result<BaggingBlueprint<B, AnyDetector>> {
         let warning = self.warning.map(|warning| warning.build(seed)).transpose()?;
-        Ok(settings.with_parts(self.base, self.detector.build(seed)?, warning))
+        Ok(settings.with_parts(member(self.base), self.detector.build(seed)?, warning))
     }
 }
 

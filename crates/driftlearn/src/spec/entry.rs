@@ -50,6 +50,50 @@ macro_rules! entry {
 }
 pub(crate) use entry;
 
+/// A part whose keys have been checked.
+#[derive(Clone)]
+pub(crate) struct Checked {
+    pub(crate) as_given: Part,
+    pub(crate) in_full: Part,
+}
+
+impl Checked {
+    /// `keys` is that of the part's entry.
+    pub(crate) fn new(
+        part: Part,
+        keys: fn(&Part) -> Result<Vec<Key>, SpecError>,
+    ) -> Result<Self, SpecError> {
+        let keys = keys(&part)?;
+        let names: Vec<&str> = keys.iter().map(|key| key.name).collect();
+        if let Some((unknown, _)) = part.keys.iter().find(|(key, _)| !names.contains(&key.as_str()))
+        {
+            let valid = if names.is_empty() {
+                "it has no keys".into()
+            } else {
+                format!("its keys are {}", names.join(", "))
+            };
+            return Err(SpecError(format!("`{}` has no key `{unknown}`; {valid}", part.name)));
+        }
+        let in_full = Part {
+            name: part.name.clone(),
+            keys: keys.into_iter().map(|key| (key.name.into(), key.value)).collect(),
+        };
+        // It is stored in full, and the defaults may nest deeper than what was given.
+        super::parse(&in_full.to_string())?;
+        Ok(Self { as_given: part, in_full })
+    }
+}
+
+/// `noun` says what the names are of.
+pub(crate) fn unknown_name(
+    part: &Part,
+    names: impl Iterator<Item = &'static str>,
+    noun: &str,
+) -> SpecError {
+    let names = Vec::from_iter(names).join(", ");
+    SpecError(format!("there is no {noun} `{}`; choose from {names}", part.name))
+}
+
 /// A checked part, with its entry.
 pub(crate) struct Resolved<Input: 'static, T: 'static> {
     pub(crate) entry: &'static Entry<Input, T>,
@@ -69,40 +113,7 @@ impl<Input, T> Clone for Resolved<Input, T> {
     }
 }
 
-/// Finds a part's entry and checks its keys. `noun` says what the entries are.
-pub(crate) fn resolve<Input, T>(
-    part: Part,
-    entries: impl Iterator<Item = &'static Entry<Input, T>> + Clone,
-    noun: &str,
-) -> Result<Resolved<Input, T>, SpecError> {
-    let Some(entry) = entries.clone().find(|entry| entry.name == part.name) else {
-        let names: Vec<&str> = entries.map(|entry| entry.name).collect();
-        return Err(SpecError(format!(
-            "there is no {noun} `{}`; choose from {}",
-            part.name,
-            names.join(", ")
-        )));
-    };
-    let keys = (entry.keys)(&part)?;
-    let names: Vec<&str> = keys.iter().map(|key| key.name).collect();
-    if let Some((unknown, _)) = part.keys.iter().find(|(key, _)| !names.contains(&key.as_str())) {
-        let valid = if names.is_empty() {
-            "it has no keys".into()
-        } else {
-            format!("its keys are {}", names.join(", "))
-        };
-        return Err(SpecError(format!("`{}` has no key `{unknown}`; {valid}", part.name)));
-    }
-    let in_full = Part {
-        name: part.name.clone(),
-        keys: keys.into_iter().map(|key| (key.name.into(), key.value)).collect(),
-    };
-    // It is stored in full, and the defaults may nest deeper than what was given.
-    super::parse(&in_full.to_string())?;
-    Ok(Resolved { entry, as_given: part, in_full })
-}
-
-/// The same for a spec that must be a single part.
+/// Finds the entry of a spec that must be a single part, and checks its keys. `noun` says what the entries are.
 pub(crate) fn resolve_one<Input, T>(
     text: &str,
     entries: &'static [Entry<Input, T>],
@@ -111,5 +122,9 @@ pub(crate) fn resolve_one<Input, T>(
     let [part] = super::parse(text)?
         .try_into()
         .map_err(|_| SpecError(format!("a {noun} cannot be joined to another by `+`")))?;
-    resolve(part, entries.iter(), noun)
+    let Some(entry) = entries.iter().find(|entry| entry.name == part.name) else {
+        return Err(unknown_name(&part, entries.iter().map(|entry| entry.name), noun));
+    };
+    let Checked { as_given, in_full } = Checked::new(part, entry.keys)?;
+    Ok(Resolved { entry, as_given, in_full })
 }

@@ -6,7 +6,7 @@ mod sweep;
 mod syntax;
 
 pub use entry::Description;
-pub(crate) use entry::{Entry, Resolved, entry, resolve, resolve_one};
+pub(crate) use entry::{Checked, Entry, Resolved, entry, resolve_one, unknown_name};
 pub use keys::Key;
 pub(crate) use keys::{describe, settings};
 pub(crate) use sweep::expand;

@@ -5,10 +5,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ciborium::Value;
 use driftlearn::stream::{Rng, seeded_rng};
-use driftlearn::{Classifier, Session, checkpoint};
+use driftlearn::{AnySession, checkpoint, with_session};
 use rand::RngExt;
 
-use crate::stored::{every_kind, fixtures, go_on};
+use crate::stored::{OF_NUMBER, every_kind, fixtures, go_on};
+
+fn open(name: &str, bytes: &[u8]) -> Result<AnySession, checkpoint::Error> {
+    match name.starts_with(OF_NUMBER) {
+        true => checkpoint::from_bytes(bytes).map(AnySession::Numbers),
+        false => checkpoint::from_bytes(bytes).map(AnySession::Classes),
+    }
+}
 
 /// The lines must name the same classes, with about the same confidence.
 fn assert_near(found: &[String], expected: &[String], tolerance: f64) {
@@ -27,8 +34,8 @@ fn every_fixture_goes_on_to_its_recorded_predictions() {
         let record = std::fs::read(folder.join("predictions.json")).unwrap();
         let recorded: BTreeMap<String, Vec<String>> = serde_json::from_slice(&record).unwrap();
         for (name, expected) in &recorded {
-            let session: Session = checkpoint::load(folder.join(format!("{name}.ckpt"))).unwrap();
-            let found = go_on(session).unwrap();
+            let session = open(name, &std::fs::read(folder.join(format!("{name}.ckpt"))).unwrap());
+            let found = with_session!(session.unwrap(), |session| go_on(session)).unwrap();
             match (version, name.split('-').next()) {
                 // It has gained a steady answer.
                 (1, Some("auto")) => assert_near(&found, expected, 0.2),
@@ -104,16 +111,13 @@ fn a_damaged_state_is_refused_or_harmless() {
             let mut state = sound.clone();
             let change = damage(&mut state, &mut seeded_rng(round));
             let tried = catch_unwind(AssertUnwindSafe(|| {
-                let Ok(session) =
-                    checkpoint::from_bytes::<Session>(&checkpoint::to_bytes(&state).unwrap())
-                else {
+                let Ok(session) = open(&name, &checkpoint::to_bytes(&state).unwrap()) else {
                     return refused += 1;
                 };
-                let _ = (
-                    session.summary(),
-                    session.model().explain(session.schema()).map(|rules| rules.to_string()),
-                    go_on(session),
-                );
+                with_session!(session, |session| {
+                    let rules = session.explain().map(|rules| rules.to_string());
+                    let _ = (session.summary(), rules, go_on(session));
+                });
             }));
             panics.extend(tried.is_err().then(|| format!("{name}: {change}")));
         }

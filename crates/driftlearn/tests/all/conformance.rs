@@ -1,6 +1,6 @@
 //! The conformance checks, on every registered model.
 
-use driftlearn::stream::conformance::Conformance;
+use driftlearn::stream::conformance::{Conformance, RegressorConformance};
 use driftlearn::{Build, Context, DetectorSpec, ModelSpec};
 
 /// No registered model buffers more rows than this before it learns.
@@ -41,5 +41,23 @@ fn every_stage_and_detector_conforms_before_a_learner() {
     let chain = "scale:calibrate=30+grf:calibrate=0+reset+hat".to_owned();
     let specs = stages.chain(detectors).chain([chain]);
     let failures = specs.filter_map(|spec| check(&spec, |checks| checks.smaller(40_000, 200)));
+    assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_regressor_conforms_alone_and_behind_each_stage() {
+    let small = |name: &str| match name {
+        "ht" => "ht:grace=50,delta=0.01".to_owned(),
+        "arf" | "srp" | "levbag" => format!("{name}:trees=3,patch=1"),
+        _ => name.to_owned(),
+    };
+    let learners = ModelSpec::regressors().into_iter().map(|learner| small(learner.name));
+    let others =
+        ["auto:loss=squared", "boost:loss=squared", "grf+linear", "scale+minmax+dense+knn"];
+    let failures = learners.chain(others.map(String::from)).filter_map(|spec| {
+        let checks = RegressorConformance::new(spec.parse::<ModelSpec>().unwrap());
+        let checks = if matches!(&*spec, "mean" | "last") { checks.baseline() } else { checks };
+        checks.run().err().map(|failure| format!("{spec}: {failure}"))
+    });
     assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
 }

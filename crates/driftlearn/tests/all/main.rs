@@ -3,6 +3,7 @@
 mod checkpoints;
 mod comparisons;
 mod conformance;
+mod numbers;
 mod scikit_learn;
 mod specs;
 mod stored;

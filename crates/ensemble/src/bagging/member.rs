@@ -4,13 +4,14 @@ use drift::{Detector, Signal};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 use stream::{
-    Build, ClassCounts, Classifier, Error, Moments, Prediction, Result, Rng, Shape,
-    WeightedClassifier, check_state, draw_distinct, heap_bytes,
+    BuildLearner, Error, Example, Learner, Moments, Prediction, Result, Rng, Shape, Task,
+    check_state, draw_distinct, heap_bytes,
 };
 
 use super::poisson::Poisson;
+use super::voting::{Voter, Voting};
 use super::{BaggingSettings, Replace};
-use crate::nursery::{Nursery, check_members, heap_of};
+use crate::nursery::{Nursery, heap_of};
 
 const MOST_REPEATS: f64 = 1000.0;
 
@@ -25,14 +26,14 @@ pub(super) struct Recipe<B, D> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Learner<M> {
+struct Patched<M> {
     model: M,
     /// The features that it sees; none if all.
     patch: Vec<usize>,
 }
 
-impl<M> Learner<M> {
-    fn new<B: Build<Model = M>, D>(
+impl<M> Patched<M> {
+    fn new<B: BuildLearner<Learner = M>, D>(
         Recipe { settings, nursery, .. }: &Recipe<B, D>,
         rng: &mut Rng,
     ) -> Result<Self> {
@@ -59,22 +60,24 @@ fn view<'a>(patch: &[usize], x: &'a [f64], scratch: &'a mut Vec<f64>) -> &'a [f6
 
 /// A model that takes no weights learns the row as many times as it was drawn.
 #[inline]
-fn repeat_if_refused(
-    learned: Result<()>,
-    model: &mut impl Classifier,
-    (x, class): (&[f64], usize),
-    draws: f64,
+fn teach_drawn<T: Task>(
+    model: &mut impl Voter<T>,
+    x: &[f64],
+    (target, draws): (T::Target, f64),
+    answer: Option<&mut Prediction>,
 ) -> Result<()> {
+    let learned = model.take_row(x, (target, draws), answer);
     if !matches!(learned, Err(Error::Unweighted)) {
         return learned;
     }
-    (0..draws.min(MOST_REPEATS).round() as usize).try_for_each(|_| model.learn_one(x, class))
+    let repeats = draws.min(MOST_REPEATS).round() as usize;
+    (0..repeats).try_for_each(|_| model.teach(Example::new(x.into(), target, None)))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Member<M, D> {
-    current: Learner<M>,
-    successor: Option<Learner<M>>,
+    current: Patched<M>,
+    successor: Option<Patched<M>>,
     detector: D,
     warning: Option<D>,
     hits: Moments,
@@ -88,32 +91,42 @@ pub(super) struct Member<M, D> {
     answer: Prediction,
 }
 
-impl<M: Classifier, D: Detector> Member<M, D> {
-    pub(super) fn check(&self, shape: &Shape, counts: &ClassCounts) -> Result<()> {
-        let sound = self
-            .learners()
-            .flat_map(|learner| &learner.patch)
-            .all(|&feature| feature < shape.width());
-        check_state(
-            sound && (0.0..=1.0).contains(&self.hits.mean()),
-            "a member does not fit the features",
-        )?;
-        check_members(self.learners().map(|learner| &learner.model), counts)
+impl<M, D: Detector> Member<M, D> {
+    /// Refuses a loaded one that does not fit the features, or knows more than so many classes.
+    pub(super) fn check<T: Task>(&self, shape: &Shape, classes: usize) -> Result<()>
+    where
+        M: Learner<T>,
+    {
+        let mut features = self.learners().flat_map(|learner| &learner.patch);
+        let fits = features.all(|&feature| feature < shape.width());
+        let is_sound = fits && (0.0..=1.0).contains(&self.hits.mean());
+        check_state(is_sound, "a member does not fit the features")?;
+        let (blank, mut answer) = (vec![0.0; shape.width()], Prediction::new());
+        self.learners().try_for_each(|Patched { model, patch }| {
+            model.answer(view(patch, &blank, &mut Vec::new()).into(), &mut answer)?;
+            check_state(
+                T::is_answer(answer.probabilities(), classes),
+                "a member has an unknown class",
+            )
+        })
     }
 
-    pub(super) fn takes_weights(&self) -> bool {
-        self.current.model.takes_weights()
+    pub(super) fn model(&self) -> &M {
+        &self.current.model
     }
 
-    fn learners(&self) -> impl Iterator<Item = &Learner<M>> {
+    fn learners(&self) -> impl Iterator<Item = &Patched<M>> {
         [&self.current].into_iter().chain(&self.successor)
     }
 }
 
-impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
-    pub(super) fn new<B: Build<Model = M>>(recipe: &Recipe<B, D>, mut rng: Rng) -> Result<Self> {
+impl<M, D: Detector + Clone> Member<M, D> {
+    pub(super) fn new<B: BuildLearner<Learner = M>>(
+        recipe: &Recipe<B, D>,
+        mut rng: Rng,
+    ) -> Result<Self> {
         Ok(Self {
-            current: Learner::new(recipe, &mut rng)?,
+            current: Patched::new(recipe, &mut rng)?,
             successor: None,
             detector: recipe.detector.clone(),
             warning: recipe.warning.clone(),
@@ -132,18 +145,19 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
     }
 
     #[inline]
-    pub(super) fn vote(
+    pub(super) fn vote<T: Voting>(
         &self,
         settings: &BaggingSettings,
         x: &[f64],
         votes: &mut [f64],
         out: &mut Prediction,
-    ) -> Result<()> {
-        out.with_scratch(|row, out| {
-            self.current.model.predict_into(view(&self.current.patch, x, row), out)
-        })?;
-        let trust = self.trust(settings);
-        votes.iter_mut().zip(out.probabilities()).for_each(|(vote, share)| *vote += trust * share);
+    ) -> Result<()>
+    where
+        M: Learner<T>,
+    {
+        let Patched { model, patch } = &self.current;
+        out.with_scratch(|row, out| model.answer(view(patch, x, row).into(), out))?;
+        T::cast(out, self.trust(settings), votes);
         Ok(())
     }
 
@@ -154,48 +168,51 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
         votes.iter_mut().zip(own).for_each(|(vote, own)| *vote += own);
     }
 
-    pub(super) fn teach<'a, B: Build<Model = M>>(
+    pub(super) fn teach<'a, T: Voting, B: BuildLearner<Learner = M>>(
         &mut self,
         recipe: &Recipe<B, D>,
-        rows: impl ExactSizeIterator<Item = (&'a [f64], usize)>,
+        rows: impl ExactSizeIterator<Item = (&'a [f64], T::Target)>,
         weight: f64,
-        classes: usize,
-    ) -> Result<()> {
+        labels: &T::Prior,
+    ) -> Result<()>
+    where
+        M: Voter<T>,
+    {
         let memory = recipe.settings.memory.map_or(f64::INFINITY, f64::from);
+        let places = T::places(labels);
         self.votes.clear();
-        self.votes.reserve_exact(rows.len() * classes);
-        self.votes.resize(rows.len() * classes, 0.0);
-        for (row, (x, class)) in rows.enumerate() {
+        self.votes.reserve_exact(rows.len() * places);
+        self.votes.resize(rows.len() * places, 0.0);
+        for (row, (x, target)) in rows.enumerate() {
             let weight = (weight * recipe.repeats.draw(&mut self.rng)).min(stream::MAX_MAGNITUDE);
             self.answer.with_scratch(|scratch, answer| {
-                if let Some(Learner { model, patch }) = &mut self.successor {
-                    let x = view(patch, x, scratch);
-                    let learned = model.learn_weighted(x, class, weight);
-                    repeat_if_refused(learned, model, (x, class), weight)?;
+                if let Some(Patched { model, patch }) = &mut self.successor {
+                    teach_drawn(model, view(patch, x, scratch), (target, weight), None)?;
                 }
-                let Learner { model, patch } = &mut self.current;
-                let x = view(patch, x, scratch);
-                let learned = model.test_then_train_weighted(x, class, weight, answer);
-                repeat_if_refused(learned, model, (x, class), weight)
+                let Patched { model, patch } = &mut self.current;
+                teach_drawn(model, view(patch, x, scratch), (target, weight), Some(answer))
             })?;
             let trust = self.trust(&recipe.settings);
-            let votes = self.votes[row * classes..].iter_mut().zip(self.answer.probabilities());
-            votes.for_each(|(vote, share)| *vote = trust * share);
-            if let Some(guess) = self.answer.class() {
-                self.hits.add_within(f64::from(guess == class), memory);
-                self.watch(recipe, f64::from(guess != class))?;
+            T::cast(&self.answer, trust, &mut self.votes[row * places..][..places]);
+            if let Some(error) = T::error(&self.answer, target, labels) {
+                self.hits.add_within(1.0 - error, memory);
+                self.watch(recipe, error)?;
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn watch<B: Build<Model = M>>(&mut self, recipe: &Recipe<B, D>, error: f64) -> Result<()> {
+    fn watch<B: BuildLearner<Learner = M>>(
+        &mut self,
+        recipe: &Recipe<B, D>,
+        error: f64,
+    ) -> Result<()> {
         if let Some(warning) = &mut self.warning
             && warning.update(error)? == Signal::RISE
         {
             warning.reset();
-            self.successor = Some(Learner::new(recipe, &mut self.rng)?);
+            self.successor = Some(Patched::new(recipe, &mut self.rng)?);
         }
         match (self.detector.update(error)?, recipe.settings.replace) {
             (Signal::RISE, Replace::Alarmed) => self.renew(recipe)?,
@@ -206,9 +223,12 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
     }
 
     #[cold]
-    pub(super) fn renew<B: Build<Model = M>>(&mut self, recipe: &Recipe<B, D>) -> Result<()> {
+    pub(super) fn renew<B: BuildLearner<Learner = M>>(
+        &mut self,
+        recipe: &Recipe<B, D>,
+    ) -> Result<()> {
         self.current =
-            self.successor.take().map_or_else(|| Learner::new(recipe, &mut self.rng), Ok)?;
+            self.successor.take().map_or_else(|| Patched::new(recipe, &mut self.rng), Ok)?;
         [&mut self.detector].into_iter().chain(&mut self.warning).for_each(Detector::reset);
         (self.hits, self.renewals) = (Moments::of(0.5), self.renewals.saturating_add(1));
         Ok(())
@@ -230,16 +250,10 @@ impl<M: WeightedClassifier, D: Detector + Clone> Member<M, D> {
         self.renewals as f64
     }
 
-    pub(super) fn nodes(&self) -> f64 {
-        self.current
-            .model
-            .gauges()
-            .iter()
-            .find(|gauge| gauge.name == "nodes")
-            .map_or(0.0, |gauge| gauge.value)
-    }
-
-    pub(super) fn heap_bytes(&self) -> usize {
+    pub(super) fn heap_bytes<T: Task>(&self) -> usize
+    where
+        M: Learner<T>,
+    {
         let learners =
             self.learners().map(|learner| heap_of(&learner.model) + heap_bytes(&learner.patch));
         let detectors = [&self.detector]

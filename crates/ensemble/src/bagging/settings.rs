@@ -2,7 +2,6 @@
 
 use drift::{Adwin, Detector};
 use serde::{Deserialize, Serialize};
-use stream::Build;
 use stream::settings::FRACTION;
 
 /// Which member an alarm replaces.
@@ -56,7 +55,7 @@ impl BaggingSettings {
 
     /// Adds the members' settings and a fresh detector of their errors. When the more sensitive
     /// `warning` sees a rise, a successor starts to learn in the background.
-    pub fn with_parts<B: Build, D: Detector>(
+    pub fn with_parts<B, D: Detector>(
         self,
         base: B,
         detector: D,

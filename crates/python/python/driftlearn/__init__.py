@@ -1,12 +1,14 @@
-"""Classifiers that keep learning while the data changes."""
+"""Classifiers and regressors that keep learning while the data changes."""
 
 from ._catalogue import catalogue, generate
-from ._classifier import Classifier, Explanation, load
+from ._classifier import Classifier, Explanation
 from ._core import VERSION as __version__
 from ._detectors import Detector, detect
 from ._estimator import NotFittedError
-from ._evaluation import Evaluation, adapt, evaluate
+from ._evaluation import Evaluation, RegressorEvaluation, adapt, evaluate
 from ._fields import ReceptiveFields
+from ._loading import load
+from ._regressor import Forecast, Regressor
 from ._warnings import DataWarning
 
 __all__ = [
@@ -15,8 +17,11 @@ __all__ = [
     "Detector",
     "Evaluation",
     "Explanation",
+    "Forecast",
     "NotFittedError",
     "ReceptiveFields",
+    "Regressor",
+    "RegressorEvaluation",
     "__version__",
     "adapt",
     "catalogue",
@@ -33,7 +38,10 @@ for _kind in (
     Detector,
     Evaluation,
     Explanation,
+    Forecast,
     NotFittedError,
     ReceptiveFields,
+    Regressor,
+    RegressorEvaluation,
 ):
     _kind.__module__ = __name__

@@ -40,7 +40,7 @@ def _share(name: str, value: Any, least: float) -> float | None:
 
 def aims(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are given, checked, in the form that the compiled half takes."""
-    positive, threshold, flag_top, weight, assume, after = (arguments[name] for name in NAMES)
+    positive, threshold, flag_top, weight, assume, after = map(arguments.get, NAMES)
     if threshold is not None and flag_top is not None:
         raise ValueError("give threshold or flag_top, and not both")
     if (assume is None) != (after is None):

@@ -10,16 +10,16 @@ from . import _checks, _core
 
 
 def catalogue() -> dict[str, dict[str, Any]]:
-    """The `learners`, `stages`, `detectors` and `streams`, each with its keys and defaults."""
+    """The `learners`, `regressors`, `stages`, `detectors` and `streams`, each with its keys."""
     return dict(json.loads(_core.catalogue()))
 
 
-def generate(
-    spec: str, rows: int, *, seed: int = 1
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+def generate(spec: str, rows: int, *, seed: int = 1) -> tuple[NDArray[np.float64], NDArray[Any]]:
     """`X` and `y` from a synthetic stream, such as `"sea:to=(sea:threshold=12),at=5000"`.
 
     Classes and categories are given by their numbers.
     """
-    values = _core.generate(_checks.spec(spec), _checks.whole("rows", rows), _checks.seed(seed))
-    return np.ascontiguousarray(values[:, :-1]), values[:, -1].astype(np.int64)
+    rows = _checks.whole("rows", rows)
+    values, are_classes = _core.generate(_checks.spec(spec), rows, _checks.seed(seed))
+    labels = values[:, -1].astype(np.int64 if are_classes else np.float64)
+    return np.ascontiguousarray(values[:, :-1]), labels

@@ -29,9 +29,10 @@ class Engine:
             self.labels = Labels(names, self.labels.given | given)
 
     def aim(self, arguments: Mapping[str, Any]) -> None:
-        """Follows those of a classifier's arguments that say what to find, flag, weigh and assume."""
+        """Follows those of a model's arguments that say what to find, flag, weigh and assume."""
         draft = self.draft()
-        draft.code(arguments["assume"])
+        if self.model.task() == "classify":
+            draft.code(arguments["assume"])
         self.model.aim(json.dumps(aims(arguments)))
         self.adopt(draft)
         self.weight = json.loads(self.model.aims())["weight"]

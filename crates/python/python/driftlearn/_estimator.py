@@ -37,7 +37,7 @@ class Estimator:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        """Changes arguments. A `Classifier` keeps its model until the next `fit`; others forget.
+        """Changes arguments. A model keeps what it has learned until the next `fit`; others forget.
 
         Its `threads`, `strict`, `dates` and `decimal` count at once, as do more names in `ignore`
         and new values of `positive`, `threshold`, `flag_top`, `weight`, `assume` and `after`.

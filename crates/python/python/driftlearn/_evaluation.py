@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from . import _aims, _checks, _core
 from ._cells import column_name
 from ._classifier import Classifier
 from ._labels import Labels
+from ._regressor import Forecast, Regressor
 from ._tables import grid, weights
 
 _SCORES = (
@@ -51,8 +52,37 @@ class Evaluation:
     probabilities: NDArray[np.float64] | None = field(repr=False)
 
 
-def evaluate(
-    model: Classifier,
+@dataclass(frozen=True, eq=False)
+class RegressorEvaluation:
+    """How a regressor did. A score is None where it is undefined."""
+
+    rows: int
+    scored: int
+    #: Rows that were not scored, because they came before any target.
+    unanswered: int
+    mae: float | None
+    rmse: float | None
+    r2: float | None
+    #: The share of the targets that lay in their intervals.
+    coverage: float | None
+    #: The MAE of the `last` and the `mean` guess, which use the targets alone.
+    baselines: dict[str, float | None]
+    #: Every score, as `driftlearn run --json` gives them.
+    details: dict[str, Any] = field(repr=False)
+    #: Each row's number as predicted before it was learned; NaN for no opinion.
+    predictions: NDArray[np.float64] = field(repr=False)
+    #: The low and the high end of each row's 90% interval, as two columns.
+    intervals: NDArray[np.float64] = field(repr=False)
+    #: Whether the model had an opinion on each row.
+    answered: NDArray[np.bool_] = field(repr=False)
+
+
+@overload
+def evaluate(model: Classifier, X: Any, y: Any, **options: Any) -> Evaluation: ...
+@overload
+def evaluate(model: Regressor, X: Any, y: Any, **options: Any) -> RegressorEvaluation: ...
+def evaluate(  # type: ignore[misc]
+    model: Classifier | Regressor,
     X: Any,
     y: Any,
     *,
@@ -67,7 +97,7 @@ def evaluate(
     assume: Any = None,
     after: _aims.Span | None = None,
     probabilities: bool = False,
-) -> Evaluation:
+) -> Evaluation | RegressorEvaluation:
     """Predicts, scores and learns each row in turn. A row without a label is only predicted.
 
     The model goes on from what it knew, and the scores are for these rows. After Ctrl-C it has
@@ -84,9 +114,15 @@ def evaluate(
         positive, threshold, flag_top, assume, after: Set the model's arguments of these names.
         probabilities: Whether to keep each row's probabilities.
     """
+    if not isinstance(model, Classifier | Regressor):
+        kinds = "a driftlearn.Classifier or Regressor"
+        raise TypeError(f"model must be {kinds}, got {_checks.shown(model)}")
+    seeks_class = probabilities or any(aim is not None for aim in (positive, threshold, flag_top))
+    if isinstance(model, Regressor) and seeks_class:
+        raise ValueError("positive, threshold, flag_top and probabilities are for a Classifier")
     protocol: dict[str, Any] = {
         "warmup": _checks.whole("warmup", warmup),
-        "max_pending": int(_checked(model).max_pending),
+        "max_pending": int(model.max_pending),
     }
     if holdout is not None:
         if not isinstance(holdout, tuple | list) or len(holdout) != 2:
@@ -113,8 +149,12 @@ def evaluate(
     table.weights = row_weights
     new = list(draft.new)
     kept = len(engine.labels.all) + len(new) if probabilities else 0
+    if isinstance(model, Regressor):
+        kept = len(Forecast._fields)
     with model._teaching(engine, draft):
         outcome = _core.evaluate(engine.model, table, new, json.dumps(scoring), kept)
+    if isinstance(model, Regressor):
+        return _regressor_evaluation(*outcome[:3])
     return _evaluation(engine.labels, *outcome, probabilities)
 
 
@@ -188,4 +228,19 @@ def _evaluation(
         predictions=(labels.array() if labels.all else np.array([None]))[codes.clip(0)],
         answered=codes >= 0,
         probabilities=shares[:, labels.order()] if keep else None,
+    )
+
+
+def _regressor_evaluation(
+    scores: str, opinions: NDArray[np.int64], answers: NDArray[np.float64]
+) -> RegressorEvaluation:
+    details = json.loads(scores)
+    answers[opinions < 0] = np.nan
+    names = ("rows", "scored", "unanswered", "mae", "rmse", "r2", "coverage", "baselines")
+    return RegressorEvaluation(
+        **{name: details[name] for name in names},
+        details=details,
+        predictions=answers[:, 0].copy(),
+        intervals=answers[:, 1:].copy(),
+        answered=opinions >= 0,
     )

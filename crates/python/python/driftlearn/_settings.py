@@ -1,4 +1,4 @@
-"""A classifier's arguments, in the form that the compiled half takes."""
+"""A model's arguments, in the form that the compiled half takes."""
 
 import json
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ def usage(arguments: Mapping[str, Any]) -> str:
     return json.dumps(usage)
 
 
-def settings(arguments: Mapping[str, Any], first: Any, label_name: Any) -> str:
+def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: Any) -> str:
     """What a new model is made from. `first` is its first row, or the `Grid` of its first rows."""
     features = [column_name(key) for key in _checks.names("features", arguments["features"])]
     if len(set(features)) < len(features):
@@ -52,6 +52,7 @@ def settings(arguments: Mapping[str, Any], first: Any, label_name: Any) -> str:
             **chosen,
             "time": next(iter(chosen["time"]), None),
             "spec": arguments["spec"],
+            "task": task,
             "seed": int(arguments["seed"]),
             "budget": budget(arguments["max_memory"]),
             "max_pending": int(arguments["max_pending"]),

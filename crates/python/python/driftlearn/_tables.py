@@ -30,6 +30,8 @@ class Table:
     objects: list[list[Any] | None]
     #: Each row's class, or -1 for none.
     classes: NDArray[np.int64] | None = None
+    #: Or its number, which is NaN for none.
+    targets: NDArray[np.float64] | None = None
     #: Each row's weight, where that comes apart from the columns.
     weights: NDArray[np.float64] | None = None
     #: What stands for it in messages.

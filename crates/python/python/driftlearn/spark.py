@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from pyspark.sql import Column, DataFrame
@@ -11,12 +11,27 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
 
-from . import _checks
-from ._classifier import Classifier, Dates, Decimal, load
+from . import _checks, _core
+from ._classifier import Classifier
+from ._learner import Dates, Decimal
+from ._loading import load
+from ._regressor import Regressor
 
 __all__ = ["predict_per_key"]
 
-_ANSWER = ["prediction", "confidence", "probabilities", "late_label", "error"]
+#: The output's own columns for each task, with their types.
+_OUTCOME = {"late_label": "boolean", "error": "string"}
+_ANSWERS = {
+    "classify": {
+        "prediction": "string",
+        "confidence": "double",
+        "probabilities": "map<string, double>",
+        **_OUTCOME,
+    },
+    "regress": {"prediction": "double", "low": "double", "high": "double", **_OUTCOME},
+}
+#: So many different whole numbers are sure to span more than classes can.
+_TELLING_VALUES = 1002
 _LOST = {
     "unknown": "no row with this id waits for a label",
     "repeated": "this id has had its label",
@@ -35,6 +50,7 @@ def predict_per_key(
     target: str,
     features: Sequence[str],
     spec: str = "auto",
+    task: Literal["classify", "regress"] | None = None,
     id: str | None = None,
     nominal: Sequence[str] = (),
     text: Sequence[str] = (),
@@ -58,6 +74,8 @@ def predict_per_key(
         order: The column by which a key's rows are sorted within a micro-batch.
         target: The label. A row in which it is null is only predicted.
         features: Columns of numbers, booleans, texts, dates or timestamps. Null is missing.
+        task: Whether the label is a class or a number. In a batch it is found from the values, as
+            the command finds it. A stream's labels cannot be seen beforehand, and are classes.
         id: Holds a row without a label until a later row with its key and id brings one.
         strict: Gives a row with a cell that cannot be read an `error`. Otherwise the cell is
             missing, with a warning in the executor's log.
@@ -67,9 +85,10 @@ def predict_per_key(
 
     Returns:
         A row for each of `rows`, with its key, order, id and target, and `prediction`,
-        `confidence`, `probabilities`, `late_label` and `error`. The first three are null while
-        the model has no opinion. A `late_label` row brought the label of a held row, and
-        repeats its answer. A row with an `error` was neither predicted nor learned.
+        `confidence`, `probabilities`, `late_label` and `error`. For a number, `low` and `high`
+        take the place of the second and third. The first three are null while the model has no
+        opinion. A `late_label` row brought the label of a held row, and repeats its answer. A
+        row with an `error` was neither predicted nor learned.
     """
     keys = [key] if isinstance(key, str) else _checks.names("key", key)
     features = _checks.ordered_names("features", features)
@@ -80,8 +99,6 @@ def predict_per_key(
         raise ValueError("key and features must each name a column")
     if target in [*features, *kept[:-1]]:
         raise ValueError(f"the target {target!r} cannot also be a feature, key, order or id")
-    if clash := [name for name in kept if name.lower() in _ANSWER]:
-        raise ValueError(f"the output has its own column {clash[0]!r}; rename yours")
     for argument, names in {
         "nominal": nominal,
         "text": text,
@@ -93,7 +110,14 @@ def predict_per_key(
         raise ValueError(f"idle must be a timedelta of a millisecond or more, got {idle!r}")
     kinds = {name: _kind(rows, name, _CELLS) for name in [*features, *kept[:-1]]}
     kinds[target] = _kind(rows, target, _LABELS)
-    fresh = Classifier(
+    _checks.one_of("task", task, ("classify", "regress", None))
+    task = task or _find_task(rows, target, kinds[target], spec)
+    if task == "regress":
+        _kind(rows, target, (T.NumericType, T.StringType))
+    answer = _ANSWERS[task]
+    if clash := [name for name in kept if name.lower() in answer]:
+        raise ValueError(f"the output has its own column {clash[0]!r}; rename yours")
+    fresh = (Regressor if task == "regress" else Classifier)(
         spec,
         seed=seed,
         features=features,
@@ -122,23 +146,46 @@ def predict_per_key(
             for i, name in enumerate(features)
         ),
     )
-    task = _Task(fresh, features, list(texts), [*texts][: len(keys)], idle)
-    answer = "prediction string, confidence double, probabilities map<string, double>"
-    output = ", ".join(
-        [*(f"{alias} string" for alias in texts), answer, "late_label boolean, error string"]
-    )
-    grouped = prepared.groupBy(*task.keys)
+    work = _Work(fresh, features, list(texts), [*texts][: len(keys)], idle)
+    types = dict.fromkeys(texts, "string") | answer
+    output = ", ".join(f"{name} {kind}" for name, kind in types.items())
+    grouped = prepared.groupBy(*work.keys)
     if rows.isStreaming:
         timeout = GroupStateTimeout.ProcessingTimeTimeout if idle else GroupStateTimeout.NoTimeout
-        done = grouped.applyInPandasWithState(task.step, output, "model binary", "append", timeout)
+        done = grouped.applyInPandasWithState(work.step, output, "model binary", "append", timeout)
     else:
-        done = grouped.applyInPandas(lambda group: task.answer(fresh.clone(), group), output)
+        done = grouped.applyInPandas(lambda group: work.answer(fresh.clone(), group), output)
     aliases = {name: alias for alias, name in texts.items()}
+    predicted = T.DoubleType() if task == "regress" else kinds[target]
     return done.select(
         *(_from_text(aliases[name], kinds[name]).alias(name) for name in dict.fromkeys(kept)),
-        _from_text("prediction", kinds[target]).alias("prediction"),
-        *_ANSWER[1:],
+        _from_text("prediction", predicted).alias("prediction"),
+        *list(answer)[1:],
     )
+
+
+def _find_task(
+    rows: DataFrame, target: str, kind: T.DataType, spec: str
+) -> Literal["classify", "regress"]:
+    def can(task: str) -> bool:
+        try:
+            _core.check_spec(_checks.spec(spec), task)
+        except ValueError:
+            return False
+        return True
+
+    if can("regress") and not can("classify"):
+        return "regress"
+    if rows.isStreaming or not isinstance(kind, T.NumericType) or not can("regress"):
+        return "classify"
+    values = rows.select(_column(target).cast("double")).dropna().distinct().limit(_TELLING_VALUES)
+    found = _core.target_kind([row[0] for row in values.collect()])
+    if found == "unclear":
+        raise ValueError(
+            f"{target!r} has over 50 different whole numbers, which may be classes or quantities;"
+            " give task='classify' or task='regress'"
+        )
+    return "regress" if found == "quantities" else "classify"
 
 
 def _kind(rows: DataFrame, name: str, allowed: tuple[type, ...]) -> T.DataType:
@@ -193,10 +240,10 @@ def _sortable(name: str, kind: T.DataType) -> Column:
 
 
 @dataclass
-class _Task:
+class _Work:
     """What the workers do with one key's rows."""
 
-    fresh: Classifier
+    fresh: Classifier | Regressor
     features: list[str]
     passed: list[str]
     keys: list[str]
@@ -220,6 +267,10 @@ class _Task:
                 f"the stored models have the features {model.features}, and not {self.features};"
                 " start a new checkpointLocation"
             )
+        if model._task != fresh._task:
+            raise ValueError(
+                f"the stored models have the task {model._task!r}; start a new checkpointLocation"
+            )
         answers = self.answer(model, pd.concat(list(chunks)))
         if model.__sklearn_is_fitted__():
             state.update((model.to_bytes(),))
@@ -227,7 +278,7 @@ class _Task:
                 state.setTimeoutDuration(self.idle // timedelta(milliseconds=1))
         yield answers
 
-    def answer(self, model: Classifier, group: pd.DataFrame) -> pd.DataFrame:
+    def answer(self, model: Classifier | Regressor, group: pd.DataFrame) -> pd.DataFrame:
         inputs = [f"x{i}" for i in range(len(self.features))]
         if not group["order"].is_unique:
             # Ties are broken by content, so that a retried task does the same. A label comes last.
@@ -244,10 +295,22 @@ class _Task:
             try:
                 if keyless or order is None:
                     raise ValueError(f"the {'key' if keyless else 'order'} is null")
-                shares, late = model._process(dict(zip(self.features, x, strict=True)), label, id)
+                said, late = _process(model, dict(zip(self.features, x, strict=True)), label, id)
             except ValueError as error:
                 answers.append((None, None, None, False, str(error)))
                 continue
-            best = max(shares, key=shares.__getitem__, default=None)
-            answers.append((best, shares.get(best), shares or None, bool(late), _LOST.get(late)))
-        return pd.DataFrame(passed | dict(zip(_ANSWER, zip(*answers, strict=True), strict=True)))
+            answers.append((*said, bool(late), _LOST.get(late)))
+        columns = zip(_ANSWERS[model._task], zip(*answers, strict=True), strict=True)
+        return pd.DataFrame(passed | dict(columns))
+
+
+def _process(
+    model: Classifier | Regressor, x: dict[str, Any], label: Any, id: Any
+) -> tuple[tuple[Any, Any, Any], str]:
+    """The first three columns of a row's answer, and what became of a late label."""
+    if isinstance(model, Regressor):
+        forecast, late = model._process(x, label, id)
+        return forecast or (None, None, None), late
+    shares, late = model._process(x, label, id)
+    best = max(shares, key=shares.__getitem__, default=None)
+    return (best, shares.get(best), shares or None), late

@@ -1,7 +1,8 @@
 //! What happened over time.
 
 use eval::Chronicle;
-use metrics::{Metric, Period, Scores, Tally, Timeline};
+use metrics::{Metric, Period, Tally, Timeline};
+use stream::TaskKind;
 
 use super::periods::{alarms, chart_over, points, spell_row};
 use crate::document::shortened;
@@ -16,7 +17,7 @@ const LINES_IN_CHART: usize = 6;
 const MOST_CHARTS: usize = 24;
 
 /// The periods that a windowed score looks back over.
-fn window(timeline: &Timeline) -> usize {
+pub(super) fn window(timeline: &Timeline) -> usize {
     LEAST_WINDOW
         .min(timeline.span() * timeline.periods().len() as u64 / 10)
         .div_ceil(timeline.span())
@@ -41,15 +42,15 @@ fn long_window(chronicle: &Chronicle) -> usize {
 }
 
 /// For each period that has outcomes, some figures of those and of the periods before it.
-fn windowed<const N: usize>(
+pub(super) fn windowed<const N: usize>(
     chronicle: &Chronicle,
     window: usize,
-    figures: impl Fn(&Scores) -> [Option<f64>; N],
+    figures: impl Fn(&Period) -> [Option<f64>; N],
 ) -> Vec<[Option<f64>; N]> {
     let periods = chronicle.periods();
     let up_to = |end: usize| match periods[end - 1].rows() {
         0 => [None; N],
-        _ => figures(&Period::joined(&periods[end.saturating_sub(window)..end]).scores()),
+        _ => figures(&Period::joined(&periods[end.saturating_sub(window)..end])),
     };
     (1..=periods.len()).map(up_to).collect()
 }
@@ -62,7 +63,11 @@ pub(super) fn metric_chart(metric: Metric, models: &[(&str, &Chronicle)]) -> Cha
     let mut chart = chart_over(&capitalised(&title), metric.name(), timeline);
     let mut guessing = Vec::new();
     for &(name, chronicle) in models {
-        let figures = |scores: &Scores| [metric.of(scores), metric.by_guessing(scores)];
+        let figures = |period: &Period| {
+            let scores = period.measured();
+            let references = scores.references(metric);
+            [scores.measure(metric), references.first().and_then(|reference| reference.1)]
+        };
         let values = windowed(chronicle, window, figures);
         let line = |figure: usize| points(timeline, values.iter().map(|both| both[figure]), 1.0);
         chart.series.push(Series::line(name, line(0)));
@@ -93,25 +98,35 @@ pub fn search(model: &str, chronicle: &Chronicle) -> Vec<Block> {
     [heading].into_iter().chain(charts.map(Block::Chart)).collect()
 }
 
-/// The windowed accuracy of some models, from each one's hits in the periods of `chronicle`, beside that
-/// chronicle's baselines.
+/// The score that a chronicle has for the baselines too: the accuracy, or the mean absolute error.
+pub(super) fn main_metric(chronicle: &Chronicle) -> Metric {
+    match chronicle.task() {
+        TaskKind::Classify => Metric::Accuracy,
+        TaskKind::Regress => Metric::Mae,
+    }
+}
+
+/// The windowed accuracy or absolute error of some models, from each one's hits in the periods of
+/// `chronicle`, beside that chronicle's baselines.
 pub fn accuracy_chart(chronicle: &Chronicle, models: &[(&str, &[Tally])]) -> Chart {
+    let (up, factor, [repeating, usual]) = match chronicle.task() {
+        TaskKind::Classify => ("accuracy, %", 100.0, ["no-change baseline", "majority baseline"]),
+        TaskKind::Regress => ("MAE", 1.0, ["last baseline", "mean baseline"]),
+    };
     let timeline = chronicle.timeline();
-    let title =
-        format!("Accuracy over the last {} rows", window(timeline) as u64 * timeline.span());
+    let (name, rows) = (main_metric(chronicle).name(), window(timeline) as u64 * timeline.span());
+    let title = format!("{} over the last {rows} rows", capitalised(name));
     let line =
-        |name, hits| Series::line(name, points(timeline, means(hits, window(timeline)), 100.0));
-    let mut chart = chart_over(&title, "accuracy, %", timeline);
+        |name, hits| Series::line(name, points(timeline, means(hits, window(timeline)), factor));
+    let mut chart = chart_over(&title, up, timeline);
     chart.series.extend(models.iter().map(|&(name, hits)| line(name, hits)));
-    let baselines = [
-        line("no-change baseline", chronicle.no_change_hits()),
-        line("majority baseline", chronicle.majority_hits()),
-    ];
+    let baselines =
+        [line(repeating, chronicle.no_change_hits()), line(usual, chronicle.majority_hits())];
     chart.series.extend(baselines.map(|series| series.styled(Style::Reference)));
     chart
 }
 
-/// One model's windowed accuracy, with the baselines and the alarms. Nothing if no row was scored.
+/// One model's windowed accuracy or absolute error, with the baselines and the alarms. Nothing if no row was scored.
 pub fn accuracy(model: &str, chronicle: &Chronicle) -> Vec<Block> {
     let mut chart = accuracy_chart(chronicle, &[(model, chronicle.hits())]);
     if chart.series[0].points.is_empty() {
@@ -129,7 +144,8 @@ pub fn accuracy(model: &str, chronicle: &Chronicle) -> Vec<Block> {
     let note = format!(
         "ADWIN saw the error rise {count} time(s){places}. The model is not told; the drifts that it finds itself are among its gauges."
     );
-    vec![Block::Heading("Accuracy over time".into()), Block::Chart(chart), Block::Text(note)]
+    let heading = format!("{} over time", capitalised(main_metric(chronicle).name()));
+    vec![Block::Heading(heading), Block::Chart(chart), Block::Text(note)]
 }
 
 /// The model's gauges over time. Those of a family, such as the trust in each expert, share charts.
@@ -207,15 +223,25 @@ pub fn curve(timeline: &Timeline, scores: usize) -> Table {
     table
 }
 
-/// The [`curve`] of an evaluation, which ends in its log loss, AUC and average precision.
+/// The [`curve`] of an evaluation. It ends in the log loss, AUC and average precision; or for a number in
+/// the RMSE, the coverage and the width of the intervals.
 pub fn scores_curve(chronicle: &Chronicle) -> Table {
     const METRICS: [Metric; 3] = [Metric::LogLoss, Metric::Auc, Metric::AveragePrecision];
     let timeline = chronicle.timeline();
     let mut table = curve(timeline, timeline.figures().len() - chronicle.gauges().count());
-    let figures = |scores: &Scores| METRICS.map(|metric| metric.of(scores));
+    let (names, figures): (_, fn(&Period) -> _) = match chronicle.task() {
+        TaskKind::Classify => (METRICS.map(Metric::key), |period| {
+            let scores = period.scores();
+            METRICS.map(|metric| metric.of(&scores))
+        }),
+        TaskKind::Regress => (["rmse", "coverage", "interval_width"], |period| {
+            let scores = period.number_scores();
+            [scores.rmse(), scores.coverage(), scores.interval_width()]
+        }),
+    };
     let values = windowed(chronicle, long_window(chronicle), figures);
-    for (figure, metric) in METRICS.into_iter().enumerate() {
-        add_column(&mut table, metric.key(), values.iter().map(|all| cell(all[figure])));
+    for (figure, name) in names.into_iter().enumerate() {
+        add_column(&mut table, name, values.iter().map(|all| cell(all[figure])));
     }
     table
 }

@@ -1,11 +1,12 @@
 //! An evaluation for programs to read.
 
 use columns::{Kind, Layout};
-use eval::{LateLabels, Summary};
+use eval::{LateLabels, ScoredTask, Summary};
+use metrics::{Confusion, Measured};
 use serde_json::{Map, Value, json};
 
 /// The scores, columns and gauges of a model's run, as one JSON object.
-pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
+pub fn json<T: ScoredTask>(model: &str, layout: &Layout, summary: &Summary<T>) -> Value {
     let schema = layout.schema();
     let mut columns = json!({ "target": schema.target });
     for kind in Kind::ALL {
@@ -14,7 +15,30 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
     columns["row_id"] = layout.id().into();
     columns["weight"] = layout.weight().into();
     columns["clock"] = layout.clock().into();
-    let (scores, confusion) = (&summary.scores, summary.scores.confusion());
+    let gauges = summary.gauges.iter().map(|gauge| (gauge.name.clone(), json!(gauge.value)));
+    let mut object = json!({ "model": model, "task": T::KIND });
+    object["rows"] = summary.rows.into();
+    object["scored"] = summary.scored.into();
+    object["unanswered"] = summary.unanswered.into();
+    object["out_of_order"] = summary.out_of_order.into();
+    let of_classes = summary.scores.of_classes();
+    if let Some(scores) = of_classes {
+        object["positive"] =
+            json!(scores.search().positive().and_then(|at| schema.classes.get(at)));
+    }
+    add_scores(&mut object, summary.named_scores());
+    if let Some(scores) = of_classes {
+        object["classes"] = classes(&schema.classes, scores.confusion());
+    }
+    object["columns"] = columns;
+    object["unreadable"] = Value::from_iter(layout.unreadable());
+    object["model_seconds"] = summary.model_time.as_secs_f64().into();
+    object["memory_bytes"] = summary.memory_bytes.into();
+    object["gauges"] = gauges.collect::<Map<_, _>>().into();
+    object
+}
+
+fn classes(names: &[String], confusion: &Confusion) -> Value {
     let class = |(class, label): (usize, &String)| {
         let rows = confusion.support(class);
         json!({
@@ -25,19 +49,7 @@ pub fn json(model: &str, layout: &Layout, summary: &Summary) -> Value {
             "f1": confusion.f1(class),
         })
     };
-    let gauges = summary.gauges.iter().map(|gauge| (gauge.name.clone(), json!(gauge.value)));
-    let mut object = json!({ "model": model, "rows": summary.rows, "scored": summary.scored });
-    object["unanswered"] = summary.unanswered.into();
-    object["out_of_order"] = summary.out_of_order.into();
-    object["positive"] = json!(scores.search().positive().and_then(|at| schema.classes.get(at)));
-    add_scores(&mut object, summary.named_scores());
-    object["classes"] = schema.classes.iter().enumerate().map(class).collect();
-    object["columns"] = columns;
-    object["unreadable"] = Value::from_iter(layout.unreadable());
-    object["model_seconds"] = summary.model_time.as_secs_f64().into();
-    object["memory_bytes"] = summary.memory_bytes.into();
-    object["gauges"] = gauges.collect::<Map<_, _>>().into();
-    object
+    names.iter().enumerate().map(class).collect()
 }
 
 /// Puts [named scores](Summary::named_scores) into an object. `flagged` is null if no row could be.
@@ -51,7 +63,8 @@ pub fn add_scores<'a>(
             None => object[name] = score.into(),
         }
     }
-    if object["flagged"].as_object().is_some_and(|flagged| flagged.values().all(Value::is_null)) {
+    let flagged = object.get("flagged").and_then(Value::as_object);
+    if flagged.is_some_and(|flagged| flagged.values().all(Value::is_null)) {
         object["flagged"] = Value::Null;
     }
 }

@@ -1,10 +1,11 @@
 //! Models beside each other.
 
-use eval::{Standing, Standings};
-use metrics::{Friedman, Metric};
+use eval::{ScoredTask, Standing, Standings};
+use metrics::{Friedman, Measured, Metric};
 use stream::Moments;
 
-use super::course::{accuracy_chart, metric_chart};
+use super::course::{accuracy_chart, main_metric, metric_chart};
+use super::numbers::spell_number;
 use super::periods::alarms;
 use crate::{Block, Chart, Ranks, Series, Style, Table};
 
@@ -35,7 +36,11 @@ fn style(metric: Metric) -> (f64, usize, String) {
 
 fn spelled(metric: Metric, value: Option<f64>) -> String {
     let (factor, decimals, _) = style(metric);
-    value.map_or("-".into(), |value| format!("{:.decimals$}", factor * value))
+    match value {
+        None => "-".into(),
+        Some(value) if matches!(metric, Metric::Mae | Metric::Rmse) => spell_number(value),
+        Some(value) => format!("{:.decimals$}", factor * value),
+    }
 }
 
 fn mean(seeds: Moments) -> Option<f64> {
@@ -48,30 +53,25 @@ fn companions(metric: Metric) -> Vec<Metric> {
         Metric::Accuracy => &[Metric::Kappa],
         Metric::AveragePrecision => &[Metric::Auc, Metric::LogLoss],
         Metric::Auc => &[Metric::AveragePrecision, Metric::LogLoss],
+        Metric::Mae => &[Metric::Rmse, Metric::R2],
+        Metric::Rmse | Metric::R2 => &[Metric::Mae],
         _ => &[Metric::Accuracy],
     };
     usual.into()
 }
 
-fn baseline_rows(standings: &Standings) -> Vec<Vec<String>> {
+fn baseline_rows<T: ScoredTask>(standings: &Standings<T>) -> Vec<Vec<String>> {
     let Some(run) = standings.places.iter().flat_map(|standing| &standing.runs).next() else {
         return Vec::new();
     };
-    let row = |name: &str, value| vec![name.into(), spelled(standings.metric, value)];
-    match standings.metric.by_guessing(&run.scores) {
-        _ if standings.metric == Metric::Accuracy => vec![
-            row("no-change baseline", run.scores.no_change_accuracy()),
-            row("majority baseline", run.scores.majority_accuracy()),
-        ],
-        Some(value) => vec![row("guessing", Some(value))],
-        None => Vec::new(),
-    }
+    let row = |(name, value): (&str, _)| vec![name.into(), spelled(standings.metric, value)];
+    run.scores.references(standings.metric).into_iter().map(row).collect()
 }
 
-fn ranking_table(standings: &Standings, names: &[String]) -> Table {
+fn ranking_table<T: ScoredTask>(standings: &Standings<T>, names: &[String]) -> Table {
     let metric = standings.metric;
     let others = companions(metric);
-    let row = |(place, standing): (usize, &Standing)| {
+    let row = |(place, standing): (usize, &Standing<T>)| {
         let name = names.get(standing.model).map_or("", String::as_str);
         let score = standing.score(metric);
         let mut figure = spelled(metric, mean(score));
@@ -94,7 +94,7 @@ fn ranking_table(standings: &Standings, names: &[String]) -> Table {
 }
 
 /// The table of a comparison, with the baselines, and what its test says. `names` are the models' as given.
-pub fn ranking(standings: &Standings, names: &[String]) -> (Table, String) {
+pub fn ranking<T: ScoredTask>(standings: &Standings<T>, names: &[String]) -> (Table, String) {
     let table = ranking_table(standings, names);
     let (pairs, found) = (
         &standings.differences,
@@ -128,7 +128,7 @@ pub fn speed_chart<'a>(models: impl Iterator<Item = (&'a str, [f64; 2])>) -> Cha
 }
 
 /// The ranking, the leaders over time, accuracy against speed, and each of the first 24 over time.
-pub fn comparison(standings: &Standings, names: &[String]) -> Vec<Block> {
+pub fn comparison<T: ScoredTask>(standings: &Standings<T>, names: &[String]) -> Vec<Block> {
     let (table, note) = ranking(standings, names);
     let labels = Vec::from_iter(table.rows.iter().map(|row| row[0].clone()));
     let mut blocks = vec![Block::Heading("Ranking".into()), Block::Table(table), Block::Text(note)];
@@ -143,7 +143,7 @@ pub fn comparison(standings: &Standings, names: &[String]) -> Vec<Block> {
         let name = |place: usize| name.unwrap_or(&labels[place]).to_owned();
         let names = Vec::from_iter(places.clone().map(name));
         let names = names.iter().map(String::as_str);
-        if metric != Metric::Accuracy {
+        if metric != main_metric(chronicles[0]) {
             return metric_chart(metric, &Vec::from_iter(names.zip(chronicles[places].to_vec())));
         }
         let hits = Vec::from_iter(standings.places[places].iter().map(Standing::hits));

@@ -2,7 +2,7 @@
 
 use fuzzy::IntervalGaussian;
 use rand::RngExt;
-use stream::{Batch, Extent, Moments, Result, Rng, check_class};
+use stream::{Batch, Extent, Moments, Regression, Result, Rng, Rows, Task, check_class};
 
 use super::density::reach;
 use super::forward::expand;
@@ -17,7 +17,9 @@ const ROWS_AHEAD: usize = 32;
 
 /// A chunk, with working space for it.
 pub(super) struct Lesson<'a> {
-    pub(super) labels: &'a [usize],
+    pub(super) rows: usize,
+    /// What an output should be for a row, given the row and then the output.
+    pub(super) target: &'a dyn Fn(usize, usize) -> f64,
     pub(super) columns: Vec<f64>,
     pub(super) scratch: Vec<f64>,
 }
@@ -30,6 +32,27 @@ impl Escn {
         chunk.iter().try_for_each(|(x, class)| self.check_input(x).and(check_class(class)))?;
         let Some(&highest) = chunk.labels().iter().max() else { return Ok(()) };
         self.classes = self.classes.max(highest + 1);
+        self.learn_targets(chunk.rows(), &|row, class| f64::from(chunk.labels()[row] == class), rng)
+    }
+
+    /// The same for a network whose one output is a number.
+    pub fn learn_numbers(&mut self, chunk: &Batch<f64>, rng: &mut Rng) -> Result<()> {
+        chunk
+            .iter()
+            .try_for_each(|(x, target)| self.check_input(x).and(Regression::check(target)))?;
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        self.classes = self.classes.max(1);
+        self.learn_targets(chunk.rows(), &|row, _| chunk.labels()[row], rng)
+    }
+
+    fn learn_targets(
+        &mut self,
+        chunk: Rows<'_>,
+        target: &dyn Fn(usize, usize) -> f64,
+        rng: &mut Rng,
+    ) -> Result<()> {
         let kept = self.settings.fade * self.take_fading(chunk.len());
         for Node { model, .. } in &mut self.nodes {
             model.grow(self.classes);
@@ -41,23 +64,23 @@ impl Escn {
         }
         let sizes = [self.width(), self.classes, self.settings.max_nodes];
         let scratch = vec![0.0; Self::scratch_for(chunk.len().max(4), sizes)];
-        let mut lesson = Lesson { labels: chunk.labels(), columns: Vec::new(), scratch };
-        chunk.rows().columns_into(&mut lesson.columns);
+        let mut lesson = Lesson { rows: chunk.len(), target, columns: Vec::new(), scratch };
+        chunk.columns_into(&mut lesson.columns);
 
         // The nodes' shares of the next rows are found together, and again when a node comes or moves.
         let (mut may_grow, mut ahead) = (true, 0..0);
         let (mut columns, mut shares) = (Vec::new(), Vec::new());
-        for (row, (x, class)) in chunk.iter().enumerate() {
+        for (row, x) in chunk.iter().enumerate() {
             let density = self.density.at(x);
             if self.evolve(x, density, &mut may_grow, &mut lesson, rng)? || row == ahead.end {
                 ahead = row..chunk.len().min(row + ROWS_AHEAD);
-                chunk.rows().slice(ahead.clone()).columns_into(&mut columns);
+                chunk.slice(ahead.clone()).columns_into(&mut columns);
                 shares.resize(self.nodes.len() * ahead.len(), 0.0);
                 self.shares_into(&columns, ahead.len(), &mut shares, &mut lesson.scratch);
             }
             self.density.add(x, density);
             let shares = shares.iter().skip(row - ahead.start).step_by(ahead.len());
-            self.fit(x, class, shares.copied(), &mut lesson.scratch);
+            self.fit(x, |output| target(row, output), shares.copied(), &mut lesson.scratch);
         }
         self.nodes
             .iter_mut()
@@ -130,10 +153,12 @@ impl Escn {
         lesson: &mut Lesson<'_>,
         rng: &mut Rng,
     ) -> Result<Option<(IntervalGaussian, f64)>> {
-        let (rows, width) = (lesson.labels.len(), centre.len());
+        let (rows, width) = (lesson.rows, centre.len());
         let mut errors = vec![0.0; self.classes * rows];
         self.outputs_into(&lesson.columns, &mut errors, &mut lesson.scratch);
-        lesson.labels.iter().enumerate().for_each(|(row, class)| errors[class * rows + row] -= 1.0);
+        for (place, error) in errors.iter_mut().enumerate() {
+            *error -= (lesson.target)(place % rows, place / rows);
+        }
         let residual = Residual::new(errors, rows);
         let (bounds, scratch) = lesson.scratch.split_at_mut(2 * rows);
 
@@ -180,17 +205,14 @@ impl Escn {
     fn fit(
         &mut self,
         x: &[f64],
-        class: usize,
+        target_of: impl Fn(usize) -> f64,
         shares: impl Iterator<Item = f64>,
         scratch: &mut [f64],
     ) {
         let (terms, scratch) = scratch.split_at_mut(terms_for(x.len()));
         expand(x, 1, terms);
         let (targets, scratch) = scratch.split_at_mut(self.classes);
-        targets
-            .iter_mut()
-            .enumerate()
-            .for_each(|(output, target)| *target = f64::from(output == class));
+        targets.iter_mut().enumerate().for_each(|(output, target)| *target = target_of(output));
         for (node, share) in
             self.nodes.iter_mut().zip(shares).filter(|(_, share)| *share >= LEAST_SHARE)
         {

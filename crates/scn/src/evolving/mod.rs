@@ -27,7 +27,7 @@ struct Node {
 
 stream::stored! {
     /// The evolving stochastic configuration network: local quadratic models, each in force within an
-    /// interval type-2 fuzzy region, with one output a class.
+    /// interval type-2 fuzzy region, with one output a class, or one for a number.
     ///
     /// It expects features from about -1 to 1, and refuses magnitudes above [`Escn::MAX_INPUT`]. The
     /// `dsscn` crate scales them, and makes a stream classifier of one or more such networks.

@@ -22,12 +22,13 @@ impl Escn {
         if self.nodes.len() < 2 {
             return;
         }
-        let rows = lesson.labels.len();
+        let rows = lesson.rows;
         let (shares, scratch) = lesson.scratch.split_at_mut(self.nodes.len() * rows);
         self.shares_into(&lesson.columns, rows, shares, scratch);
         let targets = &mut scratch[..self.classes * rows];
-        targets.fill(0.0);
-        lesson.labels.iter().enumerate().for_each(|(row, class)| targets[class * rows + row] = 1.0);
+        for (place, target) in targets.iter_mut().enumerate() {
+            *target = (lesson.target)(place % rows, place / rows);
+        }
 
         let mut stalest: Option<(usize, f64)> = None;
         for (index, (node, shares)) in self.nodes.iter_mut().zip(shares.chunks(rows)).enumerate() {

@@ -1,6 +1,7 @@
 //! What a line of predictions holds.
 
 use serde::{Deserialize, Serialize};
+use stream::TaskKind;
 
 /// How predictions are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,14 +15,16 @@ pub enum PredictionFormat {
     JsonLines,
 }
 
-/// What follows `row`, `prediction` and `confidence`.
+/// What follows `row`, `prediction` and `confidence`; or for a number, `row`, `prediction`, `low` and `high`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct PredictionColumns {
     /// How they are written.
     pub format: PredictionFormat,
-    /// Whether `id` does.
+    /// Whether the answers are classes or numbers.
+    pub task: TaskKind,
+    /// Whether `id` follows.
     pub id: bool,
     /// Whether `flag` does, which is 1 or 0.
     pub flag: bool,
@@ -34,6 +37,9 @@ pub struct PredictionColumns {
     pub error: bool,
 }
 
+/// The names of a number's columns.
+pub(super) const OF_NUMBER: [&str; 3] = ["prediction", "low", "high"];
+
 impl PredictionColumns {
     pub(super) fn has_probabilities(&self) -> bool {
         self.further_classes || !self.classes.is_empty()
@@ -42,6 +48,7 @@ impl PredictionColumns {
     /// Whether a file that has these can go on where the `wanted` ones are asked for.
     pub(super) fn will_do_for(&self, wanted: &Self) -> bool {
         self.format == wanted.format
+            && self.task == wanted.task
             && self.id == wanted.id
             && self.flag == wanted.flag
             && self.has_probabilities() == wanted.has_probabilities()

@@ -6,9 +6,9 @@ use std::io;
 use columns::printable;
 use serde::Serialize;
 use sources::{io_error, spreadsheet_safe};
-use stream::likeliest;
+use stream::{TaskKind, likeliest};
 
-use super::columns::PredictionColumns;
+use super::columns::{OF_NUMBER, PredictionColumns};
 use crate::intake::Reply;
 use crate::output::Output;
 
@@ -26,7 +26,12 @@ impl CsvLines {
     }
 
     pub(super) fn write_header(&mut self, columns: &PredictionColumns) -> io::Result<()> {
-        let mut names = Vec::from(["row", "prediction", "confidence"].map(String::from));
+        let of_answer: &[&str] = match columns.task {
+            TaskKind::Classify => &["prediction", "confidence"],
+            TaskKind::Regress => &OF_NUMBER,
+        };
+        let mut names =
+            Vec::from_iter(["row"].iter().chain(of_answer).map(|&name| name.to_owned()));
         names.extend(columns.id.then(|| "id".into()));
         names.extend(columns.flag.then(|| "flag".into()));
         for class in &columns.classes {
@@ -60,11 +65,17 @@ impl CsvLines {
         columns: &PredictionColumns,
     ) -> io::Result<()> {
         let Reply { row, id, answer, classes, error, .. } = *reply;
+        let id = columns.id.then(|| self.cell(id));
+        let error = columns.error.then(|| self.cell(error));
+        if columns.task == TaskKind::Regress {
+            let numbers = [0, 1, 2].map(|place| answer.get(place));
+            let line = (row, numbers, id.as_slice(), error.as_slice());
+            return self.out.serialize(line).map_err(io_error);
+        }
         self.match_classes(classes, &columns.classes);
         let best = likeliest(answer);
         let label = best.map(|class| self.cell(&classes[class]));
         let confidence = best.map(|class| answer[class]);
-        let id = columns.id.then(|| self.cell(id));
         let share =
             |class: Option<usize>| class.and_then(|class| answer.get(class)).unwrap_or(&0.0);
         let shares = self.class_of_column.iter().map(|&class| best.map(|_| share(class)));
@@ -73,7 +84,6 @@ impl CsvLines {
             let object = serde_json::Value::Object(pairs.skip(columns.classes.len()).collect());
             self.cell(&object.to_string()).into_owned()
         });
-        let error = columns.error.then(|| self.cell(error));
         let flag = columns.flag.then_some(u8::from(reply.is_flagged));
         let rest =
             (id.as_slice(), flag.as_slice(), Cells(shares), further.as_slice(), error.as_slice());

@@ -5,9 +5,9 @@ use std::io::{self, BufWriter, Write};
 use columns::printable;
 use serde::Serialize;
 use serde::ser::SerializeMap;
-use stream::likeliest;
+use stream::{TaskKind, likeliest};
 
-use super::columns::PredictionColumns;
+use super::columns::{OF_NUMBER, PredictionColumns};
 use crate::intake::Reply;
 use crate::output::Output;
 
@@ -16,11 +16,17 @@ struct Line<'a>(&'a Reply<'a>, &'a PredictionColumns);
 impl Serialize for Line<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(Reply { row, id, answer, classes, error, is_flagged, .. }, columns) = self;
-        let best = likeliest(answer);
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("row", row)?;
-        object.serialize_entry("prediction", &best.map(|class| &classes[class]))?;
-        object.serialize_entry("confidence", &best.map(|class| answer[class]))?;
+        if columns.task == TaskKind::Regress {
+            for (place, name) in OF_NUMBER.into_iter().enumerate() {
+                object.serialize_entry(name, &answer.get(place))?;
+            }
+        } else {
+            let best = likeliest(answer);
+            object.serialize_entry("prediction", &best.map(|class| &classes[class]))?;
+            object.serialize_entry("confidence", &best.map(|class| answer[class]))?;
+        }
         if columns.id {
             object.serialize_entry("id", &Some(id).filter(|id| !id.is_empty()))?;
         }

@@ -1,14 +1,17 @@
 //! Checks of the promises that every [`Classifier`] makes, for use in tests.
 //!
-//! Call `Conformance::new(settings).run()` with the settings of your model. The promise of no I/O is
-//! not a matter of behaviour on rows: the workspace's lints keep it.
+//! Call `Conformance::new(settings).run()` with the settings of your model, or the same of
+//! [`RegressorConformance`]. The promise of no I/O is not
+//! a matter of behaviour on rows: the workspace's lints keep it.
 
 mod edge_cases;
 mod invariants;
+mod regressors;
 mod rows;
 
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use self::regressors::RegressorConformance;
 use crate::{Batch, Build, Classifier, Context, Prediction};
 
 /// A broken promise.
@@ -23,7 +26,14 @@ pub struct Failure {
 }
 
 type Verdict<T = ()> = Result<T, Box<dyn std::error::Error>>;
-type Check<B> = fn(&Conformance<B>) -> Verdict;
+/// A promise, and what checks it.
+type Check<C> = (&'static str, fn(&C) -> Verdict);
+
+fn run_checks<C>(suite: &C, checks: &[Check<C>]) -> Result<(), Failure> {
+    checks.iter().try_for_each(|&(check, run)| {
+        run(suite).map_err(|detail| Failure { check, detail: detail.to_string() })
+    })
+}
 
 /// A model that can be checked: it can be copied, saved and loaded.
 pub trait Storable: Classifier + Clone + Serialize + DeserializeOwned {}
@@ -87,7 +97,7 @@ impl<B: Build<Model: Storable>> Conformance<B> {
 
     /// Runs every check, and stops at the first broken promise.
     pub fn run(&self) -> Result<(), Failure> {
-        let checks: [(&'static str, Check<B>); 14] = [
+        let checks: [Check<Self>; 14] = [
             ("a new model has no opinion", Self::no_opinion_at_first),
             ("predicting changes nothing", Self::predicting_changes_nothing),
             ("the same seed gives the same bits", Self::deterministic),
@@ -103,9 +113,7 @@ impl<B: Build<Model: Storable>> Conformance<B> {
             ("sorted values do not overflow the stack", Self::sorted_values),
             ("memory levels off within the budget", Self::bounded),
         ];
-        checks.into_iter().try_for_each(|(check, run)| {
-            run(self).map_err(|detail| Failure { check, detail: detail.to_string() })
-        })
+        run_checks(self, &checks)
     }
 
     fn trained(&self, context: &Context, rows: &Batch) -> Verdict<B::Model> {
@@ -147,7 +155,7 @@ fn save(model: &impl Serialize) -> Verdict<Vec<u8>> {
     Ok(bytes)
 }
 
-fn reload<M: Storable>(model: &M) -> Verdict<M> {
+fn reload<M: Serialize + DeserializeOwned>(model: &M) -> Verdict<M> {
     Ok(ciborium::from_reader(save(model)?.as_slice())?)
 }
 

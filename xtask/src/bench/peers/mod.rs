@@ -1,7 +1,7 @@
 //! Our speed beside MOA's and River's, on the same rows in one run.
 
 mod command;
-mod programs;
+pub(super) mod programs;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -137,5 +137,5 @@ fn detect(spec: &str, values: &[f64]) -> Result<Timing> {
         std::hint::black_box(detector.update(value)?);
     }
     let model_seconds = started.elapsed().as_secs_f64();
-    Ok(Timing { rows: values.len() as u64, accuracy: None, model_seconds })
+    Ok(Timing { rows: values.len() as u64, accuracy: None, mae: None, model_seconds })
 }

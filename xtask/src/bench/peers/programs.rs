@@ -18,6 +18,7 @@ const JAR_IN_WHEEL: &str = "capymoa/jar/moa.jar";
 pub struct Timing {
     pub rows: u64,
     pub accuracy: Option<f64>,
+    pub mae: Option<f64>,
     pub model_seconds: f64,
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use driftlearn::stream::TaskKind;
 use serde::Deserialize;
 
 /// When a row's label comes.
@@ -51,6 +52,8 @@ pub struct PeerScores {
     pub log_loss: Option<f64>,
     pub auc: Option<f64>,
     pub average_precision: Option<f64>,
+    pub mae: Option<f64>,
+    pub rmse: Option<f64>,
     pub cpu_seconds: Option<f64>,
 }
 
@@ -75,6 +78,10 @@ impl Folder {
         // Earlier versions and prototypes of our own are no peers.
         scores.retain(|line| !line.peer.starts_with("driftlearn") && line.peer != "reference");
         Ok(Self { path: path.into(), entries: catalogue.table, scores })
+    }
+
+    pub fn entries_for(&self, task: TaskKind) -> Vec<Entry> {
+        self.entries.iter().filter(|entry| entry.task == task.name()).cloned().collect()
     }
 
     /// A table's file, which may be compressed.

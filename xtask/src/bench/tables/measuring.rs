@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use driftlearn::eval::{Protocol, Summary};
-use driftlearn::session::{Policy, Run};
+use driftlearn::eval::{Protocol, ScoredTask, Summary};
+use driftlearn::session::{Policy, Run, Session};
 use driftlearn::sources::{Input, ReadOptions};
-use driftlearn::{Context, ModelSpec, Session};
+use driftlearn::stream::{Classification, Task};
+use driftlearn::{Context, TaskSpec};
 
 use super::folder::{Entry, Folder, Labels};
 
@@ -14,18 +15,18 @@ use super::folder::{Entry, Folder, Labels};
 pub const DAYS: u64 = 50;
 const WARMUP_PARTS: u64 = 10;
 
-pub struct Measured {
-    pub summary: Summary,
+pub struct Measured<T: ScoredTask = Classification> {
+    pub summary: Summary<T>,
     /// From opening the file to the last answer.
     pub seconds: f64,
 }
 
-pub fn measure(
-    spec: &ModelSpec,
+pub fn measure<B: TaskSpec>(
+    spec: &B,
     (folder, entry): (&Folder, &Entry),
     labels: Labels,
     seed: u64,
-) -> Result<Measured> {
+) -> Result<Measured<B::Task>> {
     let started = Instant::now();
     let mut options = ReadOptions::default();
     options.target = Some(entry.target.clone());
@@ -34,7 +35,8 @@ pub fn measure(
     let daily = at_once.clone().batch(Some((entry.rows / DAYS) as usize));
     let first = if labels == Labels::Daily { &daily } else { &at_once };
     let context = Context::numeric(0).with_seed(seed);
-    let mut session = Session::new(spec.clone(), &context, input.new_layout()?, first)?;
+    let mut session =
+        Session::new(spec.clone(), &context, input.new_layout_for(B::Task::KIND)?, first)?;
     let mut policy = Policy::default();
     policy.positive.clone_from(&entry.positive);
     session.adopt(&policy)?;

@@ -1,7 +1,8 @@
 //! A model on raw tables, with labels daily and at once, beside what people run today.
 
-mod folder;
+pub(super) mod folder;
 mod measuring;
+mod numbers;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use driftlearn::report::{Block, Table};
 use driftlearn::sources::write_spelled_csv;
+use driftlearn::stream::TaskKind;
 use driftlearn::{ModelSpec, Source, StreamSpec};
 
 use self::folder::{Entry, Folder, Labels, PeerScores};
@@ -36,13 +38,29 @@ pub struct Tables {
     /// The model
     #[arg(long, value_name = "SPEC", default_value = "auto")]
     model: ModelSpec,
+    /// Only the tables of this task, `classify` or `regress`
+    #[arg(long, value_name = "TASK")]
+    task: Option<TaskKind>,
 }
 
 impl Tables {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let folder = self.folder.as_deref().map_or_else(orders, Folder::open)?;
-        let (entries, others): (Vec<_>, Vec<_>) =
-            folder.entries.iter().cloned().partition(|entry| entry.task == "classify");
+        for task in [TaskKind::Classify, TaskKind::Regress] {
+            let entries = folder.entries_for(task);
+            if entries.is_empty() || self.task.is_some_and(|only| only != task) {
+                continue;
+            }
+            match (self.model.check_task(task), task) {
+                (Err(refusal), _) => bench.say(&format!("Some tables are not run: {refusal}."))?,
+                (Ok(()), TaskKind::Classify) => self.classify(bench, &folder, &entries)?,
+                (Ok(()), TaskKind::Regress) => numbers::run(bench, &self.model, &folder, &entries)?,
+            }
+        }
+        if self.folder.is_some() { credit(bench, &folder.entries) } else { Ok(()) }
+    }
+
+    fn classify(&self, bench: &Bench, folder: &Folder, entries: &[Entry]) -> Result<()> {
         bench.say(&format!(
             "`{}` reads each table as it is, with no flag about its columns; mean of {} seed(s). Every row is predicted before \
              its label is known, and the first tenth is not scored. The best peer is the one with the least log loss, picked \
@@ -51,23 +69,15 @@ impl Tables {
             bench.seeds()
         ))?;
         let [daily, now, backfill] = [Labels::Daily, Labels::Now, Labels::Backfill].map(|labels| {
-            bench.each(&entries, |entry, seed| {
-                measure(&self.model, (&folder, entry), labels, seed)
+            bench.each(entries, |entry, seed| {
+                measure(&self.model, (folder, entry), labels, seed)
                     .with_context(|| entry.name.clone())
             })
         });
         let daily = daily?;
-        show_scores(bench, (&folder, &entries), Labels::Daily, &daily)?;
-        show_scores(bench, (&folder, &entries), Labels::Now, &now?)?;
-        show_costs(bench, (&folder, &entries), &daily, &backfill?)?;
-        if !others.is_empty() {
-            let names = Vec::from_iter(others.iter().map(|entry| entry.name.as_str()));
-            bench.say(&format!(
-                "Not run, because their targets are numbers: {}.",
-                names.join(", ")
-            ))?;
-        }
-        if self.folder.is_some() { credit(bench, &folder.entries) } else { Ok(()) }
+        show_scores(bench, (folder, entries), Labels::Daily, &daily)?;
+        show_scores(bench, (folder, entries), Labels::Now, &now?)?;
+        show_costs(bench, (folder, entries), &daily, &backfill?)
     }
 }
 
@@ -206,7 +216,8 @@ fn best_peer(folder: &Folder, entry: &Entry, labels: Labels) -> Result<PeerScore
     if let Some(best) = folder.peers(entry, labels).min_by(|a, b| loss(a).total_cmp(&loss(b))) {
         return Ok(best.clone());
     }
-    let scores = measure(&"majority".parse()?, (folder, entry), labels, 1)?.summary.scores;
+    let scores =
+        measure(&"majority".parse::<ModelSpec>()?, (folder, entry), labels, 1)?.summary.scores;
     Ok(PeerScores {
         table: entry.name.clone(),
         peer: "majority".into(),
@@ -214,6 +225,8 @@ fn best_peer(folder: &Folder, entry: &Entry, labels: Labels) -> Result<PeerScore
         log_loss: scores.log_loss(),
         auc: scores.auc(),
         average_precision: scores.average_precision(),
+        mae: None,
+        rmse: None,
         cpu_seconds: None,
     })
 }

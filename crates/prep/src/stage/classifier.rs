@@ -1,156 +1,35 @@
-//! A transformer and the learner behind it, as one classifier.
+//! A stage before a classifier.
 
-use serde::{Deserialize, Serialize};
 use stream::{
-    Batch, Build, BuildTransformer, ClassCounts, Classification, Classifier, Context, Example,
-    Explanation, Features, Gauge, LateLabel, MultiSourceClassifier, Prediction, Predictions,
-    Result, Rows, Schema, Transformer, check_class, check_state, check_tokens, heap_bytes,
+    Batch, Build, BuildTransformer, Classification, Classifier, Context, Example, Explanation,
+    Features, Gauge, LateLabel, MultiSourceClassifier, Prediction, Predictions, Result, Rows,
+    Schema, Transformer, check_tokens,
 };
 
-use crate::stragglers::Stragglers;
+use super::{Phase, Stage, StageSettings};
 
 /// Transformed values that are gathered before the learner gets them.
 const BLOCK_VALUES: usize = 8192;
-
-/// Settings for a [`Stage`]: those of its transformer and of the learner behind it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StageSettings<S, B> {
-    transformer: S,
-    learner: B,
-    calibrate: usize,
-    #[serde(default)]
-    late: bool,
-}
-
-impl<S: BuildTransformer, B: Build> StageSettings<S, B> {
-    /// A stage whose transformer adapts to each row before the learner gets it.
-    pub fn new(transformer: S, learner: B) -> Self {
-        Self { transformer, learner, calibrate: 0, late: false }
-    }
-
-    /// Fixes the transformer on the first `rows` rows, which the learner then gets in order, so that
-    /// its inputs never change their meaning. Until then the stage answers with the majority.
-    /// With 0, the transformer adapts for ever.
-    #[must_use]
-    pub fn calibrate(self, rows: usize) -> Self {
-        Self { calibrate: rows, ..self }
-    }
-
-    /// Whether a feature that is constant in those rows is calibrated on as many, once it varies. The
-    /// transformer must then take missing values.
-    #[must_use]
-    pub fn late(self, late: bool) -> Self {
-        Self { late, ..self }
-    }
-}
 
 impl<S: BuildTransformer, B: Build> Build for StageSettings<S, B> {
     type Model = Stage<S::Transformer, B::Model>;
 
     fn build(&self, context: &Context) -> Result<Self::Model> {
-        let transformer = self.transformer.build(context)?;
-        let (width, shape) = (context.shape().width(), transformer.output_shape());
-        let row = Vec::with_capacity(shape.width());
-        let own_bytes =
-            Batch::<usize>::bytes_for(width + 2, self.calibrate.max(3 * usize::from(self.late)))
-                .saturating_add(
-                    size_of::<Self::Model>() + transformer.memory_bytes() + heap_bytes(&row),
-                );
-        let inner = context.clone().with_shape(shape);
-        let inner = inner.with_more_spare_features(transformer.spare_features());
-        let learner = inner.build_inner(&self.learner, own_bytes)?;
-        let phase = match self.calibrate {
-            0 => Phase::Adapting,
-            rows => Phase::Calibrating {
-                rows,
-                held: Batch::with_capacity(width, rows),
-                weights: Vec::new(),
-                counts: ClassCounts::default(),
-            },
-        };
-        let stragglers = Stragglers::new(if self.late { self.calibrate } else { 0 });
-        Ok(Stage { transformer, learner, phase, stragglers, row })
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Phase {
-    Adapting,
-    Calibrating {
-        rows: usize,
-        held: Batch,
-        /// Those of the held rows, up to the last that has one.
-        #[serde(default)]
-        weights: Vec<f64>,
-        counts: ClassCounts,
-    },
-    Fixed,
-}
-
-stream::stored! {
-    /// A classifier that passes each row through a transformer to a learner.
-    #[derive(Clone, Debug)]
-    pub struct Stage<T: Transformer, C: Classifier> {
-        transformer: T,
-        learner: C,
-        phase: Phase,
-        #[serde(default)]
-        stragglers: Stragglers,
-    }
-    transient {
-        row: Vec<f64>,
+        self.assemble(context, B::build)
     }
 }
 
 impl<T: Transformer, C: Classifier> Stage<T, C> {
-    /// The transformer.
-    pub fn transformer(&self) -> &T {
-        &self.transformer
-    }
-
-    /// The learner behind it.
-    pub fn learner(&self) -> &C {
-        &self.learner
-    }
-
     fn inner_schema(&self, outer: &Schema) -> Schema {
         let mut inner = outer.clone();
         inner.features = self.transformer.output_features(outer);
         inner
     }
 
+    /// Only a new class can make the learner refuse a row that the transformer has taken.
     #[inline]
-    fn learn_with(
-        &mut self,
-        x: &[f64],
-        (class, weight): (usize, f64),
-        learn: impl FnOnce(&mut C, &[f64]) -> Result<()>,
-    ) -> Result<()> {
-        // Only a new class can make the learner refuse a row that the transformer has taken.
-        if class >= self.n_classes() {
-            self.check_row(x, class)?;
-        }
-        match &mut self.phase {
-            Phase::Fixed if self.stragglers.learn_from(x) => {
-                self.stragglers.teach(&mut self.transformer, x, &mut self.row)?
-            }
-            Phase::Fixed => {}
-            Phase::Adapting => self.transformer.learn_one(x)?,
-            Phase::Calibrating { rows, held, weights, counts } => {
-                self.transformer.transform_into(x, &mut self.row)?;
-                held.push(x, class)?;
-                self.transformer.learn_one(x)?;
-                if weight != 1.0 {
-                    weights.resize(held.len() - 1, 1.0);
-                    weights.push(weight);
-                }
-                counts.add(class, weight);
-                return if held.len() < *rows { Ok(()) } else { self.replay() };
-            }
-        }
-        self.transformer.transform_into(x, &mut self.row)?;
-        learn(&mut self.learner, &self.row)
+    fn check_if_new(&self, x: &[f64], class: usize) -> Result<()> {
+        if class < self.n_classes() { Ok(()) } else { self.check_both(x, class) }
     }
 
     /// Transforms a row into `self.row` and lets the transformer learn it, if the learner is sure to
@@ -183,41 +62,16 @@ impl<T: Transformer, C: Classifier> Stage<T, C> {
         }
         Ok(())
     }
-
-    #[cold]
-    fn replay(&mut self) -> Result<()> {
-        let phase = std::mem::replace(&mut self.phase, Phase::Fixed);
-        let Phase::Calibrating { held, weights, .. } = phase else { return Ok(()) };
-        self.stragglers.find(&held);
-        let weights = weights.into_iter().chain(std::iter::repeat(1.0));
-        for ((x, class), weight) in held.iter().zip(weights) {
-            self.transformer.transform_into(x, &mut self.row)?;
-            let example = Example::new(self.row[..].into(), class, None);
-            self.learner.learn_example(example.weighted(weight))?;
-        }
-        Ok(())
-    }
-
-    fn restore(&mut self) -> Result<()> {
-        self.stragglers.check()?;
-        let Phase::Calibrating { rows, held, .. } = &mut self.phase else { return Ok(()) };
-        check_state(held.len() < *rows, "a stage holds more rows than it calibrates on")?;
-        for (x, class) in held.iter() {
-            self.transformer.transform_into(x, &mut self.row)?;
-            self.learner.check_row(&self.row, class)?;
-        }
-        held.try_reserve_total(*rows)
-    }
 }
 
 impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
-        check_class(class)?;
-        self.learner.check_row(&self.transformer.transform_one(x)?, class)
+        self.check_both(x, class)
     }
 
     #[inline]
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
+        self.check_if_new(x, class)?;
         self.learn_with(x, (class, 1.0), |learner, row| learner.learn_one(row, class))
     }
 
@@ -249,6 +103,7 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
         if !example.counts_for(self)? {
             return self.check_row(x, class);
         }
+        self.check_if_new(x, class)?;
         self.learn_with(x, (class, example.weight), |learner, row| {
             learner.learn_example(example.with_x(row))
         })
@@ -256,14 +111,7 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
 
     #[inline]
     fn predict_with_tokens(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
-        out.with_scratch(|row, out| {
-            self.transformer.transform_into(features.x, row)?;
-            let Phase::Calibrating { counts, .. } = &self.phase else {
-                return self.learner.predict_with_tokens(features.with_x(row), out);
-            };
-            out.set_proportional(counts.weights());
-            Ok(())
-        })
+        self.answer_through(features, out)
     }
 
     /// Where learning a row leaves its transformed values as they were, the learner gets the rows as a
@@ -338,14 +186,7 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
     }
 
     fn memory_bytes(&self) -> usize {
-        let held = match &self.phase {
-            Phase::Calibrating { held, weights, counts, .. } => {
-                held.heap_bytes() + size_of_val(&weights[..]) + counts.heap_bytes()
-            }
-            Phase::Adapting | Phase::Fixed => self.stragglers.heap_bytes(),
-        };
-        let parts = self.transformer.memory_bytes() + self.learner.memory_bytes();
-        size_of::<Self>() - size_of::<T>() - size_of::<C>() + parts + held + heap_bytes(&self.row)
+        self.total_bytes()
     }
 
     fn gauges(&self) -> Vec<Gauge> {

@@ -1,0 +1,62 @@
+//! A run's task: its checkpoint's, or else the one that its flags and labels call for.
+
+use anyhow::Result;
+use driftlearn::session::Policy;
+use driftlearn::stream::{Regressing, TaskKind};
+use driftlearn::{AnySession, with_session};
+
+use super::Run;
+use crate::checkpointing::cannot_change;
+use crate::input::{Opened, is_pipe};
+use crate::task::{Choice, Labels};
+
+impl Run {
+    /// A pipe has to be opened to see its labels, and is then put into `pipe`.
+    pub(super) fn choose_task(
+        &self,
+        stored: Option<&AnySession>,
+        pipe: &mut Option<Opened>,
+    ) -> Result<Choice> {
+        let (spec, known) = match stored {
+            None => (self.spec()?, None),
+            Some(AnySession::Classes(open)) if open.is_task_open() => {
+                (open.spec().clone(), Some(open.layout()))
+            }
+            Some(stored) => return self.keep_task(with_session!(stored, |session| session.task())),
+        };
+        let Policy { positive, flag, .. } = self.scoring.policy();
+        let seeks_classes = positive.is_some()
+            || flag.is_some()
+            || self.probabilities
+            || self.undersample.is_some()
+            || self.explain;
+        self.tasking.choose(&[spec], seeks_classes, || {
+            if !is_pipe(&self.data) {
+                return Ok(Labels::of_file(&self.data, &self.read_options(), known));
+            }
+            Ok(Labels::of_pipe(&pipe.insert(self.open(known)?).0, known))
+        })
+    }
+
+    fn keep_task(&self, own: TaskKind) -> Result<Choice> {
+        if self.tasking.task.is_some_and(|given| given != own) {
+            let path = self.checkpointing.checkpoint.clone().unwrap_or_default();
+            return Err(cannot_change(&path, "--task", own.name()));
+        }
+        Ok(Choice::Settled(own))
+    }
+}
+
+/// A checkpoint whose rows have had no labels so far gets its task now.
+pub(super) fn settled(stored: AnySession, choice: Choice) -> Result<AnySession> {
+    Ok(match (stored, choice) {
+        (AnySession::Classes(open), Choice::Settled(task)) if open.is_task_open() => {
+            let spec = open.spec().clone();
+            match task {
+                TaskKind::Classify => AnySession::Classes(open.settle_task(spec)?),
+                TaskKind::Regress => AnySession::Numbers(open.settle_task(Regressing(spec))?),
+            }
+        }
+        (stored, _) => stored,
+    })
+}

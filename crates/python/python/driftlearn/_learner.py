@@ -1,0 +1,185 @@
+"""What a classifier and a regressor have in common."""
+
+import json
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _aims, _checks, _core, _settings
+from ._cells import column_name
+from ._engine import Engine
+from ._estimator import Estimator, not_fitted
+from ._labels import Draft, Labels
+from ._tables import Grid, Table, grid, weights
+
+Row = Mapping[Any, Any]
+Dates = Literal["dmy", "mdy"]
+Decimal = Literal["point", "comma"]
+
+
+class Learner(Estimator):
+    """A model with its arguments, which starts when it gets its first rows."""
+
+    _supervised = True
+    _task: str
+    _engine: Engine | None
+
+    spec: str
+    seed: int
+    features: Collection[Any] | None
+    nominal: Collection[Any] | None
+    text: Collection[Any] | None
+    time: Hashable | None
+    ignore: Collection[Any] | None
+    dates: Dates | None
+    decimal: Decimal | None
+    missing: Collection[Any] | None
+    strict: bool
+    spare: int | None
+    absent: str
+    target: str | None
+    max_memory: int | str | None
+    max_pending: int
+    threads: int
+
+    def _keep(self, arguments: Mapping[str, Any]) -> None:
+        """Takes the constructor's arguments under their own names, and checks them."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        self._engine = None
+        _core.check_spec(_checks.spec(self.spec), self._task)
+        _checks.seed(self.seed)
+        _checks.ordered_names("features", self.features)
+        _checks.names("nominal", self.nominal)
+        _checks.names("text", self.text)
+        _checks.names("ignore", self.ignore)
+        _checks.names("missing", self.missing)
+        if not isinstance(self.time, Hashable):
+            raise TypeError(f"time must be one column, got {_checks.shown(self.time)}")
+        if not isinstance(self.target, str | None):
+            raise TypeError(f"target must be a text, got {_checks.shown(self.target)}")
+        _checks.one_of("dates", self.dates, ("dmy", "mdy", None))
+        _checks.one_of("decimal", self.decimal, ("point", "comma", None))
+        _checks.one_of("absent", self.absent, ("missing", "zero"))
+        _checks.whole("spare", 0 if self.spare is None else self.spare, most=_core.MAX_COLUMNS)
+        _checks.whole("max_pending", self.max_pending, least=1)
+        _checks.whole("threads", self.threads, least=1)
+        _settings.budget(self.max_memory)
+        _aims.aims(vars(self))
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Forgets all, and learns the labelled rows once, in order."""
+        return self._learn(None, X, y, sample_weight)
+
+    def _learn(
+        self, engine: Engine | None, X: Any, y: Any, sample_weight: Any, classes: Any = None
+    ) -> Self:
+        engine, table, draft = self._prepare(engine, grid(X), y)
+        table.weights = weights("sample_weight", sample_weight, len(table.numbers))
+        if classes is not None:
+            draft.codes(classes, None, "classes")
+        with self._teaching(engine, draft):
+            _core.learn(engine.model, table, list(draft.new))
+        return self
+
+    @property
+    def feature_names_in_(self) -> NDArray[Any]:
+        """The columns so far, in the order in which an array must have them."""
+        return np.array(self._fitted().model.names(), object)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.feature_names_in_)
+
+    def summary(self) -> dict[str, Any]:
+        """Columns, size, gauges, and the scores from `evaluate`, `process_one` and the command."""
+        return dict(json.loads(self._fitted().model.summary()))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a checkpoint, whole or not at all, which `load` and the command go on from."""
+        self._fitted().noted().save(path)
+
+    def to_bytes(self) -> bytes:
+        """The checkpoint that `save` would write."""
+        return self._fitted().noted().to_bytes()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # scikit-learn and subclasses keep attributes of their own here.
+        state = {"attributes": {k: v for k, v in vars(self).items() if k != "_engine"}}
+        if not (engine := self._engine):
+            return state
+        return {**state, "checkpoint": self.to_bytes(), "labels": engine.labels.given}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(_plain(type(self))()) | state["attributes"])
+        if "checkpoint" in state:
+            self._engine = Engine(_core.Model.from_bytes(state["checkpoint"]))
+            self._engine.labels = Labels(self._engine.labels.names, state["labels"])
+            self._engine.model.configure(_settings.usage(vars(self)))
+
+    def _take(self, fresh: Self) -> None:
+        if engine := self._engine:
+            engine.aim(vars(fresh))
+            engine.model.configure(_settings.usage(vars(fresh)))
+            before = _checks.names("ignore", self.ignore)
+            further = [key for key in _checks.names("ignore", fresh.ignore) if key not in before]
+            if further:
+                engine.model.ignore([column_name(key) for key in further])
+        vars(self).update(vars(fresh), _engine=engine)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._engine is not None
+
+    @property
+    def _raw_memory_usage(self) -> int:
+        return int(self.summary()["memory_bytes"]) if self._engine else 0
+
+    @property
+    def _memory_usage(self) -> str:
+        return f"{self._raw_memory_usage / 1024:.2f} KiB"
+
+    def _fitted(self) -> Engine:
+        if self._engine is None:
+            raise not_fitted("the model has seen no rows; teach it some first")
+        return self._engine
+
+    def _start(self, first: Row | Grid, y: Any = None) -> Engine:
+        settings = _settings.settings(vars(self), self._task, first, getattr(y, "name", None))
+        model = _core.Model(settings)
+        model.configure(_settings.usage(vars(self)))
+        engine = Engine(model)
+        engine.aim(vars(self))
+        return engine
+
+    def _prepare(self, engine: Engine | None, X: Grid, y: Any) -> tuple[Engine, Table, Draft]:
+        """Labelled rows for an engine, which is a new one if none is given. Nothing changes."""
+        engine = engine or self._start(X, y)
+        table = engine.table(X)
+        draft = engine.draft()
+        self._label(table, draft, y)
+        return engine, table, draft
+
+    @contextmanager
+    def _teaching(self, engine: Engine, draft: Draft) -> Iterator[None]:
+        """A new engine takes over unless its rows are refused. After Ctrl-C it stays."""
+        before = self._engine
+        self._engine = engine
+        try:
+            yield
+        except Exception:
+            self._engine = before
+            raise
+        finally:
+            engine.adopt(draft)
+
+    def _label(self, table: Table, draft: Draft, y: Any) -> None:
+        """Gives the rows their labels."""
+        raise NotImplementedError
+
+
+def _plain(kind: type) -> type:
+    """`Classifier` or `Regressor`, for a subclass whose constructor may need arguments."""
+    return next(base for base in kind.__mro__ if Learner in base.__bases__)
