@@ -132,6 +132,19 @@ def test_raw_columns_are_read_as_in_python(spark, command):
     assert shares == expected.probabilities[:, 0].tolist()
 
 
+def test_a_target_of_fractions_is_predicted_as_a_number(spark):
+    X, y = driftlearn.generate("friedman", 200)
+    table = pd.DataFrame(X[:, 3:5], columns=["a", "b"])
+    expected = driftlearn.evaluate(driftlearn.Regressor("ht"), table, y)
+    given = spark.createDataFrame(table.assign(k=1, seq=range(200), y=y))
+    answers = predict_per_key(
+        given, key="k", order="seq", target="y", features=["a", "b"], spec="ht"
+    )
+    found = [[row.prediction, row.low, row.high] for row in answers.orderBy("seq").collect()]
+    assert found[0] == [None] * 3
+    assert found[-1] == [expected.predictions[-1], *expected.intervals[-1]]
+
+
 def test_an_idle_key_is_forgotten(spark, tmp_path):
     row = {"sensor": 1, "a": 1.0, "fault": 1}
     deliver(tmp_path, 0, [row | {"seq": 0}, row | {"seq": 1}])

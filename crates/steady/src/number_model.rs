@@ -18,7 +18,7 @@ use crate::number_mixer::NumberMixer;
 use crate::records::Records;
 use crate::terms::Row;
 
-/// The mixer has each part's distance from the middle of the trees' answers as a hint.
+/// The mixer has each part's distance from the trees' answer as a hint.
 const HINTS: usize = 4;
 
 /// It doubts them for so many rows, since the errors of one block go together.
@@ -56,17 +56,19 @@ impl Opinions {
         memo.extend([self.timed, self.timeless, self.adaptive, self.cautious, self.usual]);
     }
 
+    /// The trees' answer, and the hints at its error.
     #[inline]
-    fn middle(self) -> f64 {
-        self.timed.midpoint(self.timeless)
+    fn start(self, loss: NumberLoss) -> (f64, [f64; HINTS]) {
+        let gap = self.timeless - self.timed;
+        let start = self.timed + first_timeless_share(loss) * gap;
+        (start, [gap, self.adaptive - start, self.cautious - start, self.usual - start])
     }
+}
 
-    #[inline]
-    fn hints(self) -> [f64; HINTS] {
-        let [adaptive, cautious, usual] =
-            [self.adaptive, self.cautious, self.usual].map(|own| own - self.middle());
-        [self.timeless - self.timed, adaptive, cautious, usual]
-    }
+/// The timed trees always aim at the median, so a mean starts without them.
+#[inline]
+fn first_timeless_share(loss: NumberLoss) -> f64 {
+    if loss == NumberLoss::Squared { 1.0 } else { 0.5 }
 }
 
 stream::stored! {
@@ -108,7 +110,7 @@ impl SteadyNumber {
             targets: RobustMoments::default(),
             linear_errors: Moments::of(1.0),
             records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth))),
-            // Even for the mean, the scale that suits the median is worth having. The mixer makes up the rest.
+            // Even for the mean, the scale that suits the median is worth a hint.
             timed: trees(0, usual().growth(256).l2(5.0), NumberLoss::Absolute),
             timeless: trees(1, usual().growth(128).trees(256).l2(20.0), loss)
                 .map(NumberTrees::timeless),
@@ -146,8 +148,8 @@ impl SteadyNumber {
     pub fn predict(&self, row: Row<'_>, memo: &mut Vec<f64>, scratch: &mut Prediction) -> f64 {
         let opinions = self.assess(row, scratch);
         opinions.write(memo);
-        let number = opinions.middle() + self.mixer.correction(&opinions.hints());
-        number.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        let (start, hints) = opinions.start(self.mixer.loss());
+        (start + self.mixer.correction(&hints)).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)
     }
 
     #[inline]
@@ -199,7 +201,8 @@ impl SteadyNumber {
         let Some(opinions) = Opinions::read(&lesson.memo) else { return };
         let Lesson { target, weight, .. } = *lesson;
         if self.rows() > FEWEST_ROWS_TO_STACK {
-            self.mixer.learn(&opinions.hints(), target - opinions.middle(), weight);
+            let (start, hints) = opinions.start(self.mixer.loss());
+            self.mixer.learn(&hints, target - start, weight);
         }
         x.clone_from(&lesson.x);
         let place = self.rows().saturating_sub(self.lag.lessons.len() as u64);
@@ -237,7 +240,8 @@ impl SteadyNumber {
             gauges.push(Gauge::new("steady_linear_weight", adaptive + cautious));
         }
         if let Some(trees) = &self.timed {
-            gauges.push(Gauge::new("steady_timeless_share", 0.5 + timeless));
+            let share = first_timeless_share(self.mixer.loss()) + timeless;
+            gauges.push(Gauge::new("steady_timeless_share", share));
             gauges.extend(trees.gauges());
         }
         gauges

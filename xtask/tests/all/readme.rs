@@ -18,7 +18,8 @@ fn the_benchmark_runs_with_no_data() {
 #[test]
 fn the_headline_figures_are_those_of_the_results() {
     let results = include_str!("../../../docs/results/tables.md").lines();
-    let means = Vec::from_iter(results.filter(|line| line.starts_with("| geometric mean")));
+    let of_classes = results.take_while(|line| !line.starts_with("## Numbers"));
+    let means = Vec::from_iter(of_classes.filter(|line| line.starts_with("| geometric mean")));
     for (against, column) in [("the best peer", 4), ("the better of two", 5)] {
         let gain = |line: &&str| {
             let ratio: f64 = line.split('|').nth(column).unwrap().trim().parse().unwrap();

@@ -1,7 +1,8 @@
-//! `auto` for a number: a steady answer, and a correction by the newest labels.
+//! `auto` for a number: a steady answer, its successor after a drift, and a correction by the newest labels.
 
 mod correction;
 mod history;
+mod successor;
 
 use boost::NumberLoss;
 use prep::{Scale, ScaleSettings};
@@ -14,6 +15,7 @@ use stream::{
 };
 
 use self::correction::Correction;
+use self::successor::Successor;
 use crate::AutoSettings;
 
 /// The least that the steady answer and the buffers take, and what they take more for each feature.
@@ -23,6 +25,10 @@ const LEAST_BYTES_A_FEATURE: usize = 512;
 /// A label that is up to so many rows late is still news, so its row is answered again for the history:
 /// the steady answer may have learned much since.
 const NEWS_ROWS: u64 = 32;
+
+/// A memo starts with the band of the answer's age, the steady number, its successor's gap from that, and
+/// the number that both gave. The steady answer's own memo follows, and then the correction's.
+const HEAD: usize = 4;
 
 /// All that an [`AutoRegressor`] is built from; see [`AutoSettings::with_loss`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,14 +47,13 @@ impl AutoSettings {
 stream::stored! {
     /// A regressor that needs no choosing. It scales its own features, and takes nominal ones, missing
     /// values and tokens as they are. Its targets should lie round 0, as [`prep::ScaledTarget`] makes them.
-    ///
-    /// A memo has the band of the answer's age, the steady number, that one's memo, and the correction's.
     #[derive(Clone, Debug)]
     #[serde(deny_unknown_fields)]
     pub struct AutoRegressor {
         shape: Shape,
         scale: Scale,
         steady: SteadyNumber,
+        successor: Option<Successor>,
         correction: Option<Correction>,
     }
     transient {
@@ -71,7 +76,8 @@ impl BuildRegressor for AutoRegressorBlueprint {
         Ok(AutoRegressor {
             shape,
             scale: ScaleSettings::default().memory(Some(20_000)).clamp(Some(6.0)).build(context)?,
-            steady: SteadyNumber::new(parts, *loss, &share(0, spare / 4 * 3))?,
+            steady: SteadyNumber::new(parts, *loss, &share(0, spare / 8 * 5))?,
+            successor: Successor::new(*loss, &share(2, spare / 8)).filter(|_| parts.trees),
             correction: settings.history.then(correction).transpose()?,
             scratch: Prediction::new(),
         })
@@ -89,9 +95,13 @@ impl AutoRegressor {
     ) -> [f64; 2] {
         let band = band_of(features.age);
         let row = Row::new(features, &self.shape, self.scale.moments(), self.scale.factors());
-        memo.extend([band as f64, 0.0]);
-        let steady = self.steady.predict(row, memo, scratch);
-        memo[1] = steady;
+        memo.resize(HEAD, 0.0);
+        let elder = self.steady.predict(row, memo, scratch);
+        let [gap, share] = self.successor.as_ref().map_or([0.0; 2], |successor| {
+            [successor.gap(features.x, elder, scratch), successor.share()]
+        });
+        let steady = elder + share * gap;
+        memo[..HEAD].copy_from_slice(&[band as f64, elder, gap, steady]);
         let added = self.correction.as_ref().map_or(0.0, |correction| {
             correction.of((features.x, band), (steady, &self.steady), memo, scratch)
         });
@@ -113,14 +123,18 @@ impl AutoRegressor {
             self.assess(features.aged(1), now, scratch);
         }
         let memo = given.unwrap_or(now);
-        let (steady_memo, own_memo) = memo[2..].split_at(SteadyNumber::MEMO);
+        let [band, elder, gap, steady] = std::array::from_fn(|place| memo[place]);
+        let (steady_memo, own_memo) = memo[HEAD..].split_at(SteadyNumber::MEMO);
         if let Some(correction) = &mut self.correction {
             // What it says of a late row now does not show how good it was that long ago.
             if given.is_some() || (delay == 0 && self.steady.rows() > 0) {
-                correction.learn((own_memo, memo[0] as usize), target - memo[1], weight);
+                correction.learn((own_memo, band as usize), target - steady, weight);
             }
-            let steady = now.get(1).unwrap_or(&memo[1]);
-            correction.follow(features.x, [target, *steady], weight, self.steady.warp());
+            let steady = now.get(HEAD - 1).copied().unwrap_or(steady);
+            correction.follow(features.x, [target, steady], weight, self.steady.warp());
+        }
+        if let Some(successor) = &mut self.successor {
+            successor.learn(features.x, (target, weight), [elder, gap, steady]);
         }
         self.scale.learn_one(features.x)?;
         let row = Row::new(features, &self.shape, self.scale.moments(), self.scale.factors());
@@ -131,6 +145,7 @@ impl AutoRegressor {
     fn restore(&mut self) -> Result<()> {
         let fits = self.scale.output_shape() == self.shape
             && self.steady.fits(&self.shape)
+            && self.successor.iter().all(|successor| successor.fits(self.shape.width()))
             && self.correction.iter().all(|correction| correction.fits(&self.shape));
         check_state(fits, "the parts of `auto` do not fit its features")
     }
@@ -138,7 +153,8 @@ impl AutoRegressor {
 
 #[inline]
 fn is_memo(memo: &[f64]) -> bool {
-    memo.len() >= 2 + SteadyNumber::MEMO && memo[1].abs() <= MAX_MAGNITUDE
+    memo.len() >= HEAD + SteadyNumber::MEMO
+        && memo[..HEAD].iter().all(|number| number.abs() <= 2.0 * MAX_MAGNITUDE)
 }
 
 impl Regressor for AutoRegressor {
@@ -177,12 +193,15 @@ impl Regressor for AutoRegressor {
             + self.shape.heap_bytes()
             + self.scale.memory_bytes()
             + self.steady.heap_bytes()
+            + self.successor.as_ref().map_or(0, Successor::heap_bytes)
             + self.correction.as_ref().map_or(0, Correction::heap_bytes)
             + self.scratch.heap_bytes()
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        self.steady.gauges()
+        let mut gauges = self.steady.gauges();
+        gauges.extend(self.successor.iter().map(|own| Gauge::new("successor_share", own.share())));
+        gauges
     }
 
     fn reads_tokens(&self) -> bool {

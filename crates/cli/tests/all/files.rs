@@ -107,10 +107,8 @@ fn skipped_rows_are_counted_and_leave_no_trace() {
 
 #[test]
 fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause() {
-    let continuous = String::from_iter((0..50).map(|row| format!("{row},{row}.25\n")));
     for (text, message) in [
         ("x;y\n1,234;a\n5,678;b\n".to_owned(), "--decimal comma"),
-        (format!("x,y\n{continuous}"), "looks continuous"),
         (format!("x,y\n1,a\n{}", "1".repeat(5 << 20)), "line 3: the line is longer than the limit"),
         ("x,".repeat(200_000), "more columns than the limit"),
         (format!("{{\"x\":{}", "[".repeat(1_000_000)), "nested deeper than the limit"),
@@ -120,8 +118,4 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause() {
         let errors = Folder::with(&text).refusal("run in.csv", 1);
         assert!(errors.contains(message), "{errors}");
     }
-    let folder = Folder::with("");
-    let mut run = folder.start("run - --predictions -");
-    run.send(format!("x,y\n{continuous}"));
-    assert!(run.finish().1.contains("looks continuous"));
 }

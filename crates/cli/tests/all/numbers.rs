@@ -24,7 +24,7 @@ fn numbers(table: &str, name: &str) -> Vec<f64> {
 #[test]
 fn the_scores_are_those_of_the_predictions() {
     let folder = Folder::with(&sales(0..600));
-    let result = folder.json("run in.csv --model linear --delay 9 --predictions out.csv --json");
+    let result = folder.json("run in.csv --model linear --delay 9 --predictions out.csv");
     let predictions = folder.read("out.csv");
     assert!(predictions.starts_with("row,prediction,low,high\n0,,,\n"), "{predictions}");
     assert_eq!((&result["task"], &result["unanswered"]), (&"regress".into(), &10.into()));
@@ -43,7 +43,7 @@ fn the_scores_are_those_of_the_predictions() {
         assert!((found - expected).abs() < 1e-9, "{key}: {found}, and not {expected}");
     }
     for baseline in ["last", "mean"] {
-        let result = folder.json(&format!("run in.csv --model {baseline} --json"));
+        let result = folder.json(&format!("run in.csv --model {baseline}"));
         assert_eq!(result["mae"], result["baselines"][baseline]);
     }
 }
@@ -85,9 +85,9 @@ fn a_checkpoint_keeps_its_task_and_goes_on_as_one_run_would() {
     let folder = Folder::with(&sales(0..500));
     folder.write("first.csv", part(&sales(0..500), 0..300));
     folder.write("second.csv", part(&sales(0..500), 300..500));
-    let whole = folder.json("run in.csv --json");
-    folder.json("run first.csv --checkpoint m.ckpt --json");
-    assert_eq!(folder.json("run second.csv --checkpoint m.ckpt --json")["mae"], whole["mae"]);
+    let whole = folder.json("run in.csv");
+    folder.json("run first.csv --checkpoint m.ckpt");
+    assert_eq!(folder.json("run second.csv --checkpoint m.ckpt")["mae"], whole["mae"]);
     assert!(
         folder
             .refusal("run in.csv --checkpoint m.ckpt --task classify", 2)
@@ -115,8 +115,8 @@ fn rows_that_came_before_any_label_get_their_task_with_the_labels() {
     };
     folder.write("rows.csv", cells([0, 1]));
     folder.write("labels.csv", cells([0, 2]));
-    folder.json("run rows.csv --target price --id order --checkpoint m.ckpt --json");
-    let result = folder.json("run labels.csv --checkpoint m.ckpt --json");
+    folder.json("run rows.csv --target price --id order --checkpoint m.ckpt");
+    let result = folder.json("run labels.csv --checkpoint m.ckpt");
     assert_eq!(
         (&result["task"], &result["late_labels"]["matched"]),
         (&"regress".into(), &200.into())
@@ -125,19 +125,18 @@ fn rows_that_came_before_any_label_get_their_task_with_the_labels() {
     let errors = answers.iter().zip(numbers(&table, "price")).map(|(a, b)| (a - b).abs());
     assert!(errors.sum::<f64>() / 200.0 < 10.0);
     folder.out("undo --checkpoint m.ckpt");
-    assert_eq!(folder.json("inspect m.ckpt --json")["late_labels"]["pending"], 200);
+    assert_eq!(folder.json("inspect m.ckpt")["late_labels"]["pending"], 200);
 }
 
 #[test]
 fn targets_are_read_as_people_write_them() {
     let clean = sales(0..150);
-    let mae =
-        |table: &str| Folder::with(table).json("run in.csv --model linear --json")["mae"].clone();
+    let mae = |table: &str| Folder::with(table).json("run in.csv --model linear")["mae"].clone();
     let european =
         clean.replace(',', ";").replace('.', ",").replace('\n', " €\n").replacen(" €", "", 1);
     assert_eq!(mae(&european), mae(&clean));
     let folder = Folder::with(&format!("{clean}a,1,NA\nb,2,#REF!\nc,3,9.5\n"));
-    let result = folder.json("run in.csv --model linear --json");
+    let result = folder.json("run in.csv --model linear");
     assert_eq!((&result["scored"], &result["unreadable"]["price"]), (&150.into(), &1.into()));
     let refusal = folder.refusal("run in.csv --model linear --strict", 1);
     assert!(
@@ -153,18 +152,18 @@ fn targets_are_read_as_people_write_them() {
 fn weights_and_assumed_targets_count() {
     let folder = Folder::with("x,w,y\n1,1,10.5\n1,3,20.5\n1,1,\n1,1,0.5\n");
     let answers = |flags: &str| {
-        folder.out(&format!("run in.csv --model mean --weight w --predictions out.csv {flags}"));
+        folder.out(&format!("run in.csv --model mean --weight w --predictions out.csv{flags}"));
         column(&folder.read("out.csv"), "prediction")
     };
     assert_eq!(answers(""), ["", "10.5", "18.0", "18.0"]);
-    assert_eq!(answers("--assume 3 --after 0"), ["", "10.5", "18.0", "15.0"]);
+    assert_eq!(answers(" --assume 3 --after 0"), ["", "10.5", "18.0", "15.0"]);
 }
 
 #[test]
 fn models_are_ranked_by_their_errors_and_charted() {
     let folder = Folder::with(&sales(0..1000));
-    let result = folder
-        .json("compare in.csv --model mean --model linear --report r.html --table t.csv --json");
+    let result =
+        folder.json("compare in.csv --model mean --model linear --report r.html --table t.csv");
     assert_eq!((&result["metric"], &result["results"][1]["rank"]), (&"mae".into(), &1.into()));
     assert_eq!(result["differences"][0]["significant"], true);
     assert!(folder.read("t.csv").starts_with("model,seed,rows,scored,mae,rmse,r2,"));
@@ -173,4 +172,13 @@ fn models_are_ranked_by_their_errors_and_charted() {
     folder.out("run in.csv --model linear --report r.html --curve c.csv");
     assert!(folder.read("r.html").contains("MAE over time"));
     assert!(folder.read("c.csv").starts_with("row,alarms,mae,last,mean,rmse,coverage,"));
+}
+
+#[test]
+fn a_live_pipe_of_fractions_is_answered_with_numbers() {
+    let folder = Folder::with("");
+    let mut run = folder.start("run - --model linear --predictions -");
+    run.send(sales(0..50));
+    let (lines, _) = run.finish_with_lines();
+    assert_eq!((lines[0].trim(), lines.len()), ("row,prediction,low,high", 51));
 }

@@ -58,6 +58,13 @@ pub(crate) fn parse(text: &str) -> Option<Numeral> {
         let value = plain(text.as_bytes())?;
         return Some(Numeral { spelled: Spelled::Plain(value), unit: Unit::Bare });
     }
+    // A shortcut for the usual fraction: only three digits after a point can be a group of thousands.
+    if let Some((_, fraction)) = text.split_once('.')
+        && fraction.len() != 3
+        && let Some(value) = plain(text.as_bytes())
+    {
+        return Some(Numeral { spelled: Spelled::of(Some(value), None)?, unit: Unit::Bare });
+    }
     let (outer_sign, text) = take_sign(text);
     let (prefix, text) = take_currency(text);
     let (inner_sign, text) = take_sign(text);

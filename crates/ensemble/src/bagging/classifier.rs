@@ -72,7 +72,7 @@ impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Cla
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
-        self.vote(x, out)
+        self.vote(x, out, |_| {})
     }
 
     fn test_then_train(

@@ -4,8 +4,8 @@ use drift::{Detector, Signal};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 use stream::{
-    BuildLearner, Error, Example, Learner, Moments, Prediction, Result, Rng, Shape, Task,
-    check_state, draw_distinct, heap_bytes,
+    BuildLearner, Error, Example, Learner, Moments, Prediction, Regression, Result, Rng, Shape,
+    Task, check_state, draw_distinct, heap_bytes,
 };
 
 use super::poisson::Poisson;
@@ -178,28 +178,71 @@ impl<M, D: Detector + Clone> Member<M, D> {
     where
         M: Voter<T>,
     {
-        let memory = recipe.settings.memory.map_or(f64::INFINITY, f64::from);
         let places = T::places(labels);
         self.votes.clear();
         self.votes.reserve_exact(rows.len() * places);
         self.votes.resize(rows.len() * places, 0.0);
         for (row, (x, target)) in rows.enumerate() {
-            let weight = (weight * recipe.repeats.draw(&mut self.rng)).min(stream::MAX_MAGNITUDE);
-            self.answer.with_scratch(|scratch, answer| {
-                if let Some(Patched { model, patch }) = &mut self.successor {
-                    teach_drawn(model, view(patch, x, scratch), (target, weight), None)?;
-                }
-                let Patched { model, patch } = &mut self.current;
-                teach_drawn(model, view(patch, x, scratch), (target, weight), Some(answer))
-            })?;
+            self.learn(recipe, x, (target, weight), true)?;
             let trust = self.trust(&recipe.settings);
             T::cast(&self.answer, trust, &mut self.votes[row * places..][..places]);
-            if let Some(error) = T::error(&self.answer, target, labels) {
-                self.hits.add_within(1.0 - error, memory);
-                self.watch(recipe, error)?;
-            }
+            self.judge::<T, B>(recipe, target, labels)?;
         }
         Ok(())
+    }
+
+    /// Learns a row that it has just answered with this number.
+    #[inline]
+    pub(super) fn teach_answered<B: BuildLearner<Learner = M>>(
+        &mut self,
+        recipe: &Recipe<B, D>,
+        (x, number): (&[f64], f64),
+        (target, weight): (f64, f64),
+        targets: &Moments,
+    ) -> Result<()>
+    where
+        M: Voter<Regression>,
+    {
+        self.learn(recipe, x, (target, weight), false)?;
+        self.answer.set_number(Some(number));
+        self.judge::<Regression, B>(recipe, target, targets)
+    }
+
+    /// Learns a row a random number of times, after keeping its answer if it `must_answer`.
+    #[inline]
+    fn learn<T: Task, B>(
+        &mut self,
+        recipe: &Recipe<B, D>,
+        x: &[f64],
+        (target, weight): (T::Target, f64),
+        must_answer: bool,
+    ) -> Result<()>
+    where
+        M: Voter<T>,
+    {
+        let weight = (weight * recipe.repeats.draw(&mut self.rng)).min(stream::MAX_MAGNITUDE);
+        self.answer.with_scratch(|scratch, answer| {
+            if let Some(Patched { model, patch }) = &mut self.successor {
+                teach_drawn(model, view(patch, x, scratch), (target, weight), None)?;
+            }
+            let Patched { model, patch } = &mut self.current;
+            let answer = must_answer.then_some(answer);
+            teach_drawn(model, view(patch, x, scratch), (target, weight), answer)
+        })
+    }
+
+    /// Counts the error of the answer that it has kept.
+    #[inline]
+    fn judge<T: Voting, B: BuildLearner<Learner = M>>(
+        &mut self,
+        recipe: &Recipe<B, D>,
+        target: T::Target,
+        labels: &T::Prior,
+    ) -> Result<()> {
+        let Some(error) = T::error(&self.answer, target, labels) else { return Ok(()) };
+        let memory = recipe.settings.memory.map_or(f64::INFINITY, f64::from);
+        self.hits.add_within(1.0 - error, memory);
+        self.watch(recipe, error)
     }
 
     #[inline]

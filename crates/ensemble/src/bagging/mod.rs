@@ -135,18 +135,25 @@ where
     ) -> Result<()> {
         self.recipe.nursery.check_row(x, target, &self.counts).and(check_weight(weight))?;
         if weight == 0.0 {
-            return out.map_or(Ok(()), |out| self.vote(x, out));
+            return out.map_or(Ok(()), |out| self.vote(x, out, |_| {}));
         }
         self.teach(Rows::one(x), &[target], weight)?;
         self.close(0, (target, weight), out)
     }
 
-    fn vote(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
+    /// It lets `note` see each member's answer.
+    fn vote(
+        &self,
+        x: &[f64],
+        out: &mut Prediction,
+        mut note: impl FnMut(&Prediction),
+    ) -> Result<()> {
         self.recipe.nursery.shape().check(x)?;
         out.with_scratch(|votes, out| {
             votes.resize(B::Task::places(&self.counts), 0.0);
             for member in &self.members {
                 member.vote::<B::Task>(&self.recipe.settings, x, votes, out)?;
+                note(out);
             }
             B::Task::conclude(votes, &self.counts, out);
             Ok(())

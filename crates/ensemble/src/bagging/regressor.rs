@@ -2,8 +2,8 @@
 
 use drift::Detector;
 use stream::{
-    BuildRegressor, Context, Example, Features, Gauge, Prediction, Regressing, Regression,
-    Regressor, Result,
+    BuildRegressor, Context, Example, Features, Gauge, MAX_MAGNITUDE, Prediction, Regressing,
+    Regression, Regressor, Result,
 };
 
 use super::{Bagging, BaggingBlueprint};
@@ -23,12 +23,29 @@ where
 
 impl<B: BuildRegressor + Send + Sync, D: Detector + Clone> Regressor for Bagging<Regressing<B>, D> {
     fn learn_example(&mut self, example: Example<'_, Regression>) -> Result<()> {
-        example.is_worth_learning(self)?;
-        self.step(example.features.x, example.target, example.weight, None)
+        if !example.is_worth_learning(self)? {
+            return Ok(());
+        }
+        let Example { features: Features { x, .. }, target, weight, late, .. } = example;
+        let is_whole = |numbers: &&[f64]| {
+            numbers.len() == self.members.len()
+                && numbers.iter().all(|number| number.abs() <= MAX_MAGNITUDE)
+        };
+        let just_said = late.filter(|late| late.age == 0).map(|late| late.memo).filter(is_whole);
+        let Some(numbers) = just_said else { return self.step(x, target, weight, None) };
+        for (member, &number) in self.members.iter_mut().zip(numbers) {
+            member.teach_answered(&self.recipe, (x, number), (target, weight), &self.counts)?;
+        }
+        self.close(0, (target, weight), None)
     }
 
+    /// The memo has the members' numbers, so that a label that comes at once need not ask them again.
     fn predict_into(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
-        self.vote(features.x, out)
+        out.with_scratch(|numbers, out| {
+            self.vote(features.x, out, |answer| numbers.extend(answer.number()))?;
+            out.memo_mut().extend_from_slice(numbers);
+            Ok(())
+        })
     }
 
     fn check_row(&self, x: &[f64]) -> Result<()> {

@@ -50,7 +50,7 @@ fn joined(first: Sums, second: Sums) -> Sums {
 fn place(value: f64, range: &mut Range, bins: &mut [Sums]) -> usize {
     let position = (value - range[0]) / range[1];
     if position > 0.0 && position < bins.len() as f64 {
-        return position as usize;
+        return position as u32 as usize;
     }
     make_room(value, range, bins)
 }

@@ -26,7 +26,7 @@ pub(super) struct Leaf {
     /// The sum of the squares of their weights.
     squared_weights: f64,
     targets: Moments,
-    /// A slope for each standardised number, and then the height; none under a rule without planes.
+    /// A slope for each standardised feature, and then the height; none under a rule without planes.
     #[serde(with = "packed")]
     plane: Vec<f64>,
     /// The fading errors of the mean and of the plane.
@@ -34,8 +34,8 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub(super) fn root(bins: Bins, numbers: usize, rule: LeafRule) -> Self {
-        let plane = vec![0.0; if rule == LeafRule::Adaptive { numbers + 1 } else { 0 }];
+    pub(super) fn root(bins: Bins, width: usize, rule: LeafRule) -> Self {
+        let plane = vec![0.0; if rule == LeafRule::Adaptive { width + 1 } else { 0 }];
         let targets = Moments::default();
         Self {
             bins,

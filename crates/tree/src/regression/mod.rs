@@ -49,13 +49,14 @@ stream::stored! {
         shape: Shape,
         nodes: Vec<Node>,
         most_nodes: usize,
-        /// Those of each numeric feature.
+        /// Those of each feature. A nominal one has none, and so counts in no plane.
         moments: Vec<Moments>,
         rows: u64,
         rng: Rng,
     }
     transient {
-        /// One over each deviation.
+        /// Each mean, and one over each deviation.
+        centres: Vec<f64>,
         factors: Vec<f64>,
         inputs: Vec<f64>,
     }
@@ -71,22 +72,23 @@ impl BuildRegressor for HoeffdingTreeSettings {
             return Err(Error::setting("leaves", expected, "bayes"));
         }
         let shape = context.shape().clone();
-        let numbers = shape.numeric_features().len();
+        let width = shape.width();
         let mut rng = context.rng();
-        let root = Leaf::root(Bins::new(&shape, self, &mut rng), numbers, self.leaves);
+        let root = Leaf::root(Bins::new(&shape, self, &mut rng), width, self.leaves);
         // A leaf that draws other features may have more numbers among them.
-        let split_bytes = 2 * size_of::<Node>() + root.memory_bytes() + 16 * numbers;
-        let own = size_of::<RegressionTree>() + shape.heap_bytes() + 48 * (numbers + 1);
+        let split_bytes = 2 * size_of::<Node>() + root.memory_bytes() + 16 * width;
+        let own = size_of::<RegressionTree>() + shape.heap_bytes() + 56 * (width + 1);
         let splits = context.left_after(own + split_bytes)? / split_bytes;
         Ok(RegressionTree {
             settings: self.clone(),
             shape,
             nodes: vec![Node::Leaf(Box::new(root))],
             most_nodes: self.max_nodes.min(1 + 2 * splits),
-            moments: vec![Moments::default(); numbers],
+            moments: vec![Moments::default(); width],
             rows: 0,
             rng,
-            factors: vec![0.0; numbers],
+            centres: vec![0.0; width],
+            factors: vec![0.0; width],
             inputs: Vec::new(),
         })
     }
@@ -112,28 +114,26 @@ impl RegressionTree {
     /// Writes what a plane takes: each number in deviations from its mean, and 1.
     #[inline]
     fn write_inputs(&self, x: &[f64], inputs: &mut Vec<f64>) {
-        inputs.clear();
-        inputs.reserve_exact(self.moments.len() + 1);
-        let scales = self.moments.iter().zip(&self.factors);
-        inputs.extend(self.shape.numeric_features().iter().zip(scales).map(
-            |(&feature, (moments, factor))| match (x[feature] - moments.mean()) * factor {
-                missing if missing.is_nan() => 0.0,
-                deviations => deviations.clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS),
-            },
-        ));
-        inputs.push(1.0);
+        inputs.resize(x.len() + 1, 1.0);
+        let scales = self.centres.iter().zip(&self.factors);
+        for ((input, value), (centre, factor)) in inputs.iter_mut().zip(x).zip(scales) {
+            let deviations = ((value - centre) * factor).clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS);
+            *input = if deviations.is_nan() { 0.0 } else { deviations };
+        }
     }
 
     fn learn_scales(&mut self, x: &[f64]) {
-        for (moments, &feature) in self.moments.iter_mut().zip(self.shape.numeric_features()) {
+        for &feature in self.shape.numeric_features() {
             if !x[feature].is_nan() {
-                moments.add(x[feature]);
+                self.moments[feature].add(x[feature]);
             }
         }
-        self.update_factors();
+        self.update_scales();
     }
 
-    fn update_factors(&mut self) {
+    fn update_scales(&mut self) {
+        self.centres.clear();
+        self.centres.extend(self.moments.iter().map(Moments::mean));
         self.factors.clear();
         let factor = |moments: &Moments| moments.spread().map_or(0.0, f64::recip);
         self.factors.extend(self.moments.iter().map(factor));
@@ -179,7 +179,7 @@ impl RegressionTree {
 
     fn restore(&mut self) -> Result<()> {
         self.settings.validate()?;
-        self.update_factors();
+        self.update_scales();
         self.leaves().try_for_each(|leaf| leaf.bins.check(&self.shape, &self.settings))?;
         let leads_on = |(place, node): (usize, &Node)| match node {
             Node::Leaf(leaf) => leaf.fits(self.moments.len() + 1),
@@ -190,7 +190,7 @@ impl RegressionTree {
             }
         };
         let is_sound = !self.nodes.is_empty()
-            && self.moments.len() == self.shape.numeric_features().len()
+            && self.moments.len() == self.shape.width()
             && self.nodes.iter().enumerate().all(leads_on);
         check_state(is_sound, "a tree's nodes do not form a tree")
     }
@@ -244,6 +244,7 @@ impl Regressor for RegressionTree {
             + self.shape.heap_bytes()
             + heap_bytes(&self.nodes)
             + heap_bytes(&self.moments)
+            + heap_bytes(&self.centres)
             + heap_bytes(&self.factors)
             + heap_bytes(&self.inputs)
             + self.leaves().map(Leaf::memory_bytes).sum::<usize>()
