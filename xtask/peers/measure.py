@@ -50,7 +50,7 @@ class Data:
     numbers: list[float] | None = None
 
 
-def read(path: str, is_of_numbers: bool) -> Data:
+def read(path: str, is_of_numbers: bool = False) -> Data:
     with open(path, newline="") as file:
         lines = list(csv.reader(file))[1:]
     if len(lines[0]) == 1:
@@ -85,7 +85,7 @@ def arff(data: Data) -> Iterator[str]:
         classes = ",".join(f"c{code}" for code in range(max(*data.labels, 1) + 1))
         yield f"@attribute class {{{classes}}}"
     yield "@data"
-    labels = data.numbers or [f"c{label}" for label in data.labels]
+    labels = [repr(number) for number in data.numbers or []] or [f"c{n}" for n in data.labels]
     for row, label in zip(data.rows, labels, strict=True):
         yield ",".join(map(repr, row)) + f",{label}"
 

@@ -30,7 +30,7 @@ const ALARMS_LISTED: u64 = 200;
     driftlearn detect sensors.csv --column load,heat --detector detect-a:block=500"
 )]
 pub struct Detect {
-    /// A CSV, ARFF or JSON Lines file, plain or gzip; `-` is standard input
+    /// A CSV, Parquet, ARFF or JSON Lines file, plain, gzip or zstd; `-` is standard input
     data: PathBuf,
     /// The column to watch, or several, separated by commas; with --target, `detect-a` watches each class
     #[arg(long, value_name = "COLS", value_delimiter = ',', required = true, alias = "columns")]

@@ -1,14 +1,18 @@
 //! The flags that say how to read a file, and opening it behind a progress bar.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use driftlearn::session;
-use driftlearn::sources::{DateOrder, Decimal, Input, Interruptible, Layout, ReadOptions};
+use driftlearn::sources::{
+    DateOrder, Decimal, Input, Interruptible, Layout, ReadOptions, is_parquet,
+};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
@@ -121,7 +125,7 @@ pub fn is_pipe(path: &Path) -> bool {
     } else {
         path.metadata()
     };
-    !file.is_ok_and(|file| file.is_file())
+    !file.is_ok_and(|file| file.is_file() || file.is_dir())
 }
 
 /// Gives `read` a reading of its own of an input that is no pipe, and leaves the input as it was.
@@ -156,22 +160,44 @@ pub fn open_until_signal(
     layout: Option<&Layout>,
     pauses: bool,
 ) -> Result<Opened> {
-    let ((bytes, name), bar) = open_with_progress(path)?;
-    if options.live {
-        bar.set_draw_target(ProgressDrawTarget::hidden());
-    }
     options.prompt = !is_pipe(path);
     let stop = signals::catch()?;
-    let bytes = if options.prompt {
-        Interruptible::prompt(bytes, stop)
-    } else if pauses {
-        Interruptible::pausing(bytes, stop, Duration::from_secs(1))
+    let (mut input, bar) = if !is_standard(path) && is_parquet(path) {
+        open_parquet(path, &options, layout, stop)?
     } else {
-        Interruptible::new(bytes, stop)
+        let ((bytes, name), bar) = open_with_progress(path)?;
+        if options.live {
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+        }
+        let bytes = if options.prompt {
+            Interruptible::prompt(bytes, stop)
+        } else if pauses {
+            Interruptible::pausing(bytes, stop, Duration::from_secs(1))
+        } else {
+            Interruptible::new(bytes, stop)
+        };
+        (Input::new(bytes, &name, &options, layout)?, bar)
     };
-    let mut input = Input::new(bytes, &name, &options, layout)?;
     // These may explain an error in the columns.
     bar.suspend(|| input.take_warnings().for_each(|warning| warn(&warning)));
+    Ok((input, bar))
+}
+
+/// Parquet is not read from its start to its end, so the bar follows its rows.
+fn open_parquet(
+    path: &Path,
+    options: &ReadOptions,
+    layout: Option<&Layout>,
+    stop: Arc<AtomicBool>,
+) -> Result<Opened> {
+    const STEPS: f64 = 10_000.0;
+    let mut input = Input::open(path, options, layout)?;
+    let bar = progress_bar(Some(STEPS as u64))?;
+    let follower = bar.clone();
+    input.follow(move |share| {
+        follower.set_position((share * STEPS) as u64);
+        !stop.load(Ordering::Relaxed)
+    });
     Ok((input, bar))
 }
 
@@ -186,15 +212,19 @@ pub fn open(path: &Path) -> Result<Named> {
     Ok((Box::new(File::open(path).with_context(|| format!("{name}: cannot be opened"))?), name))
 }
 
-/// The bar follows the bytes read. It shows only on a terminal, and goes when it is dropped.
+/// The bar follows the bytes read.
 pub fn open_with_progress(path: &Path) -> Result<(Named, ProgressBar)> {
     let (bytes, name) = open(path)?;
-    let (bar, template) = match path.metadata().ok().filter(|meta| meta.is_file()) {
-        Some(meta) => (ProgressBar::new(meta.len()), "{bar:30} {percent}% {msg}, {eta} left"),
+    let bar = progress_bar(path.metadata().ok().filter(Metadata::is_file).map(|file| file.len()))?;
+    Ok(((Box::new(bar.wrap_read(bytes)), name), bar))
+}
+
+/// It shows only on a terminal, and goes when it is dropped.
+fn progress_bar(length: Option<u64>) -> Result<ProgressBar> {
+    let (bar, template) = match length {
+        Some(length) => (ProgressBar::new(length), "{bar:30} {percent}% {msg}, {eta} left"),
         None => (ProgressBar::new_spinner(), "{spinner} {msg}"),
     };
-    let bar = bar
-        .with_style(ProgressStyle::with_template(template)?)
-        .with_finish(ProgressFinish::AndClear);
-    Ok(((Box::new(bar.wrap_read(bytes)), name), bar))
+    let style = ProgressStyle::with_template(template)?;
+    Ok(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }

@@ -10,11 +10,12 @@ use driftlearn::session::{Intake, PredictionColumns, PredictionFormat, Session};
 enum Format {
     Csv,
     Jsonl,
+    Parquet,
 }
 
 #[derive(Args)]
 pub struct Formatting {
-    /// Write the predictions as `csv` or `jsonl` [default: JSON Lines for .jsonl, .ndjson and .json, or else CSV]
+    /// Write the predictions as `csv`, `jsonl` or `parquet` [default: by the file's ending, or else CSV]
     #[arg(long, value_name = "FORMAT", value_enum, hide_possible_values = true)]
     predictions_format: Option<Format>,
 }
@@ -23,12 +24,16 @@ impl Formatting {
     /// The columns that all predictions have, in the format for this file.
     pub fn columns(&self, path: &Path) -> PredictionColumns {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let is_named_json = matches!(extension.to_str(), Some("jsonl" | "ndjson" | "json"));
+        let by_name = match extension.to_str() {
+            Some("jsonl" | "ndjson" | "json") => Format::Jsonl,
+            Some("parquet") => Format::Parquet,
+            _ => Format::Csv,
+        };
         let mut columns = PredictionColumns::default();
-        columns.format = match self.predictions_format {
-            Some(Format::Jsonl) => PredictionFormat::JsonLines,
-            None if is_named_json => PredictionFormat::JsonLines,
-            _ => PredictionFormat::Csv,
+        columns.format = match self.predictions_format.unwrap_or(by_name) {
+            Format::Csv => PredictionFormat::Csv,
+            Format::Jsonl => PredictionFormat::JsonLines,
+            Format::Parquet => PredictionFormat::Parquet,
         };
         columns
     }

@@ -258,6 +258,11 @@ impl Layout {
         self.columns.iter().map(|column| &*column.name)
     }
 
+    /// Whether it has a column of just this name.
+    pub fn has_column(&self, name: &str) -> bool {
+        self.caches.by_name.contains_key(name)
+    }
+
     /// The columns of one kind. That of the weights is of none.
     pub fn names_of(&self, kind: Kind) -> impl Iterator<Item = &str> {
         let names =

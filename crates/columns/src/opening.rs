@@ -276,7 +276,7 @@ impl Layout {
         Ok(())
     }
 
-    /// Gives a table's new fields their columns. A key gets its own when a record brings it.
+    /// Gives a table's new fields their columns. A key gets its own when a record brings it, unless it is declared.
     fn add_fields(
         &mut self,
         header: &Header,
@@ -284,8 +284,9 @@ impl Layout {
         choices: &[Choice],
     ) -> Vec<Notice> {
         let mut warnings = Vec::new();
-        for (position, field) in header.fields.iter().enumerate().filter(|_| !header.is_keyed) {
-            if places[position] != Place::New {
+        for (position, field) in header.fields.iter().enumerate() {
+            let waits = header.is_keyed && field.declared == Declared::Nothing;
+            if places[position] != Place::New || waits {
                 continue;
             }
             let index = self.add_column(&field.name);

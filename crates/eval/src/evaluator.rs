@@ -205,6 +205,11 @@ impl<T: ScoredTask> Evaluator<T> {
         self.scoreboard.chronicle = Some(Chronicle::starting_at(first_row, T::KIND));
     }
 
+    /// Ends that, and gives what was kept.
+    pub fn take_chronicle(&mut self) -> Option<Chronicle> {
+        self.scoreboard.chronicle.take()
+    }
+
     /// Counts a row that is not pushed, so that the chronicle's rows stay the input's.
     pub fn pass_over(&mut self) {
         self.scoreboard.next_row(None);

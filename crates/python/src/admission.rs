@@ -23,7 +23,7 @@ pub fn admit(
     model
         .with(py, |state| blocks.iter().try_for_each(|block| state.check_weights(block.weights)))?;
     let is_safe = |state: &mut State| match blocks {
-        [block] => Ok(block.has_only_numbers() && takes_any_number(state)),
+        [block] => Ok(block.is_first || (block.has_only_numbers() && takes_any_number(state))),
         _ => Ok(false),
     };
     if !model.with(py, is_safe)? {

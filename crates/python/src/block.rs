@@ -5,15 +5,12 @@ use std::ops::Range;
 
 use driftlearn::columns::{Cell, Declared, Field, Header, Key, ROWS_AHEAD, Record};
 use driftlearn::session::Records;
-use driftlearn::stream::MAX_MAGNITUDE;
 use numpy::PyReadonlyArray1;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
 
-use crate::arrays::Matrix;
-use crate::cells::Cells;
 use crate::failure::Result;
+use crate::values::{Given, Values};
 
 /// As in a file, a column's spelling is judged on so many rows, and on more while it is in doubt.
 const SURVEYED_ROWS: usize = 1000;
@@ -30,9 +27,12 @@ pub struct Table<'py> {
     title: String,
     names: Vec<String>,
     categorical: Vec<String>,
-    numbers: Matrix<'py>,
-    /// For each column, its values if they are not in `numbers`.
-    objects: Vec<Option<Bound<'py, PyList>>>,
+    rows: usize,
+    values: Given<'py>,
+    /// Whether the rows count as so many dicts: any column may be absent, and they are the stream's next.
+    pub are_dicts: bool,
+    /// Whether the model is new, and will be thrown away if they are refused.
+    is_first: bool,
     /// Each row's class, of which a negative one is none.
     classes: Option<PyReadonlyArray1<'py, i64>>,
     /// Or its number, of which NaN is none.
@@ -43,6 +43,7 @@ pub struct Table<'py> {
 
 /// The header of a table with these columns, of which some are of a categorical type.
 pub fn header(title: &str, names: &[String], categorical: &[String]) -> Header {
+    let categorical: HashSet<&String> = categorical.iter().collect();
     let field = |name: &String| {
         let mut field = Field::new(name);
         if categorical.contains(name) {
@@ -55,12 +56,13 @@ pub fn header(title: &str, names: &[String], categorical: &[String]) -> Header {
     header
 }
 
-/// A table that can be read without the GIL. Its numbers are not copied.
+/// A table that can be read without the GIL.
 pub struct Block<'a> {
     pub header: Header,
+    pub is_first: bool,
+    names: &'a [String],
     rows: usize,
-    numbers: &'a [f64],
-    objects: Vec<Option<Cells>>,
+    values: Values<'a>,
     classes: &'a [i64],
     targets: &'a [f64],
     pub weights: &'a [f64],
@@ -69,22 +71,20 @@ pub struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// Fails on a value that can be no cell.
     pub fn new(table: &'a Table<'_>) -> Result<Self> {
-        let mut objects = Vec::new();
-        for (name, values) in table.names.iter().zip(&table.objects) {
-            objects.push(values.as_ref().map(|values| cells_of(name, values)).transpose()?);
-        }
-        let (rows, width) = table.numbers.as_array().dim();
-        let is_whole = |cells: &Cells| cells.len() == rows;
-        if objects.len() != width || !objects.iter().flatten().all(is_whole) {
+        let values = Values::of(&table.values)?;
+        if values.columns().iter().any(|column| column.rows() != table.rows) {
             return Err(PyValueError::new_err("the columns of X are not equally long").into());
         }
+        let mut header = header(&table.title, &table.names, &table.categorical);
+        header.is_keyed =
+            table.are_dicts || values.columns().iter().any(|column| column.has_items());
         let mut block = Self {
-            header: header(&table.title, &table.names, &table.categorical),
-            rows,
-            numbers: table.numbers.as_slice()?,
-            objects,
+            header,
+            is_first: table.is_first,
+            names: &table.names,
+            rows: table.rows,
+            values,
             classes: table.classes.as_ref().map_or(Ok(&[][..]), |classes| classes.as_slice())?,
             targets: table.targets.as_ref().map_or(Ok(&[][..]), |targets| targets.as_slice())?,
             weights: table.weights.as_ref().map_or(Ok(&[][..]), |weights| weights.as_slice())?,
@@ -95,8 +95,8 @@ impl<'a> Block<'a> {
     }
 
     fn survey(&mut self) {
-        for (field, cells) in self.header.fields.iter_mut().zip(&self.objects) {
-            let Some(cells) = cells else { continue };
+        let columns = self.header.fields.iter_mut().zip(self.values.columns());
+        for (field, cells) in columns.filter(|(_, column)| !column.has_items()) {
             for row in 0..self.rows.min(MOST_SURVEYED_ROWS) {
                 if row > 0 && row % SURVEYED_ROWS == 0 && !field.survey.wants_more() {
                     break;
@@ -129,8 +129,7 @@ impl<'a> Block<'a> {
 
     /// Whether every cell is a gap, or a number that any numeric column can read.
     pub fn has_only_numbers(&self) -> bool {
-        self.objects.iter().all(Option::is_none)
-            && !self.numbers.iter().any(|number| number.abs() > MAX_MAGNITUDE)
+        self.values.are_only_numbers()
     }
 
     /// Hands `take` as much of the range as there is.
@@ -151,21 +150,6 @@ impl<'a> Block<'a> {
     }
 }
 
-fn cells_of(name: &str, values: &Bound<'_, PyList>) -> PyResult<Cells> {
-    let py = values.py();
-    let mut cells = Cells::with_capacity(values.len());
-    for (row, value) in values.iter().enumerate() {
-        match cells.push(&value) {
-            Err(error) if error.is_instance_of::<PyTypeError>(py) => {
-                let cause = format!("row {row}, column `{name}`: {}", error.value(py));
-                return Err(PyTypeError::new_err(cause));
-            }
-            pushed => pushed?,
-        }
-    }
-    Ok(cells)
-}
-
 /// One row of a block.
 pub struct BlockRow<'a> {
     block: &'a Block<'a>,
@@ -184,12 +168,11 @@ impl Record for BlockRow<'_> {
 
     #[inline]
     fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
-        let Block { numbers, objects, classes, targets, .. } = self.block;
-        let columns = numbers[self.number * objects.len()..].iter().zip(objects);
-        let features = columns.enumerate().map(|(position, (&number, cells))| {
-            let cell = cells.as_ref().map_or(Cell::Number(number), |cells| cells.get(self.number));
-            (Key::Position(position), cell)
-        });
+        let Block { header, names, values, classes, targets, .. } = self.block;
+        let features = match header.is_keyed {
+            true => values.named_row(self.number, names),
+            false => values.row(self.number, names.len()),
+        };
         let class = classes.get(self.number).and_then(|&class| usize::try_from(class).ok());
         let label = class.map(Cell::Class).or(targets.get(self.number).copied().map(Cell::Number));
         features.chain(label.map(|label| (Key::Label, label)))

@@ -4,16 +4,20 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use driftlearn::columns::{Cell, Header, Key, Record};
+use frames::Cells;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyList, PyString};
 
-use crate::cells::Cells;
+use crate::cells;
 use crate::failure::Result;
 
 /// Room for the usual key, so that a row's names seldom have to be moved.
 const NAME_BYTES: usize = 16;
+
+/// As in JSON. It also ends a dict that holds itself.
+const DEEPEST: usize = 32;
 
 /// An `int` is the code of a class, and a `float` is a number.
 #[derive(Clone, Copy, FromPyObject)]
@@ -65,20 +69,48 @@ impl DictRow<'_> {
             number: 0,
         };
         for (key, value) in dict.iter() {
-            let name = name_of(&key)?;
-            match row.cells.push(&value) {
-                Ok(()) => row.push_name(&name),
-                Err(error) if !error.is_instance_of::<PyTypeError>(x.py()) => {
-                    return Err(error.into());
-                }
-                Err(error) if is_read(&name)? => {
-                    let cause = format!("column `{name}`: {}", error.value(x.py()));
-                    return Err(PyTypeError::new_err(cause).into());
-                }
-                Err(_) => {}
-            }
+            row.push(&name_of(&key)?, &value, 1, &is_read)?;
         }
         Ok(row)
+    }
+
+    /// What a dict or a list holds is named by its path, as in JSON.
+    fn push(
+        &mut self,
+        name: &str,
+        value: &Bound<'_, PyAny>,
+        depth: usize,
+        is_read: &dyn Fn(&str) -> Result<bool>,
+    ) -> Result<()> {
+        let py = value.py();
+        let error = match cells::push(&mut self.cells, value) {
+            Ok(()) => {
+                self.push_name(name);
+                return Ok(());
+            }
+            Err(error) if error.is_instance_of::<PyTypeError>(py) => error,
+            Err(error) => return Err(error.into()),
+        };
+        if depth == 1 && !is_read(name)? {
+            return Ok(());
+        }
+        let refuse = |cause: String| PyTypeError::new_err(format!("column `{name}`: {cause}"));
+        if depth > DEEPEST {
+            return Err(refuse(format!("it is nested deeper than the limit of {DEEPEST}")).into());
+        }
+        let mut push =
+            |part: String, value| self.push(&format!("{name}.{part}"), &value, depth + 1, is_read);
+        if let Ok(dict) = value.cast::<PyDict>() {
+            dict.iter().try_for_each(|(key, value)| push(key.to_string(), value))
+        } else if let Ok(list) = value.cast::<PyList>() {
+            list.iter().enumerate().try_for_each(|(place, value)| push(place.to_string(), value))
+        } else {
+            Err(refuse(error.value(py).to_string()).into())
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|name| &self.text[name.clone()])
     }
 
     fn push_name(&mut self, name: &str) {

@@ -9,6 +9,7 @@ mod arrays;
 mod block;
 mod catalogue;
 mod cells;
+mod column;
 mod detectors;
 mod dict_row;
 mod failure;
@@ -17,11 +18,13 @@ mod model;
 mod notices;
 mod numeric_columns;
 mod pace;
+mod page;
 mod policy;
 mod replies;
 mod runs;
 mod settings;
 mod state;
+mod values;
 
 #[pyo3::pymodule]
 mod _core {
@@ -29,6 +32,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::catalogue::{catalogue, check_spec, generate, parse_bytes, target_kind};
+    #[pymodule_export]
+    use crate::column::{Column, read_arrow};
     #[pymodule_export]
     use crate::detectors::{Detector, detect};
     #[pymodule_export]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use pyo3::Python;
+use pyo3::{PyResult, Python};
 
 use crate::failure::{Result, guarded};
 
@@ -19,11 +19,22 @@ const MOST_ROWS: usize = 1024;
 pub fn in_slices(
     py: Python<'_>,
     len: usize,
+    work: impl FnMut(Range<usize>) -> Result<()> + Send,
+) -> Result<()> {
+    in_slices_telling(py, len, |_| Ok(()), work)
+}
+
+/// The same, and `tell` hears now and then how many are done.
+pub fn in_slices_telling(
+    py: Python<'_>,
+    len: usize,
+    mut tell: impl FnMut(usize) -> PyResult<()>,
     mut work: impl FnMut(Range<usize>) -> Result<()> + Send,
 ) -> Result<()> {
     let (mut done, mut size) = (0, 1);
     while done < len {
         py.check_signals()?;
+        tell(done)?;
         let spell = || {
             let started = Instant::now();
             while done < len && started.elapsed() < SPELL {

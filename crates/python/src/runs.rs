@@ -20,34 +20,41 @@ use crate::block::{Block, Table};
 use crate::failure::Result;
 use crate::model::{Model, facts};
 use crate::notices::warn;
-use crate::pace::in_slices;
+use crate::pace::{in_slices, in_slices_telling};
+use crate::page::Page;
 use crate::policy::Scoring;
 use crate::replies::Replies;
 use crate::state::State;
 
-/// The scores as JSON, each row's class or -1, its first probabilities, and whether it is flagged.
-type Outcome<'py> =
-    (String, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<bool>>);
+/// Each row's class or -1, its first probabilities, and whether it is flagged.
+type Answers<'py> =
+    (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<bool>>);
 
-fn outcome(py: Python<'_>, scores: Value, mut replies: Replies) -> Result<Outcome<'_>> {
+/// The scores as JSON, their page, and the answers.
+type Outcome<'py> = (String, Page, Answers<'py>);
+
+fn answers(py: Python<'_>, mut replies: Replies) -> Result<Answers<'_>> {
     warn(py, replies.warnings)?;
     replies.flags.resize(replies.classes.len(), false);
     let classes = PyArray1::from_vec(py, replies.classes);
     let flags = PyArray1::from_vec(py, replies.flags);
-    Ok((scores.to_string(), classes, replies.probabilities.into_array(py)?, flags))
+    Ok((classes, replies.probabilities.into_array(py)?, flags))
 }
 
 fn admit_one(py: Python<'_>, model: &Model, block: &Block<'_>, new: &[String]) -> Result<Intake> {
     Ok(admit(py, model, std::slice::from_ref(block), new)?.remove(0))
 }
 
+/// `progress` is called now and then with the number of rows that are done.
 fn process(
     py: Python<'_>,
     model: &Model,
     (block, mut intake): (&Block<'_>, Intake),
     replies: &mut Replies,
+    progress: Option<&Bound<'_, PyAny>>,
 ) -> Result<()> {
-    in_slices(py, block.len(), |range| {
+    let tell = |done| progress.map_or(Ok(()), |progress| progress.call1((done,)).map(drop));
+    in_slices_telling(py, block.len(), tell, |range| {
         with_session!(&mut model.lock().session, |session| {
             Ok(block
                 .with_records(range, |records| session.process(&mut intake, records, replies))?)
@@ -61,35 +68,39 @@ pub fn learn(py: Python<'_>, model: &Model, table: Table<'_>, new: Vec<String>) 
     let mut block = Block::new(&table)?;
     let mut intake = admit_one(py, model, &block, &new)?;
     // Such a model would take the order for a drift.
-    if model.with(py, |state| Ok(with_session!(&state.session, |session| session.minds_age())))? {
+    let minds_age = |state: &mut State| Ok(with_session!(&state.session, |own| own.minds_age()));
+    if !table.are_dicts && model.with(py, minds_age)? {
         block.interleave_sorted_classes();
     }
     intake.only_teaches = true;
     let mut replies = Replies::new(0);
-    process(py, model, (&block, intake), &mut replies)?;
+    process(py, model, (&block, intake), &mut replies, None)?;
     Ok(warn(py, replies.warnings)?)
 }
 
-/// Answers the rows, and learns nothing. There are no scores.
+/// Answers the rows, and learns nothing.
 #[pyfunction]
 pub fn predict<'py>(
     py: Python<'py>,
     model: &Model,
     table: Table<'_>,
     kept: usize,
-) -> Result<Outcome<'py>> {
+) -> Result<Answers<'py>> {
     let block = Block::new(&table)?;
     let mut intake = model.with(py, |state| {
         Ok(with_session!(&state.session, |session| session.bind(&block.header, &state.options))?)
     })?;
     let mut replies = Replies::new(kept);
+    let are_next = table.are_dicts;
     in_slices(py, block.len(), |range| {
-        with_session!(&model.lock().session, |session| {
-            Ok(block
-                .with_records(range, |rows| session.predict(&mut intake, rows, &mut replies))?)
+        with_session!(&mut model.lock().session, |session| {
+            Ok(block.with_records(range, |rows| match are_next {
+                true => session.predict_next(&mut intake, rows, &mut replies),
+                false => session.predict(&mut intake, rows, &mut replies),
+            })?)
         })
     })?;
-    outcome(py, Value::Null, replies)
+    answers(py, replies)
 }
 
 /// What a session had counted before an evaluation.
@@ -108,9 +119,9 @@ impl Before {
     /// `totals` are those of the rows since, if there were any before.
     fn facts_since<B: TaskSpec>(
         &self,
-        session: &Session<B>,
+        session: &mut Session<B>,
         totals: Option<Totals<B::Task>>,
-    ) -> Value {
+    ) -> (Value, Page) {
         let mut summary = session.summary();
         summary.model_time -= self.model_time;
         summary.out_of_order -= self.out_of_order;
@@ -118,7 +129,10 @@ impl Before {
             let rows = summary.rows - self.rows;
             summary = summary.narrowed_to(rows, totals);
         }
-        facts(session, &summary)
+        summary.chronicle = session.take_chronicle();
+        let scores = facts(session, &summary);
+        let page = Page::new(summary, &scores);
+        (scores, page)
     }
 }
 
@@ -139,6 +153,7 @@ pub fn evaluate<'py>(
     new: Vec<String>,
     protocol: &str,
     kept: usize,
+    progress: Option<&Bound<'py, PyAny>>,
 ) -> Result<Outcome<'py>> {
     let mut protocol = serde_json::from_str::<Scoring>(protocol)?.protocol()?;
     model.with(py, |state| {
@@ -152,11 +167,12 @@ pub fn evaluate<'py>(
             protocol.warmup = protocol.warmup.saturating_add(before.rows);
         }
         state.begin(&protocol)?;
+        with_session!(&mut state.session, |session| session.keep_chronicle());
         Ok(before)
     })?;
     let mut replies = Replies::new(kept);
     replies.totals = (before.rows > 0).then(Default::default);
-    let processed = process(py, model, (&block, intake), &mut replies);
+    let processed = process(py, model, (&block, intake), &mut replies, progress);
     // Also after Ctrl-C, so that no row is left waiting for its batch.
     model.with(py, |state| {
         Ok(with_session!(&mut state.session, |session| session.finish(&mut replies))?)
@@ -168,11 +184,11 @@ pub fn evaluate<'py>(
         replies.warnings.push(doubt);
     }
     let (of_classes, of_numbers) = replies.totals.take().unzip();
-    let scores = model.with(py, |state| match &state.session {
+    let (scores, page) = model.with(py, |state| match &mut state.session {
         AnySession::Classes(session) => Ok(before.facts_since(session, of_classes)),
         AnySession::Numbers(session) => Ok(before.facts_since(session, of_numbers)),
     })?;
-    outcome(py, scores, replies)
+    Ok((scores.to_string(), page, answers(py, replies)?))
 }
 
 /// The last table is the target, and the others are the sources. `unheard` names the classes that only
@@ -190,6 +206,7 @@ pub fn adapt<'py>(
     let blocks = tables.iter().map(Block::new).collect::<Result<Vec<_>>>()?;
     let mut intakes = admit(py, model, &blocks, &new)?;
     let mut evaluator = MultiStreamEvaluator::default();
+    evaluator.keep_chronicle();
     let mut replies = Replies::new(kept);
     let batch = batch.get();
     let longest = blocks.iter().map(Block::len).max().unwrap_or(0);
@@ -212,13 +229,15 @@ pub fn adapt<'py>(
         }
         Ok(())
     })?;
-    let scores = model.with(py, |state| {
+    let (scores, page) = model.with(py, |state| {
         let session = classifying(state)?;
         let mut layout = session.layout().clone();
         layout.add_classes(&unheard, |_| Ok(()))?;
-        let mut scores = views::json(session.name(), &layout, &evaluator.summary(session.model()));
+        let summary = evaluator.summary(session.model());
+        let mut scores = views::json(session.name(), &layout, &summary);
         scores["source_weights"] = json!(evaluator.mean_source_weights());
-        Ok(scores)
+        let page = Page::new(summary, &scores);
+        Ok((scores, page))
     })?;
-    outcome(py, scores, replies)
+    Ok((scores.to_string(), page, answers(py, replies)?))
 }

@@ -1,6 +1,6 @@
 //! A session, and the way of single rows through it.
 
-use driftlearn::columns::ColumnOptions;
+use driftlearn::columns::{ColumnOptions, Notice, listed};
 use driftlearn::eval::{Arrival, Protocol};
 use driftlearn::session::{self, Intake};
 use driftlearn::stream::{Explanation, check_weight};
@@ -52,16 +52,18 @@ impl State {
         Ok(())
     }
 
-    /// Whether a cell with this key would be read.
+    /// Whether a cell with this key would be read, or one within it.
     pub fn reads(&self, key: &str) -> bool {
         let layout = self.session.layout();
         if layout.weight() == Some(key) {
             return true;
         }
-        if layout.all_names().any(|name| name == key) {
+        if layout.has_column(key) {
             return layout.names().any(|name| name == key);
         }
-        !layout.is_closed()
+        let is_within =
+            |name: &str| name.strip_prefix(key).is_some_and(|rest| rest.starts_with('.'));
+        !layout.is_closed() || layout.names().any(is_within)
     }
 
     pub fn begin(&mut self, protocol: &Protocol) -> Result<()> {
@@ -97,6 +99,7 @@ impl State {
     pub fn predict(&mut self, mut row: DictRow<'_>) -> Result<OneReply> {
         row.number = self.dicts_taken;
         let mut reply = OneReply::default();
+        reply.warnings.extend(self.doubt_keys(&row));
         with_session!(&mut self.session, |session| session.predict_next(
             &mut self.dicts,
             [row][..].into(),
@@ -104,6 +107,17 @@ impl State {
         ))
         .map_err(of_one_row)?;
         Ok(reply)
+    }
+
+    /// A row with none of the model's keys gets the same answer as any other such row.
+    fn doubt_keys(&self, row: &DictRow<'_>) -> Option<Notice> {
+        let layout = self.session.layout();
+        let is_known = |name| layout.has_column(name);
+        if row.names().any(is_known) || row.names().next().is_none() || !layout.has_had_rows() {
+            return None;
+        }
+        let known = listed(layout.names());
+        Some(Notice::new(format!("the row has none of the model's columns, which are {known}")))
     }
 
     pub fn explain(&mut self, row: &DictRow<'_>) -> Result<Option<Explanation>> {

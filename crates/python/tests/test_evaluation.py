@@ -1,3 +1,4 @@
+import html
 import pickle
 import signal
 import subprocess
@@ -115,3 +116,19 @@ import driftlearn
 print(driftlearn.Classifier("gnb").fit([[0], [1], [9], [10]], list("aabb")).predict([[8]])[0])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "b"
+
+
+def test_a_result_draws_itself_also_after_a_pickle(sea):
+    result = driftlearn.evaluate(Classifier("gnb"), *sea)
+    page = html.unescape(result._repr_html_())
+    assert "<svg" in page and f"{result.accuracy:.4f}" in page
+    assert pickle.loads(pickle.dumps(result))._repr_html_() == result._repr_html_()
+
+
+def test_long_work_shows_its_progress_to_one_who_watches(sea, monkeypatch, capsys):
+    monkeypatch.setattr(driftlearn._progress, "_PATIENCE", 0)
+    driftlearn.evaluate(Classifier(), *sea)
+    assert not capsys.readouterr().err
+    X, y = driftlearn.generate("sea", 20_000)
+    driftlearn.evaluate(Classifier("arf"), X, y, progress=True)
+    assert " of 20,000 rows, 0:00:" in capsys.readouterr().err

@@ -1,5 +1,7 @@
 import pickle
 
+import pandas as pd
+import polars as pl
 import pytest
 from river import (
     datasets,
@@ -74,3 +76,28 @@ def test_many_classes():
     assert evaluate.progressive_val_score(rows, Classifier("gnb"), metrics.MacroF1()).get() == (
         pytest.approx(0.75, abs=0.08)
     )
+
+
+def test_a_wrappers_clone_has_learned_nothing():
+    wrapper = drift.DriftRetrainingClassifier(Classifier("ht"))
+    wrapper.learn_one({"x": 1}, True)
+    assert wrapper.predict_one({"x": 1}) is True
+    assert wrapper.clone().predict_one({"x": 1}) is None
+
+
+def test_weights_pass_through_a_pipeline():
+    pipeline = preprocessing.StandardScaler() | Classifier("majority")
+    pipeline.learn_one({"x": 1}, "heavy", w=9)
+    pipeline.learn_many(pd.DataFrame({"x": [1, 2]}), pd.Series(["light"] * 2), w=0.5)
+    assert pipeline.predict_proba_one({"x": 1}) == pytest.approx({"heavy": 0.9, "light": 0.1})
+
+
+def test_mini_batches_answer_in_the_library_that_asked(frame):
+    X, y = frame.drop(columns="state").set_axis(range(5, 605)), frame["state"]
+    model = Classifier("gnb")
+    assert model.predict_many(X).isna().all()
+    model.learn_many(X, y)
+    expected = model.predict(X).tolist()
+    assert model.predict_many(X).to_dict() == dict(zip(X.index, expected, strict=True))
+    assert model.predict_many(pl.from_pandas(X)).to_list() == expected
+    assert model.predict_proba_many(pl.from_pandas(X)).columns == ["fine", "worn"]

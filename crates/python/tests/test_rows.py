@@ -126,3 +126,12 @@ def test_a_warning_that_is_raised_leaves_the_labels_whole():
     with pytest.raises(driftlearn.DataWarning):
         model.learn_one({"x1": np.inf}, 7)
     assert set(model.predict_proba_one({"x1": 1})) == {"a", "b", 7}
+
+
+def test_a_row_with_none_of_the_models_keys_gets_a_warning():
+    model = Classifier("gnb")
+    model.learn_one({"heat": 1}, "fine")
+    with pytest.warns(
+        driftlearn.DataWarning, match="none of the model's columns, which are `heat`"
+    ):
+        model.predict_one({"temperature": 1})

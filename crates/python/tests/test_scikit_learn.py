@@ -3,6 +3,7 @@ import copy
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
@@ -113,3 +114,20 @@ def test_set_params_and_a_copy_leave_the_model_alone(sea):
 def test_labels_keep_their_type(y):
     predicted = Classifier("knn:k=1").fit([[0], [1], [2]], y).predict([[0], [2]])
     assert pd.Series(predicted).astype(str).tolist() == y[[0, 2]].astype(str).tolist()
+
+
+def test_weights_are_routed_through_a_search():
+    X, y = np.zeros((40, 1)), np.arange(40) % 4 == 0
+    with config_context(enable_metadata_routing=True):
+        assert cross_val_score(Classifier("majority"), X, y, cv=2).tolist() == [0.75] * 2
+        model = Classifier("majority").set_fit_request(sample_weight=True)
+        model.set_score_request(sample_weight=False)
+        weights = {"sample_weight": np.where(y, 9, 1)}
+        assert cross_val_score(model, X, y, cv=2, params=weights).tolist() == [0.25] * 2
+
+
+def test_the_encoder_gives_frames_when_a_pipeline_asks(frame):
+    X = frame[["wind", "heat"]][10:20]
+    pipeline = make_pipeline(StandardScaler(), ReceptiveFields()).set_output(transform="pandas")
+    excited = clone(pipeline).fit_transform(X)
+    assert (excited.columns[-1], excited.index[0]) == ("heat_2", 10)

@@ -7,6 +7,7 @@ import sys
 import time
 from datetime import datetime, timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 import spark_job
@@ -143,6 +144,44 @@ def test_a_target_of_fractions_is_predicted_as_a_number(spark):
     found = [[row.prediction, row.low, row.high] for row in answers.orderBy("seq").collect()]
     assert found[0] == [None] * 3
     assert found[-1] == [expected.predictions[-1], *expected.intervals[-1]]
+
+
+@pytest.mark.parametrize("id", [None, "reading"])
+def test_rows_that_tie_do_not_give_each_others_labels_away(spark, id):
+    flips = np.random.default_rng(1).integers(0, 2, 2000)
+    rows = pd.DataFrame({"k": 1, "day": np.arange(2000) // 50, "reading": 7, "a": 0.0, "y": flips})
+    answers = predict_per_key(
+        spark.createDataFrame(rows),
+        key="k",
+        order="day",
+        target="y",
+        id=id,
+        features=["a"],
+        spec="no-change",
+    )
+    assert 0.46 < answers.where("prediction = y").count() / 2000 < 0.54
+
+
+def test_a_stream_sends_its_workers_few_models_at_once(spark, tmp_path):
+    setting = "spark.sql.execution.arrow.maxRecordsPerBatch"
+    deliver(tmp_path, 0, [])
+    spark.conf.unset(setting)
+    predict(source(spark, tmp_path), max_memory="1MiB")
+    assert spark.conf.get(setting) == "64"
+    predict(source(spark, tmp_path))
+    assert spark.conf.get(setting) == "32"
+
+
+def test_a_folder_that_spark_wrote_is_read_as_its_csv_is(spark, command):
+    with open("in.csv", "w") as file:
+        file.write(command("generate orders --rows 300"))
+    types = "order string, time timestamp, customer string, merchant int, amount decimal(9, 2),"
+    rows = spark.read.csv(
+        os.path.abspath("in.csv"), f"{types} country string, note string, fraud int", header=True
+    )
+    rows.write.option("maxRecordsPerFile", 25).parquet(os.path.abspath("parts"))
+    expected = command("run in.csv --predictions -")
+    assert command("run parts --predictions -") == expected
 
 
 def test_an_idle_key_is_forgotten(spark, tmp_path):

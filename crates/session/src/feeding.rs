@@ -37,7 +37,9 @@ impl Run {
         self.check_task(session.task())?;
         let input = input.as_mut();
         let intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
-        Feeding::new(self, session, input, intake, &mut tell).run()
+        let mut feeding = Feeding::new(self, session, input, intake, &mut tell);
+        let ending = feeding.run();
+        feeding.running.end(ending)
     }
 }
 
@@ -83,7 +85,7 @@ where
         }
     }
 
-    fn run(mut self) -> Result<Ending> {
+    fn run(&mut self) -> Result<Ending> {
         self.session.report_rows_without_answer(&mut self.running);
         let stopped = loop {
             if let Some(stopped) = self.step().transpose() {
@@ -182,6 +184,12 @@ where
         }
         self.session.progress.predictions = self.mark_predictions()?;
         let cut_row = if reach == Reach::End { self.answer_cut_row()? } else { None };
+        // Once the input is saved as learned, no run would write its predictions.
+        if let Some(predictions) = &mut self.running.run.predictions
+            && reach == Reach::End
+        {
+            predictions.publish()?;
+        }
         if let Some(recorder) = &mut self.running.recorder {
             recorder.save(self.session, self.input.name(), reach, cut_row)?;
         }

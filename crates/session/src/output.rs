@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ pub struct Output {
     sink: Box<dyn Write>,
     /// The same again if it is a regular file, which can be synchronised and resumed.
     file: Option<File>,
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub(crate) path: Option<PathBuf>,
     written: Written,
     pub(crate) is_terminal: bool,
 }
@@ -46,6 +48,7 @@ impl Output {
             name: name.into(),
             sink,
             file: None,
+            path: None,
             written: Written::default(),
             is_terminal: false,
         }
@@ -70,7 +73,8 @@ impl Output {
             let file = options.open(path)?;
             let regular = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
             let is_terminal = file.is_terminal();
-            Ok(Self { file: regular, is_terminal, ..Self::stream(file, &name) })
+            let path = regular.is_some().then(|| path.to_owned());
+            Ok(Self { file: regular, path, is_terminal, ..Self::stream(file, &name) })
         };
         open().map_err(|cause| Error::Write { name: name.clone(), cause })
     }

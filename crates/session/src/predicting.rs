@@ -23,7 +23,7 @@ impl Run {
         let mut intake = self.intake.take().map_or_else(|| session.open_input(input), Ok)?;
         session.learn_reported()?;
         let mut running = Running { run: self, recorder: None, tell: &mut tell };
-        loop {
+        let mut answer_all = || loop {
             let block = (session.next_block_rows(), intake.taken());
             let ending =
                 running.take_block(input, &mut intake, block, |intake, records, sink| {
@@ -33,6 +33,8 @@ impl Run {
             if let Some(ending) = ending {
                 return session.check_screening(&intake, 1).map(|()| ending);
             }
-        }
+        };
+        let ending = answer_all();
+        running.end(ending)
     }
 }

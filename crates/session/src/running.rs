@@ -4,7 +4,7 @@ use columns::{Fault, Notice, ReadError};
 use eval::{Answer, ScoredTask};
 use sources::{Input, TextRecord};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::intake::{Intake, Records, Reply, Sink};
 use crate::predictions::PredictionsWriter;
 use crate::recorder::Recorder;
@@ -132,6 +132,16 @@ impl<T: ScoredTask> Running<'_, T> {
         for warning in input.take_warnings().chain(intake.binding.take_warnings()) {
             self.warn(warning);
         }
+    }
+
+    /// Ends the predictions, however the run has ended. Its own error comes first.
+    pub(crate) fn end(&mut self, ending: Result<Ending>) -> Result<Ending> {
+        // A line may be half written.
+        if matches!(ending, Err(Error::Write { .. })) {
+            return ending;
+        }
+        let finished = self.run.predictions.take().map_or(Ok(()), PredictionsWriter::finish);
+        ending.and_then(|ending| finished.map(|()| ending))
     }
 
     pub(crate) fn flush(&mut self) -> Result<()> {

@@ -200,6 +200,11 @@ impl<B: Spec> Session<B> {
         self.evaluator.keep_chronicle(self.progress.lines);
     }
 
+    /// Ends that, and gives what was kept.
+    pub fn take_chronicle(&mut self) -> Option<eval::Chronicle> {
+        self.evaluator.take_chronicle()
+    }
+
     /// A good number of records to [process](Self::process) next.
     pub fn next_block_rows(&self) -> usize {
         self.evaluator.next_block_rows()

@@ -10,8 +10,9 @@ use columns::{
 };
 use foldhash::HashMap;
 
-use crate::lines::{Found, Lines, Position};
+use crate::lines::{Found, Lines, Position, unreadable};
 use crate::options::ReadOptions;
+use crate::packing::unpacked;
 use crate::parser::{Opened, Parser, SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::record::TextRecord;
 use crate::{arff, delimited, json};
@@ -22,7 +23,7 @@ const MOST_SURVEYED_BYTES: usize = 32 << 20;
 /// A file is read at least this many rows at a time, so that records are seldom moved.
 const FEWEST_ROWS: usize = 64;
 
-/// A CSV, ARFF or JSON Lines input, as records. It knows nothing of what their cells mean.
+/// A CSV, ARFF, JSON Lines or Parquet input, as records. It knows nothing of what their cells mean.
 pub struct Input<'a> {
     parser: Box<dyn Parser + 'a>,
     header: Header,
@@ -38,15 +39,20 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Opens a file as [`new`](Self::new) does.
+    /// Opens a file as [`new`](Self::new) does, or a folder of Parquet files.
     pub fn open(
         path: impl AsRef<Path>,
         options: &ReadOptions,
         known: Option<&Layout>,
     ) -> Result<Self, ReadError> {
         let name = path.as_ref().display().to_string();
-        let unopened = |error| Notice::new(format!("cannot be opened: {error}")).in_input(&name);
-        let file = File::open(path).map_err(unopened)?;
+        #[cfg(feature = "parquet")]
+        if crate::is_parquet(path.as_ref()) {
+            let options = ReadOptions { prompt: true, ..options.clone() };
+            let opened = crate::parquet::open_path(path.as_ref(), &options);
+            return Self::of(opened, &name, &options, known);
+        }
+        let file = File::open(path).map_err(|cause| unopened(cause).in_input(&name))?;
         let prompt = file.metadata().is_ok_and(|file| file.is_file());
         Self::new(file, &name, &ReadOptions { prompt, ..options.clone() }, known)
     }
@@ -61,7 +67,15 @@ impl<'a> Input<'a> {
         options: &ReadOptions,
         known: Option<&Layout>,
     ) -> Result<Self, ReadError> {
-        let opened = open_format(Box::new(bytes), options, known);
+        Self::of(open_format(Box::new(bytes), options, known), name, options, known)
+    }
+
+    fn of(
+        opened: Result<Opened<'a>, ReadError>,
+        name: &str,
+        options: &ReadOptions,
+        known: Option<&Layout>,
+    ) -> Result<Self, ReadError> {
         let Opened { parser, mut header, sample } = opened.map_err(|error| error.in_input(name))?;
         header.name = name.to_owned();
         let mut input = Self {
@@ -126,7 +140,8 @@ impl<'a> Input<'a> {
 
     /// Notes how each column is spelled. A file is read on for as long as that is in doubt.
     fn survey(&mut self, known: Option<&Layout>) {
-        let mut keys = HashMap::default();
+        let fields = self.header.fields.iter().enumerate().filter(|_| self.header.is_keyed);
+        let mut keys = HashMap::from_iter(fields.map(|(place, field)| (field.name.clone(), place)));
         let mut surveyed = 0;
         let mut bytes = 0;
         while surveyed < self.end {
@@ -152,6 +167,12 @@ impl<'a> Input<'a> {
             let usual = json::usual_last_key(&self.records[..self.end.min(SAMPLE_ROWS)]);
             self.header.usual_target = usual.and_then(|name| keys.get(name).copied());
         }
+    }
+
+    /// Lets `follower` hear now and then what share of a Parquet input has been read. Once it says `false`, the
+    /// input ends in [`Fault::Interrupted`](columns::Fault::Interrupted). Text is followed through its bytes.
+    pub fn follow(&mut self, follower: impl FnMut(f64) -> bool + Send + 'static) {
+        self.parser.follow(Box::new(follower));
     }
 
     /// Its name and its columns.
@@ -300,11 +321,21 @@ impl<'a> Input<'a> {
     }
 }
 
+pub(crate) fn unopened(cause: std::io::Error) -> ReadError {
+    Notice::new(format!("cannot be opened: {cause}")).into()
+}
+
 fn open_format<'a>(
     bytes: Box<dyn Read + Send + 'a>,
     options: &ReadOptions,
     known: Option<&Layout>,
 ) -> Result<Opened<'a>, ReadError> {
+    #[cfg_attr(not(feature = "parquet"), expect(unused_mut))]
+    let mut bytes = unpacked(bytes).map_err(unreadable)?;
+    #[cfg(feature = "parquet")]
+    if crate::packing::starts_with(&mut bytes, crate::binary::PARQUET).map_err(unreadable)? {
+        return crate::parquet::open_bytes(bytes, options);
+    }
     let (lines, start) = Lines::new(bytes, options, json::one_object_a_line)?;
     if arff::is_arff(&start) {
         arff::open(lines, options)

@@ -1,4 +1,5 @@
 //! Records from CSV, ARFF and JSON Lines, plain or gzip, out of a file or a pipe, in constant memory.
+//! The features `parquet` and `zstd` add those.
 //!
 //! An [`Input`] only parses: it finds the format, the separator and the header, and gives records of
 //! text. A [`Reader`] joins one to a [`Layout`], for a program that wants rows of numbers of one width.
@@ -25,6 +26,9 @@ mod json;
 mod labels;
 mod lines;
 mod options;
+mod packing;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod parser;
 mod reader;
 mod record;
@@ -32,6 +36,7 @@ mod side_by_side;
 mod spreadsheet;
 mod writer;
 
+pub use binary::is_parquet;
 #[doc(no_inline)]
 pub use columns::{
     self, DateOrder, Decimal, Fault, Layout, MAX_COLUMNS, MAX_NAME_BYTES, Notice, ReadError,

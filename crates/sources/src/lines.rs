@@ -1,12 +1,11 @@
-//! From bytes, perhaps compressed, to numbered lines of text.
+//! From bytes to numbered lines of text.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use columns::{Fault, Notice, ReadError};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
 
 use crate::binary;
@@ -16,7 +15,6 @@ use crate::options::ReadOptions;
 /// The longest line, or quoted record of several lines, that is read: 4 MiB.
 pub const MAX_LINE_BYTES: usize = 4 << 20;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const BUFFER_BYTES: usize = 1 << 16;
 /// A live input that has shown no separator in this many lines is taken to have spaces.
@@ -32,6 +30,15 @@ pub struct Position {
     pub(crate) line: u64,
     /// The CRC-32 of the lines so far, each ended by LF.
     checksum: u32,
+}
+
+impl Position {
+    #[inline]
+    pub(crate) fn add_to_checksum(&mut self, bytes: &[u8]) {
+        let mut checksum = crc32fast::Hasher::new_with_initial(self.checksum);
+        checksum.update(bytes);
+        self.checksum = checksum.finalize();
+    }
 }
 
 /// What came of reading on.
@@ -59,14 +66,14 @@ pub(crate) struct Lines<'a> {
     ends_mid_line: bool,
 }
 
-fn unreadable(error: io::Error) -> ReadError {
+pub(crate) fn unreadable(error: io::Error) -> ReadError {
     match error.downcast::<Stopped>() {
         Ok(stopped) => Notice::new(stopped).fault(Fault::Interrupted),
         Err(error) => Notice::new(format!("cannot be read: {error}")).into(),
     }
 }
 
-fn decoded<'a>(mut input: Bytes<'a>, options: &ReadOptions) -> Result<Bytes<'a>, ReadError> {
+fn decoded<'a>(input: Bytes<'a>, options: &ReadOptions) -> Result<Bytes<'a>, ReadError> {
     let unknown = |label| {
         let cause = format!("`{label}` is no known encoding; try utf-8, utf-16le or latin1");
         Notice::new(cause).fault(Fault::Options)
@@ -74,17 +81,12 @@ fn decoded<'a>(mut input: Bytes<'a>, options: &ReadOptions) -> Result<Bytes<'a>,
     let encoding = (options.encoding.as_ref())
         .map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)))
         .transpose()?;
-    let mut magic = Vec::new();
-    input.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic).map_err(unreadable)?;
-    let whole = Cursor::new(magic.clone()).chain(input);
-    let plain: Bytes<'a> =
-        if magic == GZIP_MAGIC { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) };
     Ok(Box::new(
         DecodeReaderBytesBuilder::new()
             .encoding(encoding)
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(plain),
+            .build(input),
     ))
 }
 
@@ -189,11 +191,9 @@ impl<'a> Lines<'a> {
         }
         self.position.line += 1;
         if self.keeps_checksum {
-            let mut checksum = crc32fast::Hasher::new_with_initial(self.position.checksum);
             line.push(b'\n');
-            checksum.update(line);
+            self.position.add_to_checksum(line);
             line.pop();
-            self.position.checksum = checksum.finalize();
         }
         // Files that were joined each bring their own mark.
         if line.starts_with(BYTE_ORDER_MARK) {

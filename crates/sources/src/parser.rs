@@ -21,7 +21,13 @@ pub(crate) trait Parser: Send {
 
     /// What the user should hear of, and has not yet.
     fn warnings(&mut self) -> &mut Vec<Notice>;
+
+    /// For a parser that reads its own files. Others are followed and stopped through their bytes.
+    fn follow(&mut self, _follower: Follower) {}
 }
+
+/// Hears now and then what share of an input has been read, and says whether to go on.
+pub(crate) type Follower = Box<dyn FnMut(f64) -> bool + Send>;
 
 /// An input of any format, up to its first rows.
 pub(crate) struct Opened<'a> {

@@ -6,11 +6,11 @@ use columns::{Cell, Fault, Key, MAX_COLUMNS, Notice, ReadError, Record};
 
 use crate::lines::{Lines, Position};
 
-/// One member of a JSON object.
+/// What a cell of JSON or Parquet has beside its text.
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
-    /// Its place among the record's names.
-    pub(crate) name: Range<usize>,
+    /// Its place among the record's names, if the record names its cells.
+    pub(crate) name: Option<Range<usize>>,
     /// Its value, if that is null or a number with a fraction. Any other is in its cell, as text.
     pub(crate) value: Option<Cell<'static>>,
 }
@@ -21,7 +21,7 @@ pub struct TextRecord {
     pub(crate) line: u64,
     pub(crate) bytes: Vec<u8>,
     pub(crate) cells: Vec<Range<usize>>,
-    /// One for each cell if the record names them, and otherwise none.
+    /// One for each cell, or none at all.
     pub(crate) members: Vec<Member>,
     pub(crate) names: String,
     /// Why it could not be parsed.
@@ -44,6 +44,21 @@ impl TextRecord {
     /// The position after its last line.
     pub fn end(&self) -> Position {
         self.end
+    }
+
+    /// Empties it, and keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        self.bytes.clear();
+        self.cells.clear();
+        self.members.clear();
+        self.names.clear();
+        self.flaw = None;
+    }
+
+    /// Gives the name's place.
+    pub(crate) fn add_name(&mut self, name: &str) -> Range<usize> {
+        self.names.push_str(name);
+        self.names.len() - name.len()..self.names.len()
     }
 
     /// Notes how parsing went, and where it ended.
@@ -151,7 +166,8 @@ impl<'a> Iterator for Cells<'a> {
         self.position += 1;
         Some(match record.members.get(position) {
             None => (Key::Position(position), text),
-            Some(Member { name, value }) => {
+            Some(Member { name: None, value }) => (Key::Position(position), value.unwrap_or(text)),
+            Some(Member { name: Some(name), value }) => {
                 (Key::Name(&record.names[name.clone()]), value.unwrap_or(text))
             }
         })

@@ -24,18 +24,31 @@ const MAX_THREADS: usize = 256;
 
 /// Threads that a model may use. Clones share them. The default is the calling thread alone.
 #[derive(Clone, Debug, Default)]
-pub struct Workers(Option<Arc<ThreadPool>>);
+pub struct Workers(Option<Arc<Pool>>);
+
+#[derive(Debug)]
+struct Pool {
+    threads: ThreadPool,
+    /// The process that has them. One that is forked from it has none.
+    process: u32,
+}
 
 impl Workers {
     /// Starts `threads` threads, at most 256. For 0 or 1, or if the system refuses, the caller's does the work.
     pub fn new(threads: usize) -> Self {
         let start = || ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).build().ok();
-        Self((threads > 1).then(start).flatten().map(Arc::new))
+        let pool = |threads| Arc::new(Pool { threads, process: std::process::id() });
+        Self((threads > 1).then(start).flatten().map(pool))
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
+        let own = self.0.as_ref().filter(|pool| pool.process == std::process::id());
+        own.map(|pool| &pool.threads)
     }
 
     /// The number of threads that do the work.
     pub fn threads(&self) -> usize {
-        self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
+        self.pool().map_or(1, ThreadPool::current_num_threads)
     }
 
     /// Calls `work` with each item. After a failure, some items may not have been visited.
@@ -44,7 +57,7 @@ impl Workers {
         items: &mut [T],
         work: impl Fn(&mut T) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        match &self.0 {
+        match self.pool() {
             Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(1).try_for_each(&work)),
             None => items.iter_mut().try_for_each(work),
         }

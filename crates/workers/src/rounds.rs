@@ -137,7 +137,7 @@ impl Workers {
             closed: false.into(),
             departed: 0.into(),
         };
-        let Some(pool) = &self.0 else { return board.lead(scratch) };
+        let Some(pool) = self.pool() else { return board.lead(scratch) };
         pool.in_place_scope(|scope| {
             (0..helpers).for_each(|_| scope.spawn(|_| board.help()));
             let result = board.lead(scratch);

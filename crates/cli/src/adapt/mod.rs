@@ -11,6 +11,7 @@ use clap::builder::RangedU64ValueParser as Ranged;
 use driftlearn::checkpoint::Writer;
 use driftlearn::eval::gaussian_split;
 use driftlearn::report::Block;
+use driftlearn::session::PredictionsWriter;
 use driftlearn::sources::{Layout, Reader, SideBySide, StreamBatches};
 use driftlearn::stream::{Batch, MultiSourceClassifier};
 use driftlearn::{AnySession, ModelSpec, Session, Source};
@@ -101,6 +102,7 @@ impl Adapt {
                 bail!(Usage("give --source and --unlabelled, or DATA and --split".into()))
             }
         };
+        progress.file.take().map_or(Ok(()), PredictionsWriter::finish)?;
         if let Some(writer) = writer {
             let inputs =
                 Vec::from_iter(self.inputs().iter().map(|path| path.display().to_string()));

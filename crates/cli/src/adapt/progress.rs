@@ -17,7 +17,7 @@ pub(super) struct Progress {
     pub(super) evaluator: MultiStreamEvaluator,
     /// Those of all the streams.
     pub(super) rows: u64,
-    file: Option<PredictionsWriter>,
+    pub(super) file: Option<PredictionsWriter>,
 }
 
 impl Progress {

@@ -47,7 +47,7 @@ fn sweep(text: &str) -> Result<Sweep, SpecError> {
     driftlearn compare sensors.csv --model 'grf:fields=3|5|11+pa' --seeds 3 --table sweep.csv"
 )]
 pub struct Compare {
-    /// A CSV, ARFF or JSON Lines file, plain or gzip; `-` is standard input. Over several, the models are
+    /// A CSV, Parquet, ARFF or JSON Lines file, plain, gzip or zstd; `-` is standard input. Over several, the models are
     /// ranked too
     #[arg(required = true)]
     data: Vec<PathBuf>,

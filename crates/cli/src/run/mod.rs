@@ -37,7 +37,7 @@ use crate::{outputs, scoring};
                         driftlearn run sales.csv --target units --task regress --predictions out.csv\n  \
     driftlearn run today.csv --checkpoint model.ckpt --predictions out.csv")]
 pub struct Run {
-    /// A CSV, ARFF or JSON Lines file, plain or gzip; `-` is standard input
+    /// A CSV, Parquet, ARFF or JSON Lines file, plain, gzip or zstd; `-` is standard input
     data: PathBuf,
     /// The model, such as `ht` or `grf:fields=5+pa`; `driftlearn models` lists them [default: auto]
     #[arg(long, value_name = "SPEC")]

@@ -113,7 +113,7 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause() {
         ("x,".repeat(200_000), "more columns than the limit"),
         (format!("{{\"x\":{}", "[".repeat(1_000_000)), "nested deeper than the limit"),
         ("PK\u{3}\u{4}\u{14}\0".to_owned(), "workbook"),
-        ("PAR1\u{15}\0\u{15}".to_owned(), "Parquet"),
+        ("PAR1\u{15}\0\u{15}".to_owned(), "Parquet file is cut short"),
     ] {
         let errors = Folder::with(&text).refusal("run in.csv", 1);
         assert!(errors.contains(message), "{errors}");

@@ -15,6 +15,7 @@ mod labels;
 mod live;
 mod manual;
 mod numbers;
+mod parquet;
 mod predictions;
 mod rare;
 mod raw;

@@ -100,7 +100,8 @@ fn a_checkpoint_keeps_its_task_and_goes_on_as_one_run_would() {
     );
     assert!(folder.out("inspect m.ckpt").contains("coverage"));
     folder.write("new.jsonl", "{\"order\": \"n\", \"size\": 50}\n");
-    let answer = folder.json("predict new.jsonl --checkpoint m.ckpt --predictions-format jsonl");
+    let answer = folder.out("predict new.jsonl --checkpoint m.ckpt --predictions-format jsonl");
+    let answer: serde_json::Value = answer.parse().unwrap();
     let [number, low, high] =
         ["prediction", "low", "high"].map(|key| answer[key].as_f64().unwrap());
     assert!((number - 153.5).abs() < 10.0 && low < number && number < high, "{answer}");
@@ -115,7 +116,7 @@ fn rows_that_came_before_any_label_get_their_task_with_the_labels() {
     };
     folder.write("rows.csv", cells([0, 1]));
     folder.write("labels.csv", cells([0, 2]));
-    folder.json("run rows.csv --target price --id order --checkpoint m.ckpt");
+    folder.out("run rows.csv --target price --id order --checkpoint m.ckpt");
     let result = folder.json("run labels.csv --checkpoint m.ckpt");
     assert_eq!(
         (&result["task"], &result["late_labels"]["matched"]),
@@ -136,7 +137,7 @@ fn targets_are_read_as_people_write_them() {
         clean.replace(',', ";").replace('.', ",").replace('\n', " €\n").replacen(" €", "", 1);
     assert_eq!(mae(&european), mae(&clean));
     let folder = Folder::with(&format!("{clean}a,1,NA\nb,2,#REF!\nc,3,9.5\n"));
-    let result = folder.json("run in.csv --model linear");
+    let result: serde_json::Value = folder.out("run in.csv --model linear --json").parse().unwrap();
     assert_eq!((&result["scored"], &result["unreadable"]["price"]), (&150.into(), &1.into()));
     let refusal = folder.refusal("run in.csv --model linear --strict", 1);
     assert!(

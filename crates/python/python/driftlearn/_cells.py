@@ -9,6 +9,9 @@ import numpy as np
 
 from ._checks import shown
 
+#: The compiled half refuses what is nested deeper.
+_DEEPEST = 32
+
 
 def is_missing(value: Any) -> bool:
     try:
@@ -46,6 +49,20 @@ def plain(value: Any) -> bool | int | float | str | None:
 def column_name(key: Any) -> str:
     """A whole number is a position in an array, as in River's `iter_array`."""
     return f"x{key + 1}" if isinstance(key, int | np.integer) else str(key)
+
+
+def paths(x: Any) -> list[str]:
+    """The names of a row's cells. What a dict or a list holds is named by its path."""
+
+    def within(name: str, value: Any, depth: int) -> list[str]:
+        if not isinstance(value, dict | list) or depth > _DEEPEST:
+            return [name]
+        parts = value.items() if isinstance(value, dict) else enumerate(value)
+        return [path for key, part in parts for path in within(f"{name}.{key}", part, depth + 1)]
+
+    return [
+        path for key, value in as_dict(x).items() for path in within(column_name(key), value, 1)
+    ]
 
 
 def as_dict(x: Any) -> dict[Any, Any]:

@@ -9,11 +9,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _aims, _core
+from . import _aims
+from ._arrays import weights
 from ._cells import as_dict, is_missing
-from ._estimator import join_river, not_fitted
+from ._estimator import not_fitted
+from ._frames import frame_like, series_like
 from ._labels import Draft, spelled
 from ._learner import Dates, Decimal, Learner, Row
+from ._river import join_river
 from ._tables import Table, grid
 
 
@@ -100,33 +103,36 @@ class Classifier(Learner):
 
     def learn_one(self, x: Row, y: Any, w: float | None = None) -> None:
         """Learns that `x` has the label `y`, in a row that counts `w` times."""
-        engine = self._engine or self._start(x)
-        try:
-            code: int | None = engine.labels.codes.get(y)
-        except TypeError:  # the draft says what is wrong with it
-            code = None
-        if code is not None:
-            return engine.model.learn_one(x, code, None, w)
-        draft = engine.draft()
-        if (code := draft.code(y)) is None:
-            raise ValueError(f"the label is {y}, so there is nothing to learn")
-        with self._teaching(engine, draft):
-            engine.model.learn_one(x, code, next(iter(draft.new), None), w)
+        with self._lock:
+            engine = self._engine or self._start(x)
+            try:
+                code: int | None = engine.labels.codes.get(y)
+            except TypeError:  # the draft says what is wrong with it
+                code = None
+            if code is not None:
+                return engine.model.learn_one(x, code, None, w)
+            draft = engine.draft()
+            if (code := draft.code(y)) is None:
+                raise ValueError(f"the label is {y}, so there is nothing to learn")
+            with self._teaching(engine, draft):
+                engine.model.learn_one(x, code, next(iter(draft.new), None), w)
 
     def predict_one(self, x: Row) -> Any:
         """The likeliest label, or None while the model has no opinion."""
-        if not (engine := self._engine):
-            as_dict(x)
-            return None
-        code = engine.model.predict_one(x)
-        return None if code is None else engine.labels.all[code]
+        with self._lock:
+            if not (engine := self._engine):
+                as_dict(x)
+                return None
+            code = engine.model.predict_one(x)
+            return None if code is None else engine.labels.all[code]
 
     def predict_proba_one(self, x: Row) -> dict[Any, float]:
         """Each label's probability; empty while the model has no opinion."""
-        if not (engine := self._engine):
-            as_dict(x)
-            return {}
-        return dict(zip(engine.labels.all, engine.model.answer_one(x), strict=False))
+        with self._lock:
+            if not (engine := self._engine):
+                as_dict(x)
+                return {}
+            return dict(zip(engine.labels.all, engine.model.answer_one(x), strict=False))
 
     def flag_one(self, x: Row) -> bool:
         """Whether `threshold` or `flag_top` flags the row. Nothing is learned."""
@@ -148,42 +154,65 @@ class Classifier(Learner):
         self, x: Row, y: Any, id: Any, w: float | None = None
     ) -> tuple[dict[Any, float], str]:
         """Also says whether a label was `matched`, `unknown`, `repeated` or `too_late`."""
-        name = "" if is_missing(id) else spelled(id)
-        engine = self._engine or self._start(x)
-        draft = engine.draft()
-        code = draft.code(y)
-        if self._engine and not draft.given:
-            shares, label = engine.model.process_one(x, code, None, name, w, self.max_pending)
-        else:
-            new = next(iter(draft.new), None)
-            with self._teaching(engine, draft):
-                shares, label = engine.model.process_one(x, code, new, name, w, self.max_pending)
-        return dict(zip(engine.labels.all, shares, strict=False)), label
+        with self._lock:
+            name = "" if is_missing(id) else spelled(id)
+            engine = self._engine or self._start(x)
+            draft = engine.draft()
+            code = draft.code(y)
+            if self._engine and not draft.given:
+                shares, label = engine.model.process_one(x, code, None, name, w, self.max_pending)
+            else:
+                new = next(iter(draft.new), None)
+                with self._teaching(engine, draft):
+                    shares, label = engine.model.process_one(
+                        x, code, new, name, w, self.max_pending
+                    )
+            return dict(zip(engine.labels.all, shares, strict=False)), label
 
-    def partial_fit(
-        self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
-    ) -> Self:
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learns the labelled rows in order. If any is bad, none is learned.
 
         `classes` may name labels before they occur, but need not. If the rows are sorted by label,
         `auto` takes the labels in turn.
         """
-        return self._learn(self._engine, X, y, sample_weight, classes)
+        with self._lock:
+            return self._learn(self._engine, X, y, sample_weight, classes)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest label of each row; the first ever met while the model has no opinion."""
-        codes: NDArray[np.intp] = self._probabilities(X).argmax(axis=1)
-        return self._fitted().labels.array()[codes]
+        with self._lock:
+            codes: NDArray[np.intp] = self._probabilities(X).argmax(axis=1)
+            return self._fitted().labels.array()[codes]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """A column for each of `classes_`; all alike while the model has no opinion."""
-        return self._probabilities(X)[:, self._fitted().labels.order()]
+        with self._lock:
+            return self._probabilities(X)[:, self._fitted().labels.order()]
+
+    def predict_many(self, X: Any) -> Any:
+        """What `predict_one` would give for each row of a frame, as a series."""
+        with self._lock:
+            if not (engine := self._engine):
+                return series_like(X, np.full(grid(X).rows, None))
+            codes = self._answer_block(X, 0, are_dicts=True)[0]
+            labels = engine.labels.array()
+        if (codes < 0).any():
+            labels = np.append(labels.astype(object), np.array([None]))
+        return series_like(X, labels[codes])
+
+    def predict_proba_many(self, X: Any) -> Any:
+        """What `predict_proba_one` would give for each, as a frame with a column for each label."""
+        with self._lock:
+            if not (engine := self._engine):
+                return frame_like(X, {})
+            labels = engine.labels
+            shares = self._answer_block(X, len(labels.all), are_dicts=True)[1]
+        return frame_like(X, {labels.all[code]: shares[:, code] for code in labels.order()})
 
     def flag(self, X: Any) -> NDArray[np.bool_]:
         """Whether `threshold` or `flag_top` flags each row. Nothing is learned."""
         self._check_flag_rule()
-        engine = self._fitted()
-        return _core.predict(engine.model, engine.table(grid(X)), 0)[3]
+        return self._answer_block(X, 0)[2]
 
     def _check_flag_rule(self) -> None:
         if self.threshold is None and self.flag_top is None:
@@ -191,15 +220,18 @@ class Classifier(Learner):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that are predicted right. Nothing is learned."""
-        answers = self._probabilities(X).argmax(axis=1)
-        codes = self._fitted().draft().codes(y, len(answers))
-        counts = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
-        return float(np.average((answers == codes)[codes >= 0], weights=counts[codes >= 0]))
+        with self._lock:
+            answers = self._probabilities(X).argmax(axis=1)
+            codes = self._fitted().draft().codes(y, len(answers))
+            counts = weights("sample_weight", sample_weight, len(codes))
+            counts = np.ones(len(codes)) if counts is None else counts
+            return float(np.average((answers == codes)[codes >= 0], weights=counts[codes >= 0]))
 
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels so far, sorted."""
-        labels = self._fitted().labels
+        with self._lock:
+            labels = self._fitted().labels
         return labels.array()[labels.order()]
 
     def explain(self, x: Row | None = None) -> Explanation:
@@ -216,19 +248,19 @@ class Classifier(Learner):
             estimator_type="classifier",
             target_tags=utils.TargetTags(required=True),
             classifier_tags=utils.ClassifierTags(),
-            input_tags=utils.InputTags(allow_nan=True, string=True),
+            input_tags=utils.InputTags(allow_nan=True, sparse=True, string=True),
         )
 
     def _label(self, table: Table, draft: Draft, y: Any) -> None:
-        table.classes = draft.codes(y, len(table.numbers))
+        table.classes = draft.codes(y, table.rows)
 
     def _probabilities(self, X: Any) -> NDArray[np.float64]:
         engine = self._fitted()
         if not (classes := len(engine.labels.all)):
             raise not_fitted("the model has seen no labels; teach it some first")
-        shares = _core.predict(engine.model, engine.table(grid(X)), classes)[2]
+        shares = self._answer_block(X, classes)[1]
         shares[~shares.any(axis=1)] = 1 / classes
         return shares
 
 
-join_river(Classifier, "Classifier")
+join_river(Classifier, "MiniBatchClassifier")

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import TypeAlias
 
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ._tables import Table
 
 _Matrix: TypeAlias = NDArray[np.float64]
-_Outcome: TypeAlias = tuple[str, NDArray[np.int64], _Matrix, NDArray[np.bool_]]
+_Answers: TypeAlias = tuple[NDArray[np.int64], _Matrix, NDArray[np.bool_]]
+_Outcome: TypeAlias = tuple[str, object, _Answers]
 
 VERSION: str
 MAX_CLASSES: int
@@ -52,6 +53,15 @@ class Model:
     def explain(self, x: object | None) -> tuple[str, str] | None: ...
     def summary(self) -> str: ...
 
+class Column:
+    def __init__(self, name: str, values: list[object], is_categorical: bool) -> None: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def is_nominal(self) -> bool: ...
+    @property
+    def has_items(self) -> bool: ...
+
 class NumericColumns:
     def __init__(self, names: Sequence[str], strict: bool) -> None: ...
     def row(self, x: object) -> list[float]: ...
@@ -73,10 +83,16 @@ class Fields:
     def learn(self, x: _Matrix) -> None: ...
     def transform(self, x: _Matrix) -> _Matrix: ...
 
+def read_arrow(table: object) -> tuple[int, list[Column]]: ...
 def learn(model: Model, table: Table, new: Sequence[str]) -> None: ...
-def predict(model: Model, table: Table, kept: int) -> _Outcome: ...
+def predict(model: Model, table: Table, kept: int) -> _Answers: ...
 def evaluate(
-    model: Model, table: Table, new: Sequence[str], protocol: str, kept: int
+    model: Model,
+    table: Table,
+    new: Sequence[str],
+    protocol: str,
+    kept: int,
+    progress: Callable[[int], None] | None,
 ) -> _Outcome: ...
 def adapt(
     model: Model,

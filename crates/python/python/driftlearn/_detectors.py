@@ -8,6 +8,7 @@ import numpy as np
 from . import _checks, _core
 from ._cells import is_missing
 from ._estimator import Estimator
+from ._frames import is_frame
 from ._labels import Draft, Labels
 from ._tables import grid
 
@@ -60,7 +61,7 @@ def detect(
         y: Labels, with which `detect-a` watches each class apart.
         strict: Raise `ValueError` at a cell that is no number, which is otherwise missing.
     """
-    given = grid(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X)
+    given = grid(np.reshape(X, (-1, 1)) if not is_frame(X) and np.ndim(X) == 1 else X)
     names = given.own_names()
     x = _core.NumericColumns(names, bool(strict)).matrix(given.table(names, names))
     if y is None:

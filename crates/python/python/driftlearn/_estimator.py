@@ -1,11 +1,15 @@
-"""What River and scikit-learn expect of any estimator, without depending on either."""
+"""What River and scikit-learn both expect of any estimator, without depending on either."""
 
 import copy
+import html
 import inspect
 import sys
-from contextlib import suppress
-from importlib import import_module
 from typing import Any, Self, cast
+
+from ._river import RiverEstimator
+
+#: What scikit-learn's `set_` methods keep, which a clone has too.
+_CHOICES = ("_weight_requests", "_output")
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -23,13 +27,7 @@ def not_fitted(cause: str) -> NotFittedError:
     return NotFittedError(cause)
 
 
-def join_river(estimator: type, base: str) -> None:
-    """River's metrics and pipelines ask `isinstance`."""
-    with suppress(ImportError):
-        getattr(import_module("river.base"), base).register(estimator)
-
-
-class Estimator:
+class Estimator(RiverEstimator):
     """Its parameters are its constructor's, each kept unchanged under its own name."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -61,7 +59,11 @@ class Estimator:
     ) -> Self:
         """One with the same arguments, which has learned nothing unless `include_attributes`."""
         made = copy.deepcopy(self) if include_attributes else type(self)(**self.get_params())
+        vars(made).update({name: vars(self)[name] for name in _CHOICES if name in vars(self)})
         return made.set_params(**(new_params or {}))
+
+    def __sklearn_clone__(self) -> Self:
+        return self.clone(copy.deepcopy(self.get_params()))
 
     def __repr__(self) -> str:
         usual = inspect.signature(type(self)).parameters
@@ -72,17 +74,10 @@ class Estimator:
         )
         return f"{type(self).__name__}({', '.join(given)})"
 
-    def __or__(self, other: Any) -> Any:
-        return import_module("river.compose").Pipeline(self, other)
-
-    def __ror__(self, other: Any) -> Any:
-        return import_module("river.compose").Pipeline(other, self)
+    __str__ = __repr__
 
     def _get_params(self) -> dict[str, Any]:
         return self.get_params()
 
     def _repr_html_(self) -> str:
-        return f"<pre>{import_module('html').escape(repr(self))}</pre>"
-
-    _tags: frozenset[str] = frozenset()
-    _mutable_attributes: frozenset[str] = frozenset()
+        return f"<pre>{html.escape(repr(self))}</pre>"

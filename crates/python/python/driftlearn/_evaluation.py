@@ -1,5 +1,6 @@
 """Whole evaluations, run in Rust."""
 
+import html
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _aims, _checks, _core
+from ._arrays import weights
 from ._cells import column_name
 from ._classifier import Classifier
 from ._labels import Labels
+from ._learner import Answers
+from ._progress import Progress, is_watched
 from ._regressor import Forecast, Regressor
-from ._tables import grid, weights
+from ._tables import grid
 
 _SCORES = (
     *("rows", "scored", "unanswered", "accuracy", "kappa", "log_loss"),
@@ -21,8 +25,20 @@ _SCORES = (
 )
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Drawn:
+    #: What `str` turns into a web page.
+    _page: object = field(default="", repr=False)
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the scores, and the main one over time."""
+        page = html.escape(str(self._page))
+        style = "width: 100%; height: 760px; border: 0"
+        return f'<div><iframe sandbox style="{style}" srcdoc="{page}"></iframe></div>'
+
+
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(_Drawn):
     """How a model did. A score is None where it is undefined."""
 
     rows: int
@@ -53,7 +69,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False)
-class RegressorEvaluation:
+class RegressorEvaluation(_Drawn):
     """How a regressor did. A score is None where it is undefined."""
 
     rows: int
@@ -97,6 +113,7 @@ def evaluate(  # type: ignore[misc]
     assume: Any = None,
     after: _aims.Span | None = None,
     probabilities: bool = False,
+    progress: bool | None = None,
 ) -> Evaluation | RegressorEvaluation:
     """Predicts, scores and learns each row in turn. A row without a label is only predicted.
 
@@ -113,6 +130,7 @@ def evaluate(  # type: ignore[misc]
         weight: A weight for each row, or the name of their column.
         positive, threshold, flag_top, assume, after: Set the model's arguments of these names.
         probabilities: Whether to keep each row's probabilities.
+        progress: Whether long work shows how far it is; by default on a terminal or in a notebook.
     """
     if not isinstance(model, Classifier | Regressor):
         kinds = "a driftlearn.Classifier or Regressor"
@@ -145,17 +163,23 @@ def evaluate(  # type: ignore[misc]
         aims["weight"] = weight
         weight = None
     row_weights = weights("weight", weight, rows.rows)
-    engine, table, draft = model.set_params(**aims)._prepare(model._engine, rows, y)
-    table.weights = row_weights
-    new = list(draft.new)
-    kept = len(engine.labels.all) + len(new) if probabilities else 0
-    if isinstance(model, Regressor):
-        kept = len(Forecast._fields)
-    with model._teaching(engine, draft):
-        outcome = _core.evaluate(engine.model, table, new, json.dumps(scoring), kept)
-    if isinstance(model, Regressor):
-        return _regressor_evaluation(*outcome[:3])
-    return _evaluation(engine.labels, *outcome, probabilities)
+    line = Progress(rows.rows) if (is_watched() if progress is None else progress) else None
+    with model._lock:
+        engine, table, draft = model.set_params(**aims)._prepare(model._engine, rows, y)
+        table.weights = row_weights
+        new = list(draft.new)
+        kept = len(engine.labels.all) + len(new) if probabilities else 0
+        if isinstance(model, Regressor):
+            kept = len(Forecast._fields)
+        try:
+            with model._teaching(engine, draft):
+                outcome = _core.evaluate(engine.model, table, new, json.dumps(scoring), kept, line)
+        finally:
+            if line:
+                line.clear()
+        if isinstance(model, Regressor):
+            return _regressor_evaluation(*outcome)
+        return _evaluation(engine.labels, *outcome, probabilities)
 
 
 def adapt(
@@ -181,13 +205,26 @@ def adapt(
     batch, pairs = _checks.whole("batch", batch, least=1), list(sources)
     if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise TypeError("sources must be a list of one or more (X, y)")
-    engine = _checked(model)._engine or model._start(grid(pairs[0][0]), pairs[0][1])
+    with _checked(model)._lock:
+        return _adapt(model, pairs, (X, y), batch, probabilities)
+
+
+def _adapt(
+    model: Classifier,
+    pairs: list[tuple[Any, Any]],
+    unlabelled: tuple[Any, Any],
+    batch: int,
+    probabilities: bool,
+) -> Evaluation:
+    X, y = unlabelled
+    pairs[0] = (grid(pairs[0][0]), pairs[0][1])
+    engine = model._engine or model._start(*pairs[0])
     draft = engine.draft()
     tables = []
     for number, (rows, labels) in enumerate(pairs):
         try:
             source = engine.table(grid(rows))
-            source.classes = draft.codes(labels, len(source.numbers))
+            source.classes = draft.codes(labels, source.rows)
         except (TypeError, ValueError) as error:
             raise _checks.placed(error, f"source {number}") from None
         source.title = f"source {number}"
@@ -196,7 +233,7 @@ def adapt(
     new = list(draft.new)
     target = engine.table(grid(X))
     if y is not None:
-        target.classes = draft.codes(y, len(target.numbers))
+        target.classes = draft.codes(y, target.rows)
     unheard = list(draft.new)[len(new) :]
     kept = len(engine.labels.all) + len(new) if probabilities else 0
     with model._teaching(engine, draft):
@@ -211,13 +248,9 @@ def _checked(model: object) -> Classifier:
 
 
 def _evaluation(
-    labels: Labels,
-    scores: str,
-    codes: NDArray[np.int64],
-    shares: NDArray[np.float64],
-    flags: NDArray[np.bool_],
-    keep: bool,
+    labels: Labels, scores: str, page: object, answers: Answers, keep: bool
 ) -> Evaluation:
+    codes, shares, flags = answers
     details = json.loads(scores)
     label_of = dict(zip(labels.names, labels.all, strict=True))
     return Evaluation(
@@ -228,12 +261,12 @@ def _evaluation(
         predictions=(labels.array() if labels.all else np.array([None]))[codes.clip(0)],
         answered=codes >= 0,
         probabilities=shares[:, labels.order()] if keep else None,
+        _page=page,
     )
 
 
-def _regressor_evaluation(
-    scores: str, opinions: NDArray[np.int64], answers: NDArray[np.float64]
-) -> RegressorEvaluation:
+def _regressor_evaluation(scores: str, page: object, given: Answers) -> RegressorEvaluation:
+    opinions, answers, _ = given
     details = json.loads(scores)
     answers[opinions < 0] = np.nan
     names = ("rows", "scored", "unanswered", "mae", "rmse", "r2", "coverage", "baselines")
@@ -243,4 +276,5 @@ def _regressor_evaluation(
         predictions=answers[:, 0].copy(),
         intervals=answers[:, 1:].copy(),
         answered=opinions >= 0,
+        _page=page,
     )

@@ -1,16 +1,19 @@
 """Gaussian receptive fields, as a step in another library's pipeline."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _checks, _core
 from ._cells import as_dict, column_name
-from ._estimator import Estimator, join_river, not_fitted
-from ._tables import grid
+from ._estimator import Estimator, not_fitted
+from ._frames import frame_like
+from ._river import join_river
+from ._tables import Grid, grid
 
 
 class _Learned:
@@ -39,6 +42,7 @@ class ReceptiveFields(Estimator):
     """
 
     _supervised = False
+    _output: str
 
     def __init__(self, fields: int = 3, gamma: float = 2.0, *, spare: int | None = None) -> None:
         _core.Fields(_checks.whole("fields", fields), gamma, [])
@@ -59,30 +63,72 @@ class ReceptiveFields(Estimator):
         excited = learned.ranges.transform_one(learned.columns.row(x))
         return dict(zip(self._names(learned.names), excited, strict=True))
 
-    def partial_fit(self, X: Any, y: Any = None) -> "ReceptiveFields":
+    def learn_many(self, X: Any) -> None:
+        """Does what `learn_one` would for each row of a frame."""
+        given = grid(X)
+        names = given.own_names()
+        learned = (self._learned or self._start()).with_columns(names)
+        table = given.table(names, names)
+        table.are_dicts = True
+        learned.ranges.learn(learned.columns.matrix(table))
+        self._learned = learned
+
+    def transform_many(self, X: Any) -> Any:
+        """What `transform_one` would give for each, as a frame."""
+        if (learned := self._learned) is None:
+            return frame_like(X, {})
+        given = grid(X)
+        names = given.own_names()
+        table = given.table(names, sorted(set(names) & set(learned.names)))
+        table.are_dicts = True
+        return self._as_frame(X, learned.ranges.transform(learned.columns.matrix(table)))
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Widens the ranges to take in `X`."""
         given = grid(X)
         learned = self._learned or self._start()
-        names = given.names_beside(learned.names)
+        names = given.names_beside(learned.names, type(self).__name__)
         learned = learned.with_columns(names)
         learned.ranges.learn(learned.columns.matrix(given.table(names, learned.names)))
         self._learned = learned
         return self
 
-    def fit(self, X: Any, y: Any = None) -> "ReceptiveFields":
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Takes the ranges of `X` alone."""
-        self._learned = self.clone().partial_fit(X)._learned
+        given = grid(X)
+        given.check_not_empty()
+        self._learned = self.clone().partial_fit(given)._learned
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Any:
         """`fields` columns for each of `X`. A missing value excites none."""
-        learned = self._fitted()
-        given = grid(X)
-        table = given.table(given.names_beside(learned.names), learned.names)
-        return learned.ranges.transform(learned.columns.matrix(table))
+        return self._transform(X, grid(X))
 
-    def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float64]:
-        return self.fit(X).transform(X)
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        given = grid(X)
+        return self.fit(given)._transform(X, given)
+
+    def set_output(
+        self, *, transform: Literal["default", "pandas", "polars"] | None = None
+    ) -> Self:
+        """Makes `transform` give a frame, as in scikit-learn."""
+        _checks.one_of("transform", transform, ("default", "pandas", "polars", None))
+        if transform:
+            self._output = transform
+        return self
+
+    def _transform(self, X: Any, given: Grid) -> Any:
+        learned = self._fitted()
+        table = given.table(given.names_beside(learned.names, type(self).__name__), learned.names)
+        excited = learned.ranges.transform(learned.columns.matrix(table))
+        sklearn = sys.modules.get("sklearn")
+        usual = sklearn.get_config()["transform_output"] if sklearn else "default"
+        output = getattr(self, "_output", usual)
+        return excited if output == "default" else self._as_frame(X, excited, output)
+
+    def _as_frame(self, X: Any, excited: NDArray[np.float64], library: str = "") -> Any:
+        names = self._names(self._fitted().names)
+        return frame_like(X, dict(zip(names, excited.T, strict=True)), library)
 
     @property
     def n_features_in_(self) -> int:
@@ -115,7 +161,7 @@ class ReceptiveFields(Estimator):
             estimator_type=None,
             target_tags=utils.TargetTags(required=False),
             transformer_tags=utils.TransformerTags(),
-            input_tags=utils.InputTags(allow_nan=True),
+            input_tags=utils.InputTags(allow_nan=True, sparse=True),
         )
 
     def _names(self, keys: list[str]) -> list[str]:
@@ -130,4 +176,4 @@ class ReceptiveFields(Estimator):
         return self._learned
 
 
-join_river(ReceptiveFields, "Transformer")
+join_river(ReceptiveFields, "MiniBatchTransformer")

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import one_column
 from ._cells import is_missing
 from ._checks import placed, shown
 from ._core import MAX_CLASSES
-from ._tables import one_column
 
 
 def spelled(value: Any) -> str:

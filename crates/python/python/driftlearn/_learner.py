@@ -1,6 +1,7 @@
 """What a classifier and a regressor have in common."""
 
 import json
+import threading
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
@@ -10,19 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _aims, _checks, _core, _settings
+from ._arrays import weights
 from ._cells import column_name
 from ._engine import Engine
 from ._estimator import Estimator, not_fitted
-from ._labels import Draft, Labels
-from ._tables import Grid, Table, grid, weights
+from ._labels import Draft
+from ._scikit_learn import WeightRouting
+from ._tables import Grid, Table, grid
 
 Row = Mapping[Any, Any]
 Dates = Literal["dmy", "mdy"]
 Decimal = Literal["point", "comma"]
+#: Each row's class or -1 for no opinion, its probabilities or numbers, and whether it is flagged.
+Answers = tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.bool_]]
 
 
-class Learner(Estimator):
-    """A model with its arguments, which starts when it gets its first rows."""
+class Learner(Estimator, WeightRouting):
+    """A model with its arguments, which starts when it gets its first rows.
+
+    Each call holds the model's lock, so threads take turns.
+    """
 
     _supervised = True
     _task: str
@@ -50,6 +58,7 @@ class Learner(Estimator):
         """Takes the constructor's arguments under their own names, and checks them."""
         vars(self).update({name: value for name, value in arguments.items() if name != "self"})
         self._engine = None
+        self._lock = threading.RLock()
         _core.check_spec(_checks.spec(self.spec), self._task)
         _checks.seed(self.seed)
         _checks.ordered_names("features", self.features)
@@ -72,13 +81,32 @@ class Learner(Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Forgets all, and learns the labelled rows once, in order."""
-        return self._learn(None, X, y, sample_weight)
+        row_weights = weights("sample_weight", sample_weight, (rows := grid(X)).rows)
+        if row_weights is not None and rows.rows and not row_weights.any():
+            raise ValueError("every sample_weight is zero, so there is nothing to learn")
+        with self._lock:
+            return self._learn(None, rows, y, row_weights)
+
+    def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
+        """Does what `learn_one` would for each labelled row of a frame. `w` is one weight, or many."""
+        rows = grid(X)
+        if rows.rows == 0:
+            return
+        w = np.full(rows.rows, w) if w is not None and np.ndim(w) == 0 else w
+        with self._lock:
+            self._learn(self._engine, rows, y, weights("w", w, rows.rows), are_dicts=True)
 
     def _learn(
-        self, engine: Engine | None, X: Any, y: Any, sample_weight: Any, classes: Any = None
+        self,
+        engine: Engine | None,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        classes: Any = None,
+        are_dicts: bool = False,
     ) -> Self:
-        engine, table, draft = self._prepare(engine, grid(X), y)
-        table.weights = weights("sample_weight", sample_weight, len(table.numbers))
+        engine, table, draft = self._prepare(engine, grid(X), y, are_dicts)
+        table.weights = weights("sample_weight", sample_weight, table.rows)
         if classes is not None:
             draft.codes(classes, None, "classes")
         with self._teaching(engine, draft):
@@ -100,35 +128,40 @@ class Learner(Estimator):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a checkpoint, whole or not at all, which `load` and the command go on from."""
-        self._fitted().noted().save(path)
+        with self._lock:
+            self._fitted().noted().save(path)
 
     def to_bytes(self) -> bytes:
         """The checkpoint that `save` would write."""
-        return self._fitted().noted().to_bytes()
+        with self._lock:
+            return self._fitted().noted().to_bytes()
 
     def __getstate__(self) -> dict[str, Any]:
         # scikit-learn and subclasses keep attributes of their own here.
-        state = {"attributes": {k: v for k, v in vars(self).items() if k != "_engine"}}
-        if not (engine := self._engine):
-            return state
-        return {**state, "checkpoint": self.to_bytes(), "labels": engine.labels.given}
+        own = ("_engine", "_lock")
+        state = {"attributes": {k: v for k, v in vars(self).items() if k not in own}}
+        with self._lock:
+            if not (engine := self._engine):
+                return state
+            return {**state, "checkpoint": self.to_bytes(), "labels": engine.labels.given}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(_plain(type(self))()) | state["attributes"])
         if "checkpoint" in state:
             self._engine = Engine(_core.Model.from_bytes(state["checkpoint"]))
-            self._engine.labels = Labels(self._engine.labels.names, state["labels"])
+            self._engine.restore(state["labels"])
             self._engine.model.configure(_settings.usage(vars(self)))
 
     def _take(self, fresh: Self) -> None:
-        if engine := self._engine:
-            engine.aim(vars(fresh))
-            engine.model.configure(_settings.usage(vars(fresh)))
-            before = _checks.names("ignore", self.ignore)
-            further = [key for key in _checks.names("ignore", fresh.ignore) if key not in before]
-            if further:
-                engine.model.ignore([column_name(key) for key in further])
-        vars(self).update(vars(fresh), _engine=engine)
+        with self._lock:
+            if engine := self._engine:
+                engine.aim(vars(fresh))
+                engine.model.configure(_settings.usage(vars(fresh)))
+                before = _checks.names("ignore", self.ignore)
+                now = _checks.names("ignore", fresh.ignore)
+                if further := [column_name(key) for key in now if key not in before]:
+                    engine.model.ignore(further)
+            vars(self).update(vars(fresh), _engine=engine, _lock=self._lock)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._engine is not None
@@ -154,10 +187,14 @@ class Learner(Estimator):
         engine.aim(vars(self))
         return engine
 
-    def _prepare(self, engine: Engine | None, X: Grid, y: Any) -> tuple[Engine, Table, Draft]:
+    def _prepare(
+        self, engine: Engine | None, X: Grid, y: Any, are_dicts: bool = False
+    ) -> tuple[Engine, Table, Draft]:
         """Labelled rows for an engine, which is a new one if none is given. Nothing changes."""
+        is_first = engine is None
         engine = engine or self._start(X, y)
-        table = engine.table(X)
+        table = engine.table(X, are_dicts)
+        table.is_first = is_first
         draft = engine.draft()
         self._label(table, draft, y)
         return engine, table, draft
@@ -167,13 +204,21 @@ class Learner(Estimator):
         """A new engine takes over unless its rows are refused. After Ctrl-C it stays."""
         before = self._engine
         self._engine = engine
+        engine.expect(draft)
         try:
             yield
         except Exception:
             self._engine = before
             raise
-        finally:
-            engine.adopt(draft)
+
+    def _answer_block(self, X: Any, kept: int, are_dicts: bool = False) -> Answers:
+        """`kept` is the number of probabilities for each row, or 3 for a number and its interval."""
+        engine = self._fitted()
+        return _core.predict(engine.model, engine.table(grid(X), are_dicts), kept)
+
+    def _unit_test_skips(self) -> set[str]:
+        # The first row's keys give the features their order, and random draws go by that order.
+        return {"check_shuffle_features_no_impact"}
 
     def _label(self, table: Table, draft: Draft, y: Any) -> None:
         """Gives the rows their labels."""

@@ -7,12 +7,15 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _aims, _core
+from . import _aims
+from ._arrays import weights
 from ._cells import as_dict, is_missing
-from ._estimator import join_river, not_fitted
+from ._estimator import not_fitted
+from ._frames import series_like
 from ._labels import Draft, spelled
 from ._learner import Dates, Decimal, Learner, Row
-from ._tables import Table, grid, weights
+from ._river import join_river
+from ._tables import Table, grid
 from ._targets import target, targets
 
 
@@ -65,11 +68,12 @@ class Regressor(Learner):
 
     def learn_one(self, x: Row, y: Any, w: float | None = None) -> None:
         """Learns that `x` has the target `y`, in a row that counts `w` times."""
-        if (number := target(y)) is None:
-            raise ValueError(f"the target is {y}, so there is nothing to learn")
-        engine = self._engine or self._start(x)
-        engine.model.learn_one(x, number, None, w)
-        self._engine = engine
+        with self._lock:
+            if (number := target(y)) is None:
+                raise ValueError(f"the target is {y}, so there is nothing to learn")
+            engine = self._engine or self._start(x)
+            engine.model.learn_one(x, number, None, w)
+            self._engine = engine
 
     def predict_one(self, x: Row) -> float:
         """The number; as in River, 0 while the model has no opinion."""
@@ -98,19 +102,28 @@ class Regressor(Learner):
         self, x: Row, y: Any, id: Any, w: float | None = None
     ) -> tuple[Forecast | None, str]:
         """Also says whether a target was `matched`, `unknown`, `repeated` or `too_late`."""
-        name = "" if is_missing(id) else spelled(id)
-        engine = self._engine or self._start(x)
-        answer, label = engine.model.process_one(x, target(y), None, name, w, self.max_pending)
-        self._engine = engine
-        return _forecast(answer), label
+        with self._lock:
+            name = "" if is_missing(id) else spelled(id)
+            engine = self._engine or self._start(x)
+            answer, label = engine.model.process_one(x, target(y), None, name, w, self.max_pending)
+            self._engine = engine
+            return _forecast(answer), label
 
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learns the rows that have a target, in order. If any is bad, none is learned."""
-        return self._learn(self._engine, X, y, sample_weight)
+        with self._lock:
+            return self._learn(self._engine, X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The number of each row."""
         return self._answers(X)[:, 0].copy()
+
+    def predict_many(self, X: Any) -> Any:
+        """What `predict_one` would give for each row of a frame, as a series."""
+        if not self._engine:
+            return series_like(X, np.zeros(grid(X).rows))
+        with self._lock:
+            return series_like(X, self._answer_block(X, 1, are_dicts=True)[1][:, 0])
 
     def predict_interval(self, X: Any) -> NDArray[np.float64]:
         """The low and the high end of each row's 90% interval, as two columns."""
@@ -134,22 +147,22 @@ class Regressor(Learner):
             estimator_type="regressor",
             target_tags=utils.TargetTags(required=True),
             regressor_tags=utils.RegressorTags(),
-            input_tags=utils.InputTags(allow_nan=True, string=True),
+            input_tags=utils.InputTags(allow_nan=True, sparse=True, string=True),
         )
 
     def _label(self, table: Table, draft: Draft, y: Any) -> None:
-        table.targets = targets(y, len(table.numbers))
+        table.targets = targets(y, table.rows)
 
     def _answers(self, X: Any) -> NDArray[np.float64]:
-        engine = self._fitted()
-        _, opinions, answers, _ = _core.predict(engine.model, engine.table(grid(X)), 3)
-        if (opinions < 0).any():
-            raise not_fitted("the model has seen no targets; teach it some first")
-        return answers
+        with self._lock:
+            opinions, answers, _ = self._answer_block(X, 3)
+            if (opinions < 0).any():
+                raise not_fitted("the model has seen no targets; teach it some first")
+            return answers
 
 
 def _forecast(answer: list[float]) -> Forecast | None:
     return Forecast(*answer) if answer else None
 
 
-join_river(Regressor, "Regressor")
+join_river(Regressor, "MiniBatchRegressor")

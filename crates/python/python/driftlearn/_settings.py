@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _checks, _core
-from ._cells import as_dict, column_name
+from ._cells import column_name, paths
 from ._tables import Grid
 
 
@@ -31,21 +31,22 @@ def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: An
     if len(set(features)) < len(features):
         raise ValueError("two features have the same name")
     categorical = []
+    # The cells of dicts and lists come with their names, and any of them may be absent.
+    is_keyed = not isinstance(first, Grid) or bool(first.nested())
     if isinstance(first, Grid):
-        if first.rows == 0 or not first.columns:
-            raise ValueError("X has no rows or no columns, and a new model starts from them")
+        first.check_not_empty()
         present = first.names_beside(features)
-        categorical = [present[position] for position in first.categorical]
+        categorical = first.nominal(present)
     else:
-        present = [column_name(key) for key in as_dict(first)]
+        present = paths(first)
 
     is_closed = bool(features) and not arguments["spare"]
     chosen = _chosen_columns(arguments, present if isinstance(first, Grid) else [])
     if is_closed:
         chosen = {key: [one for one in names if one in features] for key, names in chosen.items()}
-    names = features if is_closed else features + present
-    if not isinstance(first, Grid):
-        # A dict need not have every key that the arguments name.
+    known = categorical if is_keyed and isinstance(first, Grid) else present
+    names = features if is_closed else features + known
+    if is_keyed:
         names = names + [name for names in chosen.values() for name in names]
     return json.dumps(
         {

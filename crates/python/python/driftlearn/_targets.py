@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import one_column
 from ._cells import is_missing
 from ._checks import placed, shown
-from ._tables import one_column
 
 _LARGEST = 1e19
 
@@ -19,7 +19,7 @@ def target(value: Any) -> float | None:
         return None
     # NumPy would give a time as its count of some unit, which nobody has chosen.
     if isinstance(value, np.datetime64 | np.timedelta64 | complex):
-        raise ValueError(f"the target {shown(value)} is not a number")
+        raise ValueError(f"the target {shown(value)} is not a number")  # noqa: TRY004, as below
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

@@ -1,42 +1,29 @@
 """One model for each key of a Spark DataFrame. It needs `pip install "driftlearn[spark]"`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Literal
 
-import pandas as pd
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
-from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
+from pyspark.sql.streaming.state import GroupStateTimeout
 
-from . import _checks, _core
+from . import _checks, _core, _settings
 from ._classifier import Classifier
 from ._learner import Dates, Decimal
-from ._loading import load
 from ._regressor import Regressor
+from ._spark_worker import ANSWERS, Work
 
 __all__ = ["predict_per_key"]
 
-#: The output's own columns for each task, with their types.
-_OUTCOME = {"late_label": "boolean", "error": "string"}
-_ANSWERS = {
-    "classify": {
-        "prediction": "string",
-        "confidence": "double",
-        "probabilities": "map<string, double>",
-        **_OUTCOME,
-    },
-    "regress": {"prediction": "double", "low": "double", "high": "double", **_OUTCOME},
-}
 #: So many different whole numbers are sure to span more than classes can.
 _TELLING_VALUES = 1002
-_LOST = {
-    "unknown": "no row with this id waits for a label",
-    "repeated": "this id has had its label",
-    "too_late": "this id has been given the assumed label",
-}
+#: Spark sends a worker the models of all the keys among so many rows at once, whatever their size.
+_BATCH_SETTING = "spark.sql.execution.arrow.maxRecordsPerBatch"
+#: That is set to this, or to as many models as fit these bytes if their size is bounded.
+_BATCH_ROWS = 32
+_BATCH_BYTES = 64 << 20
 _FRACTIONS = (T.FloatType, T.DoubleType)
 _LABELS = (T.StringType, T.NumericType, T.BooleanType, T.DateType)
 _CELLS = (*_LABELS, T.TimestampType, T.TimestampNTZType)
@@ -114,7 +101,7 @@ def predict_per_key(
     task = task or _find_task(rows, target, kinds[target], spec)
     if task == "regress":
         _kind(rows, target, (T.NumericType, T.StringType))
-    answer = _ANSWERS[task]
+    answer = ANSWERS[task]
     if clash := [name for name in kept if name.lower() in answer]:
         raise ValueError(f"the output has its own column {clash[0]!r}; rename yours")
     fresh = (Regressor if task == "regress" else Classifier)(
@@ -138,23 +125,24 @@ def predict_per_key(
     # pandas turns whole numbers beside a null into floats, so what must stay exact goes as text.
     texts = {f"key{i}": name for i, name in enumerate(keys)} | {"target": target, "shown": order}
     texts |= {} if id is None else {"id": id}
-    prepared = rows.select(
-        *(_as_text(name, kinds[name]).alias(alias) for alias, name in texts.items()),
-        _sortable(order, kinds[order]).alias("order"),
-        *(
-            _cell(name, kinds[name], name in nominal).alias(f"x{i}")
-            for i, name in enumerate(features)
-        ),
-    )
-    work = _Work(fresh, features, list(texts), [*texts][: len(keys)], idle)
+    passed = {alias: _as_text(name, kinds[name]) for alias, name in texts.items()}
+    cells = {f"x{i}": _cell(name, kinds[name], name in nominal) for i, name in enumerate(features)}
+    whole = passed | cells | {"order": _sortable(order, kinds[order]).cast("string")}
+    # Spark converts each column of each key's rows on its own, so a row goes as one text.
+    row = F.to_json(F.struct(*(value.alias(alias) for alias, value in whole.items())))
+    groups = [*texts][: len(keys)]
+    prepared = rows.select(*(passed[alias].alias(alias) for alias in groups), row.alias("row"))
+    has_text_order = isinstance(kinds[order], T.StringType | T.BooleanType)
+    work = Work(fresh, features, list(texts), groups, has_text_order, idle)
     types = dict.fromkeys(texts, "string") | answer
     output = ", ".join(f"{name} {kind}" for name, kind in types.items())
-    grouped = prepared.groupBy(*work.keys)
+    grouped = prepared.groupBy(*groups)
     if rows.isStreaming:
+        _limit_models_a_batch(rows.sparkSession, _settings.budget(max_memory))
         timeout = GroupStateTimeout.ProcessingTimeTimeout if idle else GroupStateTimeout.NoTimeout
         done = grouped.applyInPandasWithState(work.step, output, "model binary", "append", timeout)
     else:
-        done = grouped.applyInPandas(lambda group: work.answer(fresh.clone(), group), output)
+        done = grouped.applyInPandas(lambda group: work.answer(fresh.clone(), group["row"]), output)
     aliases = {name: alias for alias, name in texts.items()}
     predicted = T.DoubleType() if task == "regress" else kinds[target]
     return done.select(
@@ -162,6 +150,12 @@ def predict_per_key(
         _from_text("prediction", predicted).alias("prediction"),
         *list(answer)[1:],
     )
+
+
+def _limit_models_a_batch(session: SparkSession, model_bytes: int | None) -> None:
+    most = max(1, _BATCH_BYTES // model_bytes) if model_bytes else _BATCH_ROWS
+    if not 0 < int(session.conf.get(_BATCH_SETTING) or 0) <= most:
+        session.conf.set(_BATCH_SETTING, most)
 
 
 def _find_task(
@@ -237,80 +231,3 @@ def _sortable(name: str, kind: T.DataType) -> Column:
     else:
         return _as_text(name, kind) if isinstance(kind, T.StringType) else _column(name)
     return F.coalesce(whole, F.lit(0))
-
-
-@dataclass
-class _Work:
-    """What the workers do with one key's rows."""
-
-    fresh: Classifier | Regressor
-    features: list[str]
-    passed: list[str]
-    keys: list[str]
-    idle: timedelta | None
-
-    def step(
-        self, key: Any, chunks: Iterable[pd.DataFrame], state: GroupState
-    ) -> Iterator[pd.DataFrame]:
-        if state.hasTimedOut:
-            state.remove()
-            return
-        fresh = self.fresh
-        if state.exists:
-            model = load(
-                state.get[0], dates=fresh.dates, decimal=fresh.decimal, strict=fresh.strict
-            )
-        else:
-            model = fresh.clone()
-        if model.features != self.features:
-            raise ValueError(
-                f"the stored models have the features {model.features}, and not {self.features};"
-                " start a new checkpointLocation"
-            )
-        if model._task != fresh._task:
-            raise ValueError(
-                f"the stored models have the task {model._task!r}; start a new checkpointLocation"
-            )
-        answers = self.answer(model, pd.concat(list(chunks)))
-        if model.__sklearn_is_fitted__():
-            state.update((model.to_bytes(),))
-            if self.idle:
-                state.setTimeoutDuration(self.idle // timedelta(milliseconds=1))
-        yield answers
-
-    def answer(self, model: Classifier | Regressor, group: pd.DataFrame) -> pd.DataFrame:
-        inputs = [f"x{i}" for i in range(len(self.features))]
-        if not group["order"].is_unique:
-            # Ties are broken by content, so that a retried task does the same. A label comes last.
-            ties = ["target", *group.columns.intersection(["id"]), *inputs]
-            group = group.sort_values(["order", *ties], na_position="first")
-        else:
-            group = group.sort_values("order")
-        passed = {name: group[name].tolist() for name in self.passed}
-        ids = passed.get("id", [None] * len(group))
-        keyless = any(passed[name][0] is None for name in self.keys)
-        values = zip(*(group[name].tolist() for name in inputs), strict=True)
-        answers: list[tuple[Any, ...]] = []
-        for x, label, id, order in zip(values, passed["target"], ids, passed["shown"], strict=True):
-            try:
-                if keyless or order is None:
-                    raise ValueError(f"the {'key' if keyless else 'order'} is null")
-                said, late = _process(model, dict(zip(self.features, x, strict=True)), label, id)
-            except ValueError as error:
-                answers.append((None, None, None, False, str(error)))
-                continue
-            answers.append((*said, bool(late), _LOST.get(late)))
-        columns = zip(_ANSWERS[model._task], zip(*answers, strict=True), strict=True)
-        return pd.DataFrame(passed | dict(columns))
-
-
-def _process(
-    model: Classifier | Regressor, x: dict[str, Any], label: Any, id: Any
-) -> tuple[tuple[Any, Any, Any], str]:
-    """The first three columns of a row's answer, and what became of a late label."""
-    if isinstance(model, Regressor):
-        forecast, late = model._process(x, label, id)
-        return forecast or (None, None, None), late
-    shares, late = model._process(x, label, id)
-    best = max(shares, key=shares.__getitem__, default=None)
-    return (best, shares.get(best), shares or None), late

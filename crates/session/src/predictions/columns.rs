@@ -13,6 +13,8 @@ pub enum PredictionFormat {
     Csv,
     /// An object on each line, with the columns as its keys and all text as it is.
     JsonLines,
+    /// The same columns in a Parquet file, which is written when the run ends. It needs the feature `parquet`.
+    Parquet,
 }
 
 /// What follows `row`, `prediction` and `confidence`; or for a number, `row`, `prediction`, `low` and `high`.
@@ -41,6 +43,18 @@ pub struct PredictionColumns {
 pub(super) const OF_NUMBER: [&str; 3] = ["prediction", "low", "high"];
 
 impl PredictionColumns {
+    /// The names of those before the probabilities.
+    pub(super) fn first_names(&self) -> Vec<String> {
+        let mut names = vec!["row"];
+        match self.task {
+            TaskKind::Classify => names.extend(["prediction", "confidence"]),
+            TaskKind::Regress => names.extend(OF_NUMBER),
+        }
+        names.extend(self.id.then_some("id"));
+        names.extend(self.flag.then_some("flag"));
+        names.into_iter().map(String::from).collect()
+    }
+
     pub(super) fn has_probabilities(&self) -> bool {
         self.further_classes || !self.classes.is_empty()
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use sources::{io_error, spreadsheet_safe};
 use stream::{TaskKind, likeliest};
 
-use super::columns::{OF_NUMBER, PredictionColumns};
+use super::columns::PredictionColumns;
 use crate::intake::Reply;
 use crate::output::Output;
 
@@ -26,14 +26,7 @@ impl CsvLines {
     }
 
     pub(super) fn write_header(&mut self, columns: &PredictionColumns) -> io::Result<()> {
-        let of_answer: &[&str] = match columns.task {
-            TaskKind::Classify => &["prediction", "confidence"],
-            TaskKind::Regress => &OF_NUMBER,
-        };
-        let mut names =
-            Vec::from_iter(["row"].iter().chain(of_answer).map(|&name| name.to_owned()));
-        names.extend(columns.id.then(|| "id".into()));
-        names.extend(columns.flag.then(|| "flag".into()));
+        let mut names = columns.first_names();
         for class in &columns.classes {
             names.push(self.cell(&format!("p_{class}")).into_owned());
         }

@@ -2,7 +2,11 @@
 
 mod columns;
 mod csv;
+#[cfg_attr(not(feature = "parquet"), path = "no_parquet.rs")]
+mod draft;
 mod json;
+#[cfg(feature = "parquet")]
+mod parquet;
 
 use std::io::{self, Write};
 
@@ -10,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::columns::{PredictionColumns, PredictionFormat};
 use self::csv::CsvLines;
+use self::draft::Draft;
 use crate::error::{Error, Result};
 use crate::intake::Reply;
 use crate::output::{Output, Written};
@@ -33,15 +38,19 @@ pub struct PredictionsWriter {
     /// The first failure, kept because answers arrive where none can be returned.
     status: io::Result<()>,
     is_resumed: bool,
+    /// Where the lines go that are to become Parquet.
+    draft: Option<Draft>,
 }
 
 impl PredictionsWriter {
     /// Empties the output, and writes the header.
     ///
     /// Fails if the output cannot be written.
-    pub fn new(mut output: Output, columns: PredictionColumns) -> Result<Self> {
+    pub fn new(output: Output, columns: PredictionColumns) -> Result<Self> {
+        let draft = Self::draft_for(&output, &columns)?;
+        let mut output = draft.as_ref().map_or(Ok(output), Draft::open)?;
         output.cut_off()?;
-        let mut writer = Self::over(output, columns);
+        let mut writer = Self::over(output, columns, draft);
         if let Lines::Csv(lines) = &mut writer.lines {
             writer.status = lines.write_header(&writer.columns);
         }
@@ -49,25 +58,29 @@ impl PredictionsWriter {
     }
 
     /// The file keeps the columns that it has.
-    pub(crate) fn resume(
-        mut output: Output,
-        wanted: &PredictionColumns,
-        mark: &Mark,
-    ) -> Result<Self> {
+    pub(crate) fn resume(output: Output, wanted: &PredictionColumns, mark: &Mark) -> Result<Self> {
+        let draft = Self::draft_for(&output, wanted)?;
+        let name = output.name.clone();
+        let mut output = draft.as_ref().map_or(Ok(output), Draft::reopen)?;
+        output.name = name;
         output.read_up_to(mark.written)?;
         if !mark.columns.will_do_for(wanted) {
             return Err(Error::OtherColumns { name: output.name });
         }
         output.cut_off()?;
-        Ok(Self { is_resumed: true, ..Self::over(output, mark.columns.clone()) })
+        Ok(Self { is_resumed: true, ..Self::over(output, mark.columns.clone(), draft) })
     }
 
-    fn over(output: Output, columns: PredictionColumns) -> Self {
+    fn draft_for(output: &Output, columns: &PredictionColumns) -> Result<Option<Draft>> {
+        (columns.format == PredictionFormat::Parquet).then(|| Draft::beside(output)).transpose()
+    }
+
+    fn over(output: Output, columns: PredictionColumns, draft: Option<Draft>) -> Self {
         let lines = match columns.format {
             PredictionFormat::Csv => Lines::Csv(Box::new(CsvLines::new(output, &columns))),
-            PredictionFormat::JsonLines => Lines::Json(io::BufWriter::new(output)),
+            _ => Lines::Json(io::BufWriter::new(output)),
         };
-        Self { lines, columns, status: Ok(()), is_resumed: false }
+        Self { lines, columns, status: Ok(()), is_resumed: false, draft }
     }
 
     /// Whether it adds to the lines of an earlier run.
@@ -103,6 +116,22 @@ impl PredictionsWriter {
             Lines::Json(out) => out.flush(),
         });
         flushed.map_err(|cause| self.output().failed(cause))
+    }
+
+    /// Flushes, and makes a Parquet file have all lines so far.
+    pub(crate) fn publish(&mut self) -> Result<()> {
+        self.flush()?;
+        self.draft.as_mut().map_or(Ok(()), |draft| draft.publish(&self.columns))
+    }
+
+    /// Ends the predictions, and reports any failure. Without this, no Parquet file is written.
+    pub fn finish(mut self) -> Result<()> {
+        self.publish()?;
+        let Self { lines, draft, .. } = self;
+        // Windows may not remove a file that is open.
+        drop(lines);
+        draft.iter().for_each(Draft::remove);
+        Ok(())
     }
 
     fn output(&self) -> &Output {

@@ -100,10 +100,7 @@ fn parse_object(
     record: &mut TextRecord,
     scratch: &mut Scratch,
 ) -> serde_json::Result<Exactness> {
-    record.bytes.clear();
-    record.cells.clear();
-    record.members.clear();
-    record.names.clear();
+    record.clear();
     let Scratch { path, paths } = scratch;
     path.clear();
     paths.clear();
@@ -138,11 +135,11 @@ impl Row<'_> {
         if !self.paths.insert(self.paths.hasher().hash_one(&self.path)) {
             return Err(E::custom(format!("the key {} comes twice", quoted(&self.path))));
         }
-        let TextRecord { bytes, cells, members, names, .. } = self.record;
-        check_column_count(cells.len() + 1).map_err(|error| E::custom(error.notice.cause))?;
-        cells.push(start..bytes.len());
-        members.push(Member { name: names.len()..names.len() + self.path.len(), value });
-        names.push_str(self.path);
+        let record = &mut *self.record;
+        check_column_count(record.len() + 1).map_err(|error| E::custom(error.notice.cause))?;
+        record.cells.push(start..record.bytes.len());
+        let name = Some(record.add_name(self.path));
+        record.members.push(Member { name, value });
         Ok(())
     }
 
