@@ -34,7 +34,7 @@ impl Python {
         let sources = "crates/python/python crates/python/examples xtask/peers";
         run("mypy", &format!("--config-file crates/python/pyproject.toml {sources}"))?;
 
-        install_wheel(&venv, "unoptimised")?;
+        install_wheel(&venv, "quick")?;
         let binary = self.binary.map_or_else(built_command, |path| Ok(path.canonicalize()?))?;
         let mut pytest = venv.module("pytest");
         pytest.args(["-p", "no:cacheprovider"]).args(self.pytest).env("DRIFTLEARN_BINARY", binary);

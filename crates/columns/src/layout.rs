@@ -263,6 +263,13 @@ impl Layout {
         self.caches.by_name.contains_key(name)
     }
 
+    /// Whether nearly all rows have had some column, as sparse rows have not.
+    pub fn has_a_usual_column(&self) -> bool {
+        const FEWEST_ROWS: u64 = 5;
+        let is_usual = |column: &Column| column.is_active() && column.gaps.rows <= self.rows / 10;
+        self.rows >= FEWEST_ROWS && !self.rules.absent_is_zero && self.columns.iter().any(is_usual)
+    }
+
     /// The columns of one kind. That of the weights is of none.
     pub fn names_of(&self, kind: Kind) -> impl Iterator<Item = &str> {
         let names =

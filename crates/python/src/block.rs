@@ -31,6 +31,8 @@ pub struct Table<'py> {
     values: Given<'py>,
     /// Whether the rows count as so many dicts: any column may be absent, and they are the stream's next.
     pub are_dicts: bool,
+    /// Whether the zeros of a sparse matrix are left out.
+    skips_zeros: bool,
     /// Whether the model is new, and will be thrown away if they are refused.
     is_first: bool,
     /// Each row's class, of which a negative one is none.
@@ -60,6 +62,7 @@ pub fn header(title: &str, names: &[String], categorical: &[String]) -> Header {
 pub struct Block<'a> {
     pub header: Header,
     pub is_first: bool,
+    skips_zeros: bool,
     names: &'a [String],
     rows: usize,
     values: Values<'a>,
@@ -76,12 +79,14 @@ impl<'a> Block<'a> {
         if values.columns().iter().any(|column| column.rows() != table.rows) {
             return Err(PyValueError::new_err("the columns of X are not equally long").into());
         }
-        let mut header = header(&table.title, &table.names, &table.categorical);
+        let fields = if table.skips_zeros { &[] } else { &table.names[..] };
+        let mut header = header(&table.title, fields, &table.categorical);
         header.is_keyed =
-            table.are_dicts || values.columns().iter().any(|column| column.has_items());
+            table.are_dicts || table.skips_zeros || values.columns().iter().any(|column| column.has_items());
         let mut block = Self {
             header,
             is_first: table.is_first,
+            skips_zeros: table.skips_zeros,
             names: &table.names,
             rows: table.rows,
             values,
@@ -170,6 +175,7 @@ impl Record for BlockRow<'_> {
     fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
         let Block { header, names, values, classes, targets, .. } = self.block;
         let features = match header.is_keyed {
+            _ if self.block.skips_zeros => values.stored_cells(self.number, names),
             true => values.named_row(self.number, names),
             false => values.row(self.number, names.len()),
         };

@@ -34,7 +34,6 @@ pub fn in_slices_telling(
     let (mut done, mut size) = (0, 1);
     while done < len {
         py.check_signals()?;
-        tell(done)?;
         let spell = || {
             let started = Instant::now();
             while done < len && started.elapsed() < SPELL {
@@ -46,6 +45,7 @@ pub fn in_slices_telling(
             Ok(())
         };
         py.detach(|| guarded(spell))?;
+        tell(done)?;
     }
     Ok(())
 }

@@ -71,6 +71,15 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// A row's cells by their names, without the zeros of a sparse matrix.
+    pub fn stored_cells<'b>(&'b self, row: usize, names: &'b [String]) -> RowCells<'b> {
+        let RowCells::Sparse(_, stored) = self.row(row, names.len()) else {
+            return self.named_row(row, names);
+        };
+        let named = |(&position, &number): (&i64, &f64)| (&*names[position as usize], Cell::Number(number));
+        RowCells::Named(Box::new(stored.map(named)))
+    }
+
     /// A row's cells by their names.
     pub fn named_row<'b>(&'b self, row: usize, names: &'b [String]) -> RowCells<'b> {
         let Self::Columns(columns) = self else {

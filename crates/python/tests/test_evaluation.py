@@ -127,8 +127,7 @@ def test_a_result_draws_itself_also_after_a_pickle(sea):
 
 def test_long_work_shows_its_progress_to_one_who_watches(sea, monkeypatch, capsys):
     monkeypatch.setattr(driftlearn._progress, "_PATIENCE", 0)
-    driftlearn.evaluate(Classifier(), *sea)
+    driftlearn.evaluate(Classifier("gnb"), *sea)
     assert not capsys.readouterr().err
-    X, y = driftlearn.generate("sea", 20_000)
-    driftlearn.evaluate(Classifier("arf"), X, y, progress=True)
-    assert " of 20,000 rows, 0:00:" in capsys.readouterr().err
+    driftlearn.evaluate(Classifier("gnb"), *sea, progress=True)
+    assert "2,000 of 2,000 rows, 0:00:00 left" in capsys.readouterr().err

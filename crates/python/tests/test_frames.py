@@ -135,3 +135,12 @@ def test_predictions_in_parquet_are_those_in_csv(orders, command):
     found = pd.read_parquet("out.parquet")
     pd.testing.assert_frame_equal(found[5:], expected[5:])
     assert found.loc[0].isna().tolist() == [False, True, True, False, True, True]
+
+
+def test_auto_learns_from_any_column_of_a_very_wide_matrix():
+    rows = np.arange(1500)
+    # The first rows use up the room for columns, with three words each that never come again.
+    words = np.where(rows[:, None] < 400, 3 * rows[:, None] + [0, 1, 2], 99_980 + rows[:, None] % 20)
+    X = scipy.sparse.csr_array((np.ones(4500), words.ravel(), 3 * np.arange(1501)), (1500, 100_000))
+    y = rows % 20 % 3 == 0
+    assert Classifier().fit(X, y).score(X[1400:], y[1400:]) == 1

@@ -130,7 +130,8 @@ def test_a_warning_that_is_raised_leaves_the_labels_whole():
 
 def test_a_row_with_none_of_the_models_keys_gets_a_warning():
     model = Classifier("gnb")
-    model.learn_one({"heat": 1}, "fine")
+    for heat in range(10):
+        model.learn_one({"heat": heat}, "fine")
     with pytest.warns(
         driftlearn.DataWarning, match="none of the model's columns, which are `heat`"
     ):

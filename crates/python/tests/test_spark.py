@@ -109,7 +109,7 @@ def test_bad_rows_are_flagged_and_teach_nothing(spark):
     answers = predict(given, strict=True).cache()
     assert collected(answers.where("error is null")) == sequential(good)
     assert {row.seq: row.error for row in answers.where("error is not null").collect()} == {
-        1: "column `b`: `inf` is out of the range of ±1e19",
+        1: "column `b`: `Infinity` is out of the range of ±1e19",
         3: "the key is null",
         5: "no row with this id waits for a label",
         None: "the order is null",

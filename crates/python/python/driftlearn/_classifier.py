@@ -176,7 +176,7 @@ class Classifier(Learner):
         `auto` takes the labels in turn.
         """
         with self._lock:
-            return self._learn(self._engine, X, y, sample_weight, classes)
+            return self._learn(X, y, sample_weight, classes)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest label of each row; the first ever met while the model has no opinion."""

@@ -16,6 +16,7 @@ class Engine:
         literals = json.loads(model.note() or "{}").get("labels") or []
         self._labels = Labels.from_literals(model.classes(), literals)
         self._expected: Draft | None = None
+        self.spec: str = json.loads(model.arguments())["spec"]
         #: The column with the rows' weights.
         self.weight: str | None = json.loads(model.aims())["weight"]
 
@@ -57,6 +58,11 @@ class Engine:
         """The columns of `X` that the model reads."""
         read = self.model.names()
         known = self.model.all_names()
+        if X.is_hashed_by(self.spec) and X.width not in (len(known), len(read)):
+            table = X.table(X.own_names(), X.own_names())
+            table.skips_zeros = True
+            table.are_dicts = are_dicts
+            return table
         owner = "Regressor" if self.model.task() == "regress" else "Classifier"
         # An array may have the ignored columns, or not.
         names = X.names_beside(known if X.width == len(known) else read, owner)

@@ -16,7 +16,7 @@ from ._cells import column_name
 from ._engine import Engine
 from ._estimator import Estimator, not_fitted
 from ._labels import Draft
-from ._scikit_learn import WeightRouting
+from ._scikit_learn import WeightRouting, warn_if_column_vector
 from ._tables import Grid, Table, grid
 
 Row = Mapping[Any, Any]
@@ -81,11 +81,14 @@ class Learner(Estimator, WeightRouting):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Forgets all, and learns the labelled rows once, in order."""
-        row_weights = weights("sample_weight", sample_weight, (rows := grid(X)).rows)
-        if row_weights is not None and rows.rows and not row_weights.any():
-            raise ValueError("every sample_weight is zero, so there is nothing to learn")
+        warn_if_column_vector(y)
         with self._lock:
-            return self._learn(None, rows, y, row_weights)
+            engine, table, draft = self._prepare(None, grid(X), y)
+            table.weights = weights("sample_weight", sample_weight, table.rows)
+            table.check_teaches()
+            with self._teaching(engine, draft):
+                _core.learn(engine.model, table, list(draft.new))
+        return self
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """Does what `learn_one` would for each labelled row of a frame. `w` is one weight, or many."""
@@ -94,18 +97,12 @@ class Learner(Estimator, WeightRouting):
             return
         w = np.full(rows.rows, w) if w is not None and np.ndim(w) == 0 else w
         with self._lock:
-            self._learn(self._engine, rows, y, weights("w", w, rows.rows), are_dicts=True)
+            self._learn(rows, y, weights("w", w, rows.rows), are_dicts=True)
 
     def _learn(
-        self,
-        engine: Engine | None,
-        X: Any,
-        y: Any,
-        sample_weight: Any,
-        classes: Any = None,
-        are_dicts: bool = False,
+        self, X: Any, y: Any, sample_weight: Any, classes: Any = None, are_dicts: bool = False
     ) -> Self:
-        engine, table, draft = self._prepare(engine, grid(X), y, are_dicts)
+        engine, table, draft = self._prepare(self._engine, grid(X), y, are_dicts)
         table.weights = weights("sample_weight", sample_weight, table.rows)
         if classes is not None:
             draft.codes(classes, None, "classes")

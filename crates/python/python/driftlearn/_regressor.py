@@ -112,7 +112,7 @@ class Regressor(Learner):
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learns the rows that have a target, in order. If any is bad, none is learned."""
         with self._lock:
-            return self._learn(self._engine, X, y, sample_weight)
+            return self._learn(X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The number of each row."""

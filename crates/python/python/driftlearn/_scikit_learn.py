@@ -1,10 +1,20 @@
-"""scikit-learn's routing of weights, without depending on it."""
+"""What scikit-learn expects of a learner, without depending on it."""
 
+import sys
+import warnings
 from importlib import import_module
 from typing import Any, Self
 
 #: True passes the weights, False does not, None refuses them, and a text passes those of that name.
 Request = bool | str | None
+
+
+def warn_if_column_vector(y: Any) -> None:
+    """As its own estimators do, for a program that has imported it."""
+    theirs = sys.modules.get("sklearn.exceptions")
+    if theirs and getattr(y, "shape", ())[1:] == (1,):
+        text = "A column-vector y was passed when a 1d array was expected; give y.ravel()"
+        warnings.warn(text, theirs.DataConversionWarning, stacklevel=3)
 
 
 class WeightRouting:

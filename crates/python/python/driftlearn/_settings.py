@@ -32,7 +32,8 @@ def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: An
         raise ValueError("two features have the same name")
     categorical = []
     # The cells of dicts and lists come with their names, and any of them may be absent.
-    is_keyed = not isinstance(first, Grid) or bool(first.nested())
+    is_hashed = isinstance(first, Grid) and first.is_hashed_by(arguments["spec"]) and not features
+    is_keyed = is_hashed or not isinstance(first, Grid) or bool(first.nested())
     if isinstance(first, Grid):
         first.check_not_empty()
         present = first.names_beside(features)
@@ -62,7 +63,7 @@ def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: An
             "categorical": categorical,
             "is_closed": is_closed,
             "spare": int(arguments["spare"] or 0),
-            "absent_is_zero": arguments["absent"] == "zero",
+            "absent_is_zero": is_hashed or arguments["absent"] == "zero",
             "missing": [str(mark) for mark in _checks.names("missing", arguments["missing"])],
         }
     )

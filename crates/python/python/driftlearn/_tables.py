@@ -14,6 +14,9 @@ from ._cells import column_name
 from ._checks import shown
 from ._frames import Objects
 
+#: Beyond so many columns, `auto` takes only the stored cells of a sparse matrix, as it takes a dict's.
+_WIDE = 2000
+
 Sparse = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
 
 
@@ -35,10 +38,20 @@ class Table:
     weights: NDArray[np.float64] | None = None
     #: Whether the rows count as so many dicts, as River's mini-batches do.
     are_dicts: bool = False
+    #: Whether the zeros of a sparse matrix are left out.
+    skips_zeros: bool = False
     #: Whether they are the first of a model that is thrown away if they are refused.
     is_first: bool = False
     #: What stands for it in messages.
     title: str = "X"
+
+    def check_teaches(self) -> None:
+        """A model that is fitted to nothing would fail only when it is asked."""
+        if self.weights is not None and not self.weights.any():
+            raise ValueError("every sample_weight is zero, so there is nothing to learn")
+        has_classes = self.classes is not None and (self.classes >= 0).any()
+        if not has_classes and (self.targets is None or np.isnan(self.targets).all()):
+            raise ValueError("every value of y is missing, so there is nothing to learn")
 
 
 @dataclass
@@ -52,6 +65,11 @@ class Grid:
     #: Without names, or with 0, 1, 2, ..., the columns are matched by position.
     names: list[str] | None = None
     is_frame: bool = False
+
+    def is_hashed_by(self, spec: str) -> bool:
+        """Whether it is so wide and sparse that this model does best to hash most of its columns."""
+        is_auto = spec.partition(":")[0] == "auto"
+        return is_auto and hasattr(self.values, "tocsr") and self.width > _WIDE
 
     def check_not_empty(self) -> None:
         if self.rows == 0:
