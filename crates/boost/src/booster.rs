@@ -71,6 +71,22 @@ impl<L: Loss> Booster<L> {
         })
     }
 
+    /// Drops its rows and its trees.
+    pub fn forget(&mut self) {
+        let (width, outputs) = (self.width(), self.outputs());
+        self.window = Window::default();
+        self.window.widen(width);
+        self.window.add_outputs(outputs);
+        self.levels.fill(0.0);
+        self.trees = Trees::default();
+        let hides_clocks = self.binning.hides_clocks;
+        self.binning = Binning::default();
+        self.binning.hides_clocks = hides_clocks;
+        self.grower = Grower::default();
+        self.steering = Steering::default();
+        self.scratch = Scratch::default();
+    }
+
     /// The number of features.
     pub fn width(&self) -> usize {
         self.window.features.len()

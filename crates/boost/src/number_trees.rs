@@ -37,6 +37,13 @@ impl NumberTrees {
         self
     }
 
+    /// Drops its rows, its trees and its scale.
+    pub fn forget(&mut self) {
+        self.booster.forget();
+        self.warp = Warp::default();
+        self.rows = 0;
+    }
+
     /// The number of features.
     pub fn width(&self) -> usize {
         self.booster.width()

@@ -12,7 +12,8 @@ const TAIL: f64 = 0.1;
 /// Between the median and the further of those, its slope changes by no more than this factor, less 1.
 const MOST_BEND: f64 = 8.0;
 
-/// Where it has become so many times as steep as at the median, it goes on straight.
+/// Where it has become so many times as steep as at the median, it goes on straight. So it does beyond the
+/// sample's furthest target, or a small error on this scale could be a vast one in the target's.
 const STEEPEST: f64 = 8.0;
 
 /// The logarithm of the distance from some origin, shifted and stretched so that it changes nothing near
@@ -23,6 +24,8 @@ pub struct Warp {
     median: f64,
     /// One over the distance from the origin to the median.
     bend: f64,
+    /// The distance from the origin to the furthest target, over that to the median.
+    furthest: f64,
 }
 
 impl Warp {
@@ -37,7 +40,9 @@ impl Warp {
             return Self::default();
         }
         let bend = (far / near - 1.0).min(MOST_BEND) / far;
-        Self { median, bend: bend.copysign(above - below) }
+        let last = if above > below { sample[sample.len() - 1] } else { sample[0] };
+        let furthest = 1.0 + bend * (last - median).abs();
+        Self { median, bend: bend.copysign(above - below), furthest }
     }
 
     /// A target on this scale.
@@ -47,8 +52,8 @@ impl Warp {
             return target;
         }
         let distance = 1.0 + self.bend * (target - self.median);
-        let bent = distance.max(1.0 / STEEPEST);
-        let warped = self.median + (kernels::ln(bent) + STEEPEST * (distance - bent)) / self.bend;
+        let bent = distance.clamp(1.0 / STEEPEST, self.furthest);
+        let warped = self.median + (kernels::ln(bent) + (distance - bent) / bent) / self.bend;
         warped.clamp(-stream::MAX_MAGNITUDE, stream::MAX_MAGNITUDE)
     }
 
@@ -59,14 +64,16 @@ impl Warp {
             return warped;
         }
         let logarithm = self.bend * (warped - self.median);
-        let bent = logarithm.max(-kernels::ln(STEEPEST));
-        let distance = kernels::exp(bent.min(150.0)) + (logarithm - bent) / STEEPEST;
+        let bent = logarithm.clamp(-kernels::ln(STEEPEST), kernels::ln(self.furthest));
+        let distance = kernels::exp(bent) * (1.0 + logarithm - bent);
         let target = self.median + (distance - 1.0) / self.bend;
         target.clamp(-stream::MAX_MAGNITUDE, stream::MAX_MAGNITUDE)
     }
 
     pub(crate) fn is_sound(self) -> bool {
-        self.median.abs() < 1e20 && (self.bend == 0.0 || (1e-30..1e32).contains(&self.bend.abs()))
+        let is_bent =
+            (1e-30..1e32).contains(&self.bend.abs()) && (1.0..1e60).contains(&self.furthest);
+        self.median.abs() < 1e20 && (self.bend == 0.0 || is_bent)
     }
 }
 
@@ -74,7 +81,7 @@ impl Warp {
 fn a_lognormal_sample_gets_its_logarithm_and_every_target_comes_back() {
     let mut sample = Vec::from_iter((-500..=500).map(|step| 7.0 + (f64::from(step) / 400.0).exp()));
     let warp = Warp::suiting(&mut sample);
-    approx::assert_relative_eq!(warp.apply(7.0 + 3.0_f64.exp()), 8.0 + 3.0, epsilon = 1e-9);
+    approx::assert_relative_eq!(warp.apply(7.0 + 1.2_f64.exp()), 8.0 + 1.2, epsilon = 1e-9);
     for target in [-1e6, 0.0, 7.0, 7.1, 8.0, 1e9] {
         approx::assert_relative_eq!(
             warp.undo(warp.apply(target)),

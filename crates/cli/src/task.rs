@@ -35,6 +35,10 @@ fn target_of(input: &Input<'_>, known: Option<&Layout>) -> Option<String> {
 }
 
 impl Labels {
+    pub fn are_quantities(&self) -> bool {
+        !self.are_declared && self.survey.kind() == TargetKind::Quantities
+    }
+
     /// By the first rows of an input that can be read only once.
     pub fn of_pipe(input: &Input<'_>, known: Option<&Layout>) -> Self {
         let Some(target) = target_of(input, known) else { return Self::default() };

@@ -143,8 +143,9 @@ fn seconds_of_interval(array: &dyn Array, index: usize, unit: IntervalUnit) -> f
 
 /// Without a fraction it may be an id, as databases often have them.
 fn push_decimal(digits: i128, scale: i8, cells: &mut Cells) {
-    if scale == 0 {
-        cells.push_whole(digits);
+    let one = u32::try_from(scale).ok().and_then(|scale| 10_i128.checked_pow(scale));
+    if let Some(one) = one.filter(|one| digits % one == 0) {
+        cells.push_whole(digits / one);
     } else {
         cells.push_parsed(format_args!("{digits}e{}", -i32::from(scale)));
     }

@@ -35,8 +35,9 @@ fn rows(array: impl Array + 'static) -> Vec<String> {
 fn numbers_keep_their_digits() {
     let wholes = Int64Array::from(vec![Some(-7), None, Some((1 << 53) + 1)]);
     assert_eq!(rows(wholes), ["a=-7", "a=", "a='9007199254740993'"]);
-    let cents = Decimal128Array::from(vec![-1999, 7]).with_precision_and_scale(9, 2).unwrap();
-    assert_eq!(rows(cents), ["a=-19.99", "a=0.07"]);
+    let cents = Decimal128Array::from(vec![-1999, 7, 100 << 60]);
+    let cents = cents.with_precision_and_scale(38, 2).unwrap();
+    assert_eq!(rows(cents), ["a=-19.99", "a=0.07", "a='1152921504606846976'"]);
     assert_eq!(rows(DurationMillisecondArray::from(vec![1500])), ["a=1.5"]);
     assert_eq!(rows(BinaryArray::from_vec(vec![b"hi", b"\xff\x01"])), ["a='hi'", "a='0xff01'"]);
 }

@@ -39,6 +39,14 @@ impl Ridge {
         Ok(Self { width, memory, products, sums, weights, unsolved: 0, factor })
     }
 
+    /// Makes it as it was when new.
+    pub fn forget(&mut self) {
+        self.products.fill(0.0);
+        self.sums.clear();
+        self.weights.clear();
+        self.unsolved = 0;
+    }
+
     /// The most heap bytes that it takes.
     pub fn bytes_for(width: usize, classes: usize) -> usize {
         2 * width * (width + classes) * size_of::<f64>()

@@ -8,6 +8,9 @@ use stream::Extent;
 const SPANS: f64 = 4.0;
 const EARLY_SPANS: f64 = 1000.0;
 
+/// A constant has no span. Once it has come so many times, its size stands for one.
+const CONSTANT_ROWS: u8 = 8;
+
 /// The span is that of one or two spells of so many targets.
 const SPELL: u32 = 4096;
 
@@ -20,6 +23,7 @@ pub(crate) struct Fence {
     spell: Extent,
     last: Option<f64>,
     count: u64,
+    repeats: u8,
 }
 
 impl Fence {
@@ -27,10 +31,21 @@ impl Fence {
     /// widens the fence.
     #[inline]
     pub(crate) fn cut(&self, target: f64) -> f64 {
-        if self.recent.span() == 0.0 {
-            return target;
+        if self.recent.span() > 0.0 {
+            return self.within(SPANS + EARLY_SPANS / self.count as f64, target);
         }
-        self.within(SPANS + EARLY_SPANS / self.count as f64, target)
+        match self.last.filter(|&constant| constant != 0.0 && self.repeats >= CONSTANT_ROWS) {
+            Some(constant) => {
+                let reach = SPANS * constant.abs();
+                target.clamp(constant - reach, constant + reach)
+            }
+            None => target,
+        }
+    }
+
+    /// The targets that have differed from the one before them.
+    pub(crate) fn changes(&self) -> u64 {
+        self.count
     }
 
     /// The nearest value that is no more than so many spans from the targets.
@@ -44,6 +59,7 @@ impl Fence {
     #[inline]
     pub(crate) fn add(&mut self, target: f64) {
         if self.last.replace(target) == Some(target) {
+            self.repeats = self.repeats.saturating_add(1);
             return;
         }
         self.recent.add(target);

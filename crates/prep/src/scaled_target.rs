@@ -15,6 +15,16 @@ const REVIEWS: [usize; 2] = [8, 64];
 /// In a review, the highest or the lowest target is wild if it is so many times the others' span from them.
 const WILD_SPANS: f64 = 20.0;
 
+/// Where nearly all targets repeat the last, as zeros do, those rows show little. So further rows that
+/// bring a change are kept too. A review of those forgets the others, and is only for a target this wild.
+const VERY_WILD_SPANS: f64 = 1000.0;
+
+/// No rows are kept after so many changes.
+const VARIED: u64 = 32;
+
+/// The most rows that are kept for the reviews.
+const MOST_ROWS: usize = 2 * REVIEWS[1];
+
 /// Settings for a [`ScaledTarget`]: those of the regressor behind it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScaledTargetSettings<B>(pub B);
@@ -63,6 +73,33 @@ struct Opening<R> {
     rows: Vec<EarlyRow>,
 }
 
+impl<R> Opening<R> {
+    fn sorted_targets(&self) -> Vec<f64> {
+        let mut sorted = Vec::from_iter(self.rows.iter().map(|row| row.target));
+        sorted.sort_by(f64::total_cmp);
+        sorted
+    }
+
+    fn is_due_for_late_review(&self) -> bool {
+        let is_wild =
+            |row: &EarlyRow, sorted| tamed(row.target, sorted, VERY_WILD_SPANS) != row.target;
+        let sorted = self.sorted_targets();
+        (self.rows.len() - REVIEWS[1]).is_multiple_of(REVIEWS[0])
+            && self.rows.iter().any(|row| is_wild(row, &sorted))
+    }
+}
+
+/// A target, or the nearest other if it is the highest or the lowest and lies so many spans from the others.
+fn tamed(target: f64, sorted: &[f64], wild_spans: f64) -> f64 {
+    let others = Extent::from_iter(sorted[1..sorted.len() - 1].iter().copied());
+    let nearest = target.clamp(others.min(), others.max());
+    let reach = match others.span() {
+        0.0 => VERY_WILD_SPANS * nearest.abs(),
+        span => wild_spans * span,
+    };
+    if reach > 0.0 && (target - nearest).abs() > reach { nearest } else { target }
+}
+
 stream::stored! {
     /// Gives a regressor targets that lie round 0, about 1 apart, and turns its answers back. So another unit
     /// changes only the answers' unit, and a target near 1e15 loses no digits.
@@ -86,7 +123,7 @@ impl<B: BuildRegressor<Regressor: Clone>> BuildRegressor for ScaledTargetSetting
 
     fn build_regressor(&self, context: &Context) -> Result<Self::Regressor> {
         let row_bytes = size_of::<EarlyRow>() + context.shape().width() * size_of::<f64>();
-        let own_bytes = size_of::<Self::Regressor>() + (REVIEWS[1] + 1) * row_bytes;
+        let own_bytes = size_of::<Self::Regressor>() + (MOST_ROWS + 1) * row_bytes;
         let untaught_bytes = context.build_inner_regressor(&self.0, own_bytes)?.memory_bytes();
         let regressor = context.build_inner_regressor(&self.0, own_bytes + untaught_bytes)?;
         let opening = Some(Box::new(Opening { untaught: regressor.clone(), rows: Vec::new() }));
@@ -120,7 +157,7 @@ impl<R: Regressor> ScaledTarget<R> {
             check_weight(row.weight)?;
         }
         let is_sound = (0.0..=2.0 * MAX_MAGNITUDE).contains(&self.frame.unit);
-        check_state(is_sound && rows.len() < REVIEWS[1], "the scale of the targets is impossible")
+        check_state(is_sound && rows.len() < MOST_ROWS, "the scale of the targets is impossible")
     }
 }
 
@@ -129,23 +166,24 @@ impl<R: Regressor + Clone> ScaledTarget<R> {
     fn keep_early(&mut self, example: Example<'_, Regression>) -> Result<()> {
         let Some(mut opening) = self.opening.take() else { return Ok(()) };
         let Example { features: Features { x, tokens, .. }, target, weight, .. } = example;
-        opening.rows.push(EarlyRow { x: x.to_vec(), tokens: tokens.to_vec(), target, weight });
-        if REVIEWS.contains(&opening.rows.len()) {
-            self.review(&opening)?;
+        let is_early = opening.rows.len() < REVIEWS[1];
+        if is_early || opening.rows.last().is_some_and(|last| last.target != target) {
+            opening.rows.push(EarlyRow { x: x.to_vec(), tokens: tokens.to_vec(), target, weight });
+            if is_early && REVIEWS.contains(&opening.rows.len()) {
+                self.review(&opening, WILD_SPANS)?;
+            } else if !is_early && opening.is_due_for_late_review() {
+                self.review(&opening, VERY_WILD_SPANS)?;
+            }
         }
-        self.opening = Some(opening).filter(|opening| opening.rows.len() < REVIEWS[1]);
+        let has_varied = opening.rows.len() >= REVIEWS[1] && self.fence.changes() > VARIED;
+        self.opening = Some(opening).filter(|kept| kept.rows.len() < MOST_ROWS && !has_varied);
         Ok(())
     }
 
-    fn review(&mut self, Opening { untaught, rows }: &Opening<R>) -> Result<()> {
-        let mut sorted = Vec::from_iter(rows.iter().map(|row| row.target));
-        sorted.sort_by(f64::total_cmp);
-        let others = Extent::from_iter(sorted[1..sorted.len() - 1].iter().copied());
-        let tame = |target: f64| {
-            let nearest = target.clamp(others.min(), others.max());
-            let is_wild = (target - nearest).abs() > WILD_SPANS * others.span();
-            if is_wild && others.span() > 0.0 { nearest } else { target }
-        };
+    fn review(&mut self, opening: &Opening<R>, wild_spans: f64) -> Result<()> {
+        let Opening { untaught, rows } = opening;
+        let sorted = opening.sorted_targets();
+        let tame = |target: f64| tamed(target, &sorted, wild_spans);
         let unit = Extent::from_iter(sorted.iter().copied().map(tame)).span();
         self.frame = Frame { centre: Some(sorted[sorted.len() / 2]), unit };
         self.fence = Fence::default();

@@ -31,7 +31,7 @@ pub struct Table<'py> {
     values: Given<'py>,
     /// Whether the rows count as so many dicts: any column may be absent, and they are the stream's next.
     pub are_dicts: bool,
-    /// Whether the zeros of a sparse matrix are left out.
+    /// Whether their zeros are left out.
     skips_zeros: bool,
     /// Whether the model is new, and will be thrown away if they are refused.
     is_first: bool,
@@ -81,8 +81,9 @@ impl<'a> Block<'a> {
         }
         let fields = if table.skips_zeros { &[] } else { &table.names[..] };
         let mut header = header(&table.title, fields, &table.categorical);
-        header.is_keyed =
-            table.are_dicts || table.skips_zeros || values.columns().iter().any(|column| column.has_items());
+        header.is_keyed = table.are_dicts
+            || table.skips_zeros
+            || values.columns().iter().any(|column| column.has_items());
         let mut block = Self {
             header,
             is_first: table.is_first,

@@ -113,7 +113,8 @@ impl State {
     fn doubt_keys(&self, row: &DictRow<'_>) -> Option<Notice> {
         let layout = self.session.layout();
         let is_known = |name| layout.has_column(name);
-        if row.names().any(is_known) || row.names().next().is_none() || !layout.has_a_usual_column() {
+        if row.names().any(is_known) || row.names().next().is_none() || !layout.has_a_usual_column()
+        {
             return None;
         }
         let known = listed(layout.names());

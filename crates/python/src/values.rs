@@ -71,12 +71,15 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// A row's cells by their names, without the zeros of a sparse matrix.
+    /// A row's cells by their names, without its zeros.
     pub fn stored_cells<'b>(&'b self, row: usize, names: &'b [String]) -> RowCells<'b> {
         let RowCells::Sparse(_, stored) = self.row(row, names.len()) else {
-            return self.named_row(row, names);
+            let cells = names.iter().zip(self.row(row, names.len()));
+            let cells = cells.map(|(name, (_, cell))| (&**name, cell));
+            return RowCells::Named(Box::new(cells.filter(|(_, cell)| *cell != Cell::Number(0.0))));
         };
-        let named = |(&position, &number): (&i64, &f64)| (&*names[position as usize], Cell::Number(number));
+        let named =
+            |(&position, &number): (&i64, &f64)| (&*names[position as usize], Cell::Number(number));
         RowCells::Named(Box::new(stored.map(named)))
     }
 

@@ -140,7 +140,21 @@ def test_predictions_in_parquet_are_those_in_csv(orders, command):
 def test_auto_learns_from_any_column_of_a_very_wide_matrix():
     rows = np.arange(1500)
     # The first rows use up the room for columns, with three words each that never come again.
-    words = np.where(rows[:, None] < 400, 3 * rows[:, None] + [0, 1, 2], 99_980 + rows[:, None] % 20)
+    words = np.where(
+        rows[:, None] < 400, 3 * rows[:, None] + [0, 1, 2], 99_980 + rows[:, None] % 20
+    )
     X = scipy.sparse.csr_array((np.ones(4500), words.ravel(), 3 * np.arange(1501)), (1500, 100_000))
     y = rows % 20 % 3 == 0
-    assert Classifier().fit(X, y).score(X[1400:], y[1400:]) == 1
+    model = driftlearn.load(Classifier().fit(X, y).to_bytes())
+    assert model.score(X[1400:], y[1400:]) == 1
+    assert model.n_features_in_ == 100_000
+    assert (model.predict_proba(X[-2:].toarray()) == model.predict_proba(X[-2:])).all()
+    with pytest.raises(ValueError, match="expecting 100000 features"):
+        model.predict(X[:2, :5000])
+
+
+def test_an_empty_column_and_an_index_that_came_along_are_no_features():
+    X = pl.DataFrame({"a": [1.0, 2.0], "b": [None, None], "c": [[], []]})
+    assert Classifier("gnb").fit(X, [0, 1]).predict(X).tolist() == [0, 1]
+    shuffled = pa.table(pd.DataFrame({"a": [1.0, 2.0]}, index=[7, 3]))
+    assert Classifier("gnb").fit(shuffled, [0, 1]).feature_names_in_.tolist() == ["a"]

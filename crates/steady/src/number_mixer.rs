@@ -43,6 +43,12 @@ impl NumberMixer {
         Ok(Self { loss, doubt, ridge, errors: Moments::default(), terms: Vec::new() })
     }
 
+    /// Makes it as it was when new.
+    pub fn forget(&mut self) {
+        self.ridge.forget();
+        self.errors = Moments::default();
+    }
+
     /// The most bytes that one takes.
     pub fn bytes_for(hints: usize) -> usize {
         size_of::<Self>() + Ridge::bytes_for(hints + 1, 2)

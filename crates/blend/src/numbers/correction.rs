@@ -10,6 +10,7 @@ use steady::{NumberMixer, SteadyNumber};
 use stream::{Context, MAX_MAGNITUDE, Prediction, Result, Shape, heap_bytes};
 
 use super::history::{HINTED_BANDS, HISTORY_HINTS, History};
+use super::probation::Probation;
 
 /// The quick trees' hint comes last.
 const HINTS: usize = HISTORY_HINTS + 1;
@@ -36,6 +37,7 @@ pub(super) struct Correction {
     mixers: Vec<NumberMixer>,
     quick: Option<Booster<NumberLoss>>,
     fresh: Option<Booster<NumberLoss>>,
+    probation: Probation,
 }
 
 fn inputs_for(shape: &Shape) -> usize {
@@ -75,6 +77,7 @@ impl Correction {
             mixers,
             quick: trees(quick, context.part(0)),
             fresh: trees(fresh, context.part(1).with_shape(inputs)),
+            probation: Probation::default(),
         })
     }
 
@@ -134,6 +137,17 @@ impl Correction {
             self.fresh.take_if(|trees| {
                 memo.len() <= trees.width() && trees.learn(memo, rest, weight).is_err()
             });
+        }
+    }
+
+    /// Takes the error of a steady answer of age 1, and what it had added to that.
+    #[inline]
+    pub(super) fn review(&mut self, error: f64, added: f64) {
+        if self.probation.has_failed_after(error, added) {
+            self.history = History::default();
+            self.mixers.iter_mut().for_each(NumberMixer::forget);
+            self.quick.iter_mut().chain(&mut self.fresh).for_each(Booster::forget);
+            self.probation = Probation::default();
         }
     }
 

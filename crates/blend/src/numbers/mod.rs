@@ -2,6 +2,7 @@
 
 mod correction;
 mod history;
+mod probation;
 mod successor;
 
 use boost::NumberLoss;
@@ -26,9 +27,9 @@ const LEAST_BYTES_A_FEATURE: usize = 512;
 /// the steady answer may have learned much since.
 const NEWS_ROWS: u64 = 32;
 
-/// A memo starts with the band of the answer's age, the steady number, its successor's gap from that, and
-/// the number that both gave. The steady answer's own memo follows, and then the correction's.
-const HEAD: usize = 4;
+/// A memo starts with the band of the answer's age, the steady number, its successor's gap from that, the
+/// number that both gave, and the correction. The steady answer's own memo follows, and then the correction's.
+const HEAD: usize = 5;
 
 /// All that an [`AutoRegressor`] is built from; see [`AutoSettings::with_loss`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,10 +102,10 @@ impl AutoRegressor {
             [successor.gap(features.x, elder, scratch), successor.share()]
         });
         let steady = elder + share * gap;
-        memo[..HEAD].copy_from_slice(&[band as f64, elder, gap, steady]);
         let added = self.correction.as_ref().map_or(0.0, |correction| {
             correction.of((features.x, band), (steady, &self.steady), memo, scratch)
         });
+        memo[..HEAD].copy_from_slice(&[band as f64, elder, gap, steady, added]);
         [(steady + added).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE), steady]
     }
 
@@ -123,14 +124,17 @@ impl AutoRegressor {
             self.assess(features.aged(1), now, scratch);
         }
         let memo = given.unwrap_or(now);
-        let [band, elder, gap, steady] = std::array::from_fn(|place| memo[place]);
+        let [band, elder, gap, steady, added] = std::array::from_fn(|place| memo[place]);
         let (steady_memo, own_memo) = memo[HEAD..].split_at(SteadyNumber::MEMO);
         if let Some(correction) = &mut self.correction {
             // What it says of a late row now does not show how good it was that long ago.
             if given.is_some() || (delay == 0 && self.steady.rows() > 0) {
                 correction.learn((own_memo, band as usize), target - steady, weight);
+                if band == 0.0 {
+                    correction.review(target - steady, added);
+                }
             }
-            let steady = now.get(HEAD - 1).copied().unwrap_or(steady);
+            let steady = now.first_chunk().map_or(steady, |&[_, _, _, steady]| steady);
             correction.follow(features.x, [target, steady], weight, self.steady.warp());
         }
         if let Some(successor) = &mut self.successor {

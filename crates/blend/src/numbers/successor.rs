@@ -39,7 +39,7 @@ const TRIAL_ROWS: u64 = 2048;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Successor {
-    blank: NumberTrees,
+    trees: NumberTrees,
     trial: Option<Trial>,
     /// The last row's error of the steady answer, the successor's gap from that, and the error of both.
     last: [f64; 3],
@@ -47,10 +47,10 @@ pub(super) struct Successor {
     excess: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// How the trees have done since the alarm.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Trial {
-    trees: NumberTrees,
     rows: u64,
     /// The fading sums of a regression of the error's steps on the gap's.
     products: f64,
@@ -77,14 +77,14 @@ impl Successor {
     pub(super) fn new(loss: NumberLoss, context: &Context) -> Option<Self> {
         let settings =
             BoostSettings::default().window(16_384).growth(128).trees(256).depth(4).rate(0.4);
-        let blank = NumberTrees::new(&settings.l2(5.0), loss, context).ok()?.timeless();
-        Some(Self { blank, trial: None, last: [0.0; 3], steps: Moments::default(), excess: 0.0 })
+        let trees = NumberTrees::new(&settings.l2(5.0), loss, context).ok()?.timeless();
+        Some(Self { trees, trial: None, last: [0.0; 3], steps: Moments::default(), excess: 0.0 })
     }
 
     /// How far its number is from the steady one; 0 if it has none.
     #[inline]
     pub(super) fn gap(&self, x: &[f64], steady: f64, scratch: &mut Prediction) -> f64 {
-        let own = self.trial.as_ref().and_then(|trial| trial.trees.predict(x, scratch));
+        let own = self.trial.as_ref().and_then(|_| self.trees.predict(x, scratch));
         own.map_or(0.0, |own| own - steady)
     }
 
@@ -123,30 +123,27 @@ impl Successor {
             trial.weigh(error_step, gap_step);
         }
         let has_failed = has_answered && trial.rows > TRIAL_ROWS && trial.share() == 0.0;
-        if has_failed || trial.trees.learn(x, target, weight).is_err() {
+        if has_failed || self.trees.learn(x, target, weight).is_err() {
+            self.trees.forget();
             self.trial = None;
         }
     }
 
     #[cold]
     fn start_afresh(&mut self) {
-        let trees = self.blank.clone();
-        self.trial = Some(Trial { trees, rows: 0, products: 0.0, squares: 0.0 });
+        self.trees.forget();
+        self.trial = Some(Trial::default());
         self.steps = Moments::default();
         self.excess = 0.0;
     }
 
-    fn trees(&self) -> impl Iterator<Item = &NumberTrees> {
-        self.trial.iter().map(|trial| &trial.trees).chain([&self.blank])
-    }
-
     pub(super) fn heap_bytes(&self) -> usize {
-        self.trees().map(NumberTrees::heap_bytes).sum()
+        self.trees.heap_bytes()
     }
 
     pub(super) fn fits(&self, width: usize) -> bool {
         let is_sound = |trial: &Trial| trial.products.is_finite() && trial.squares >= 0.0;
-        self.trees().all(|trees| trees.width() == width.max(1))
+        self.trees.width() == width.max(1)
             && self.trial.iter().all(is_sound)
             && self.last.iter().chain([&self.excess]).all(|number| number.abs() < 1e25)
     }

@@ -183,3 +183,11 @@ fn a_live_pipe_of_fractions_is_answered_with_numbers() {
     let (lines, _) = run.finish_with_lines();
     assert_eq!((lines[0].trim(), lines.len()), ("row,prediction,low,high", 51));
 }
+
+#[test]
+fn a_first_day_of_zeros_does_not_turn_later_prices_into_classes() {
+    let folder = Folder::with("order,size,price\na,1,0\nb,2,0\n");
+    folder.write("next.csv", sales(0..30));
+    folder.out("run in.csv --checkpoint m.ckpt");
+    assert!(folder.refusal("run next.csv --checkpoint m.ckpt", 2).contains("--task regress"));
+}

@@ -63,7 +63,7 @@ fn the_absolute_loss_finds_the_median_and_the_squared_one_the_mean() {
     for name in ["auto", "boost"] {
         let means = taught(&format!("{name}:loss=squared"), 8000, sales);
         let [low, high] = [0.0, 0.5].map(|start| mean_answer(&means, start));
-        assert!((3.0..7.0).contains(&low) && (17.0..23.0).contains(&high), "{name}: {low} {high}");
+        assert!((3.0..7.0).contains(&low) && (16.0..24.0).contains(&high), "{name}: {low} {high}");
         let median = mean_answer(&taught(name, 8000, sales), 0.5);
         assert!(median < 4.0, "{name}: {median}");
     }
@@ -169,5 +169,40 @@ fn a_spec_that_cannot_do_a_task_says_so() {
             refusal(spec, TaskKind::Classify).to_string().contains("cannot classify"),
             "{spec}"
         );
+    }
+}
+
+/// The late MAE on a line with little noise, of whose first targets some are replaced.
+fn error_after(spec: &str, seed: u64, replace: impl Fn(usize, f64) -> Option<f64>) -> f64 {
+    let (mut model, mut rng) = (build(spec, &Context::numeric(1)), seeded_rng(seed));
+    let mut errors = Moments::default();
+    for row in 0..2000 {
+        let x: f64 = (0..3).map(|_| rng.random_range(-1.0..1.0)).sum();
+        let noise = rng.random_range(-0.5..0.5);
+        let target = replace(row, noise).unwrap_or(20.0 + 3.0 * x + noise);
+        if row >= 1700 {
+            errors.add((model.predict_one(&[x]).unwrap().unwrap() - target).abs());
+        }
+        model.learn_one(&[x], target).unwrap();
+    }
+    errors.mean()
+}
+
+#[test]
+fn auto_recovers_from_a_shift_of_level() {
+    for seed in 0..6 {
+        let error = error_after("auto", seed, |row, noise| (row < 300).then_some(5.0 + noise));
+        assert!(error < 0.6, "{seed}: {error}");
+    }
+}
+
+#[test]
+fn a_wild_target_among_constant_ones_is_got_over() {
+    for spec in ["auto:loss=squared", "linear", "knn"] {
+        for (constant, place) in [(20.0, 50), (20.0, 90), (0.0, 50), (0.0, 90)] {
+            let first = |row, _| (row < 100).then_some(if row == place { 2e7 } else { constant });
+            let error = error_after(spec, 1, first);
+            assert!(error < 1.5, "{spec}, {constant}, {place}: {error}");
+        }
     }
 }

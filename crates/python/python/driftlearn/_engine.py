@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ._aims import aims
+from ._cells import column_name
 from ._core import Model
 from ._labels import Draft, Labels
 from ._tables import Grid, Table
@@ -13,10 +14,12 @@ from ._tables import Grid, Table
 class Engine:
     def __init__(self, model: Model) -> None:
         self.model = model
-        literals = json.loads(model.note() or "{}").get("labels") or []
+        note = json.loads(model.note() or "{}")
+        literals = note.get("labels") or []
         self._labels = Labels.from_literals(model.classes(), literals)
         self._expected: Draft | None = None
-        self.spec: str = json.loads(model.arguments())["spec"]
+        #: The columns of the wide, sparse matrices that it takes as dicts, if it does.
+        self.hashed_width: int | None = note.get("hashed_width")
         #: The column with the rows' weights.
         self.weight: str | None = json.loads(model.aims())["weight"]
 
@@ -54,16 +57,23 @@ class Engine:
         self.model.aim(json.dumps(aims(arguments)))
         self.weight = json.loads(self.model.aims())["weight"]
 
+    def array_names(self) -> list[str]:
+        """The columns so far, in the order in which an array must have them."""
+        if self.hashed_width:
+            return [column_name(position) for position in range(self.hashed_width)]
+        return self.model.names()
+
     def table(self, X: Grid, are_dicts: bool = False) -> Table:
         """The columns of `X` that the model reads."""
         read = self.model.names()
         known = self.model.all_names()
-        if X.is_hashed_by(self.spec) and X.width not in (len(known), len(read)):
-            table = X.table(X.own_names(), X.own_names())
+        owner = "Regressor" if self.model.task() == "regress" else "Classifier"
+        if self.hashed_width and not X.names:
+            names = X.names_beside(self.array_names(), owner)
+            table = X.table(names, names)
             table.skips_zeros = True
             table.are_dicts = are_dicts
             return table
-        owner = "Regressor" if self.model.task() == "regress" else "Classifier"
         # An array may have the ignored columns, or not.
         names = X.names_beside(known if X.width == len(known) else read, owner)
         nested = X.nested()
@@ -79,5 +89,8 @@ class Engine:
 
     def noted(self) -> Model:
         """The model, once it has been told the labels, which its checkpoint is to keep."""
-        self.model.set_note(json.dumps({"labels": self.labels.literals()}))
+        note: dict[str, Any] = {"labels": self.labels.literals()}
+        if self.hashed_width:
+            note["hashed_width"] = self.hashed_width
+        self.model.set_note(json.dumps(note))
         return self.model

@@ -12,6 +12,9 @@ from . import _core
 from ._arrays import as_array, as_objects, has_exact_floats
 from ._cells import column_name
 
+#: How a table that was made from a pandas frame starts the name of its index.
+_UNNAMED_INDEX = "__index_level_"
+
 
 @dataclass
 class Objects:
@@ -40,17 +43,32 @@ def library_of(X: Any) -> str:
 
 def read(X: Any) -> tuple[int, list[Any], NDArray[Any] | list[Column]]:
     """A frame's rows, the keys of its columns, and its values."""
+    if type(X).__name__ == "LazyFrame":
+        raise TypeError("X is a LazyFrame, which has no rows yet; collect them first")
     if hasattr(X, "__arrow_c_stream__") and library_of(X) != "pandas":
-        rows, columns = _core.read_arrow(X)
+        rows, columns = _core.read_arrow(_for_arrow(X) if library_of(X) == "polars" else X)
+        columns = [column for column in columns if not column.name.startswith(_UNNAMED_INDEX)]
         return rows, [column.name for column in columns], list(columns)
-    if not hasattr(X, "__len__"):
-        raise TypeError(f"X is a {type(X).__name__}, which has no rows yet; collect them first")
     keys = list(X.columns)
     parts = [part for _, part in X.items()] if hasattr(X, "items") else [X[key] for key in keys]
     if parts and all(_is_plain_numbers(part) for part in parts):
         return len(X), keys, np.column_stack(parts)
     named = [pair for key, part in zip(keys, parts, strict=True) for pair in _read_part(key, part)]
     return len(X), [key for key, _ in named], [column for _, column in named]
+
+
+def _for_arrow(X: Any) -> Any:
+    """polars exports an empty column, and its longest whole numbers, in forms of its own."""
+    polars = import_module("polars")
+
+    def standard(kind: Any) -> Any:
+        if isinstance(kind, polars.Struct):
+            return polars.Struct({field.name: standard(field.dtype) for field in kind.fields})
+        if isinstance(kind, polars.List):
+            return polars.List(standard(kind.inner))
+        return polars.String if str(kind) in ("Null", "Int128", "UInt128") else kind
+
+    return X.cast({name: new for name, kind in X.schema.items() if (new := standard(kind)) != kind})
 
 
 def _is_plain_numbers(part: Any) -> bool:

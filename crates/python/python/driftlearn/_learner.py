@@ -113,7 +113,7 @@ class Learner(Estimator, WeightRouting):
     @property
     def feature_names_in_(self) -> NDArray[Any]:
         """The columns so far, in the order in which an array must have them."""
-        return np.array(self._fitted().model.names(), object)
+        return np.array(self._fitted().array_names(), object)
 
     @property
     def n_features_in_(self) -> int:
@@ -181,6 +181,8 @@ class Learner(Estimator, WeightRouting):
         model = _core.Model(settings)
         model.configure(_settings.usage(vars(self)))
         engine = Engine(model)
+        if _settings.is_hashed(vars(self), first):
+            engine.hashed_width = grid(first).width
         engine.aim(vars(self))
         return engine
 

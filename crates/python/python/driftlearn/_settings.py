@@ -8,6 +8,9 @@ from . import _checks, _core
 from ._cells import column_name, paths
 from ._tables import Grid
 
+#: Beyond so many columns, `auto` takes only the stored cells of a sparse matrix.
+_WIDE = 2000
+
 
 def budget(size: int | str | None) -> int | None:
     if isinstance(size, str):
@@ -25,6 +28,12 @@ def usage(arguments: Mapping[str, Any]) -> str:
     return json.dumps(usage)
 
 
+def is_hashed(arguments: Mapping[str, Any], first: Any) -> bool:
+    """Whether the first rows are so wide and sparse that the model takes them as sparse dicts."""
+    is_wide = isinstance(first, Grid) and hasattr(first.values, "tocsr") and first.width > _WIDE
+    return is_wide and arguments["spec"].partition(":")[0] == "auto" and not arguments["features"]
+
+
 def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: Any) -> str:
     """What a new model is made from. `first` is its first row, or the `Grid` of its first rows."""
     features = [column_name(key) for key in _checks.names("features", arguments["features"])]
@@ -32,8 +41,7 @@ def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: An
         raise ValueError("two features have the same name")
     categorical = []
     # The cells of dicts and lists come with their names, and any of them may be absent.
-    is_hashed = isinstance(first, Grid) and first.is_hashed_by(arguments["spec"]) and not features
-    is_keyed = is_hashed or not isinstance(first, Grid) or bool(first.nested())
+    is_keyed = is_hashed(arguments, first) or not isinstance(first, Grid) or bool(first.nested())
     if isinstance(first, Grid):
         first.check_not_empty()
         present = first.names_beside(features)
@@ -63,7 +71,7 @@ def settings(arguments: Mapping[str, Any], task: str, first: Any, label_name: An
             "categorical": categorical,
             "is_closed": is_closed,
             "spare": int(arguments["spare"] or 0),
-            "absent_is_zero": is_hashed or arguments["absent"] == "zero",
+            "absent_is_zero": is_hashed(arguments, first) or arguments["absent"] == "zero",
             "missing": [str(mark) for mark in _checks.names("missing", arguments["missing"])],
         }
     )

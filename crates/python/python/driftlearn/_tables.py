@@ -14,9 +14,6 @@ from ._cells import column_name
 from ._checks import shown
 from ._frames import Objects
 
-#: Beyond so many columns, `auto` takes only the stored cells of a sparse matrix, as it takes a dict's.
-_WIDE = 2000
-
 Sparse = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
 
 
@@ -38,7 +35,7 @@ class Table:
     weights: NDArray[np.float64] | None = None
     #: Whether the rows count as so many dicts, as River's mini-batches do.
     are_dicts: bool = False
-    #: Whether the zeros of a sparse matrix are left out.
+    #: Whether their zeros are left out.
     skips_zeros: bool = False
     #: Whether they are the first of a model that is thrown away if they are refused.
     is_first: bool = False
@@ -65,11 +62,6 @@ class Grid:
     #: Without names, or with 0, 1, 2, ..., the columns are matched by position.
     names: list[str] | None = None
     is_frame: bool = False
-
-    def is_hashed_by(self, spec: str) -> bool:
-        """Whether it is so wide and sparse that this model does best to hash most of its columns."""
-        is_auto = spec.partition(":")[0] == "auto"
-        return is_auto and hasattr(self.values, "tocsr") and self.width > _WIDE
 
     def check_not_empty(self) -> None:
         if self.rows == 0:
