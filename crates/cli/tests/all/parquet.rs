@@ -11,7 +11,7 @@ use parquet::file::properties::WriterProperties;
 use crate::common::Folder;
 
 fn heat(row: usize) -> f64 {
-    (row * 37 % 1009) as f64 + 0.5
+    (row * 37 % 1009) as f64 + row as f64 / 2048.0
 }
 
 fn fault(row: usize) -> i32 {
@@ -49,7 +49,7 @@ fn a_file_a_folder_and_a_pipe_are_read_as_the_csv_is() {
         assert_eq!(folder.out(&run(name)), expected, "{name}");
     }
     assert_eq!(folder.pipe(&run("-"), parquet(0..1500)).1, expected);
-    for command in ["detect DATA", "compare DATA --model gnb", "adapt DATA --split 2 --batch 100"] {
+    for command in ["detect DATA --column heat", "compare DATA --model gnb", "adapt DATA --split 2 --batch 100"] {
         folder.out(&command.replace("DATA", "in.parquet"));
     }
 }
@@ -100,7 +100,8 @@ fn predictions_that_were_saved_outlive_a_kill() {
 fn what_cannot_be_read_or_written_is_named() {
     let (folder, whole) = (Folder::with(&csv(0..300)), parquet(0..300));
     folder.write("cut.parquet", &whole[..whole.len() - 100]);
-    let refusal = folder.refusal("run cut.parquet", 1);
+    let (code, _, refusal) = folder.run("run cut.parquet");
+    assert_eq!(code, 1);
     assert!(refusal.contains("cut.parquet: this Parquet file is cut short"), "{refusal}");
     let packed = zstd::encode_all(csv(0..300).as_bytes(), 0).unwrap();
     folder.write("cut.zst", &packed[..packed.len() - 10]);
