@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Error, anyhow};
 use clap::Args;
 use driftlearn::session::{self, Refusal, Run, Session, Terms};
-use driftlearn::{ModelSpec, TaskSpec};
+use driftlearn::{AnySession, ModelSpec, TaskSpec, with_session};
 
 use crate::exit::Usage;
 
@@ -60,6 +60,14 @@ pub fn cannot_change(path: &Path, flag: &str, own: &str) -> Error {
         "{} was made with {flag} {own}, which cannot change; leave {flag} out, or start another checkpoint",
         path.display()
     )))
+}
+
+/// Fails on a checkpoint of `detect`.
+pub fn check_is_model(stored: &AnySession) -> Result<(), Error> {
+    if with_session!(stored, |session| session.only_watches()) {
+        return Err(anyhow!(Usage("the checkpoint is one of `detect`, and has no model".into())));
+    }
+    Ok(())
 }
 
 /// Fails if --model or --seed asks for another model than the stored one.

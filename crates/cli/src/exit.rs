@@ -12,6 +12,7 @@ use crate::signals;
 
 const BAD_DATA: u8 = 1;
 const BAD_USAGE: u8 = 2;
+const CHANGED: u8 = 3;
 /// As a shell reports SIGPIPE.
 const CLOSED_PIPE: u8 = 141;
 
@@ -39,9 +40,24 @@ impl std::fmt::Display for Unfinished {
 
 impl std::error::Error for Unfinished {}
 
+/// `detect` was asked to say by its exit code that something has changed.
+#[derive(Debug)]
+pub struct Changed;
+
+impl std::fmt::Display for Changed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a column has changed")
+    }
+}
+
+impl std::error::Error for Changed {}
+
 pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
     let quiet = ExitCode::from(signals::exit_code().unwrap_or(0));
     let Err(error) = result else { return quiet };
+    if error.is::<Changed>() {
+        return ExitCode::from(CHANGED);
+    }
     let model = match error.downcast_ref() {
         Some(session::Error::Model(model)) => Some(model),
         _ => error.downcast_ref::<Error>(),

@@ -1,6 +1,7 @@
 //! The `driftlearn` command.
 
 mod adapt;
+mod alarms;
 mod bad_rows;
 mod checkpointing;
 mod compare;

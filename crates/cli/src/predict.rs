@@ -9,6 +9,7 @@ use driftlearn::stream::TaskKind;
 use driftlearn::{TaskSpec, with_session};
 
 use crate::bad_rows::BadRows;
+use crate::checkpointing::check_is_model;
 use crate::exit::{Usage, warn};
 use crate::flagging::Flagging;
 use crate::input::{self, Reading, is_pipe, is_standard};
@@ -34,6 +35,9 @@ pub struct Predict {
     /// Add every class's probability
     #[arg(long)]
     probabilities: bool,
+    /// Add up to N reasons for each row's answer to the predictions
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = clap::value_parser!(u8).range(..=20))]
+    reasons: u8,
     /// Copy this column to the predictions
     #[arg(long, value_name = "COL")]
     id: Option<String>,
@@ -51,7 +55,9 @@ pub struct Predict {
 impl Predict {
     pub fn execute(self) -> Result<()> {
         outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
-        with_session!(loader::load(&self.checkpoint)?, |session| self.predict(session))
+        let stored = loader::load(&self.checkpoint)?;
+        check_is_model(&stored)?;
+        with_session!(stored, |session| self.predict(session))
     }
 
     fn predict<B: TaskSpec>(mut self, mut session: Session<B>) -> Result<()> {
@@ -71,6 +77,7 @@ impl Predict {
         let intake = session.open_input(&input)?;
 
         let mut columns = self.formatting.columns_of(&self.predictions, &session, &intake);
+        columns.reasons = self.reasons.into();
         if self.probabilities {
             columns.classes.clone_from(&session.schema().classes);
         }

@@ -29,6 +29,10 @@ impl Reports {
         self.paths().next().is_some()
     }
 
+    pub fn wants_page(&self) -> bool {
+        self.report.is_some()
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.report.iter().chain(&self.curve).map(PathBuf::as_path)
     }

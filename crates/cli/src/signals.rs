@@ -12,10 +12,16 @@ use signal_hook::flag;
 const GRACE: Duration = Duration::from_secs(1);
 
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Ends the input as a signal would.
+pub fn stop() {
+    STOP.store(true, Ordering::Relaxed);
+}
 
 /// A flag that the first signal sets.
 pub fn catch() -> io::Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
+    let stop = Arc::clone(&STOP);
     let is_grace_over = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
         flag::register_conditional_default(signal, Arc::clone(&is_grace_over))?;

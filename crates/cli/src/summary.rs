@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use driftlearn::columns::{Kind, Layout, printable};
-use driftlearn::eval::{ScoredTask, Summary};
+use driftlearn::eval::{Estimate, ScoredTask, Summary};
 use driftlearn::kernels::simd_level;
-use driftlearn::metrics::{Measured, Scores};
+use driftlearn::metrics::Measured;
 use driftlearn::report::{Block, Table, views};
 use driftlearn::session::{LearnedInput, Session};
 use driftlearn::stream::{Explanation, Gauge};
@@ -127,7 +127,23 @@ impl Report {
             };
             report.add_line("late labels", &list(counts.into_iter().map(spell)));
         }
+        session.estimate().into_iter().for_each(|estimate| report.add_estimate(estimate));
         report
+    }
+
+    fn add_estimate(&mut self, estimate: Estimate) {
+        self.json["estimate"] = json!(estimate);
+        let scores = [
+            estimate.average_precision.map(|score| format!("average precision {}", decimal(score))),
+            estimate.auc.map(|score| format!("AUC {}", decimal(score))),
+            Some(format!("accuracy {}", percent(estimate.accuracy))),
+        ];
+        let rows = HumanCount(estimate.rows as u64);
+        self.add_line(
+            "estimated",
+            &format!("{}, for {rows} rows that wait", list(scores.iter().flatten())),
+        );
+        self.add_line("", "from the model's own probabilities, which cannot see a change in what the features mean");
     }
 
     /// Adds a line to the text, unless its value is empty.
@@ -179,18 +195,45 @@ impl Report {
         Ok(())
     }
 
-    /// The page of a run, up to its rules.
-    pub fn blocks(&self, schema: &Schema, summary: &Summary<impl ScoredTask>) -> Vec<Block> {
+    pub fn add_importance<B: TaskSpec>(&mut self, session: &Session<B>) {
+        let Some(importance) = session.importance() else { return };
+        views::add_importance(&mut self.json, importance, session.layout());
+        let table = views::importance_table(importance, session.layout());
+        if table.rows.is_empty() {
+            return self.add_section("No answer has depended on any column.\n");
+        }
+        let line = |row: &Vec<String>| format!("{:<21} {:>10}{:>10}\n", row[0], row[1], row[2]);
+        self.add_section(&String::from_iter(
+            [&table.header].into_iter().chain(&table.rows).map(line),
+        ));
+    }
+
+    /// The page of a run. It opens with the score that suits the task, and then has the `findings` about the columns.
+    pub fn blocks(
+        &self,
+        schema: &Schema,
+        summary: &Summary<impl ScoredTask>,
+        findings: Vec<Block>,
+        rules: Vec<Block>,
+    ) -> Vec<Block> {
         let model = self.json["model"].as_str().unwrap_or_default();
         let chronicle = summary.chronicle.as_ref();
         let accuracy = chronicle.map(|kept| views::accuracy(model, kept)).unwrap_or_default();
         let search = chronicle.map(|kept| views::search(model, kept)).unwrap_or_default();
+        let classes = summary.scores.of_classes();
+        let positive_rate = classes.and_then(|scores| scores.search().curve().positive_rate());
+        // Always to answer the other class would already look accurate.
+        let (leading, lesser) = match positive_rate.is_some_and(|rate| rate < 1.0 / 3.0) {
+            true => (search, accuracy),
+            false => (accuracy, search),
+        };
+        let positive = classes.zip(positive_name(schema, &summary.scores));
+        let thresholds =
+            positive.map(|(scores, name)| views::thresholds(scores.search().curve(), name));
         let uncharted = self.facts.iter().filter(|fact| fact.0 != "gauges").cloned();
         let facts = vec![Block::Heading("Summary".into()), Block::Facts(uncharted.collect())];
-        match summary.scores.of_classes().is_some_and(Scores::is_positive_rare) {
-            true => [search, facts, accuracy, details(model, schema, summary)].concat(),
-            false => [accuracy, facts, search, details(model, schema, summary)].concat(),
-        }
+        let details = details(model, schema, summary, rules);
+        [leading, findings, thresholds.unwrap_or_default(), facts, lesser, details].concat()
     }
 
     pub fn render(self, as_json: bool) -> String {
@@ -202,19 +245,25 @@ pub fn lines(facts: &[(String, String)]) -> String {
     facts.iter().map(|(name, value)| format!("{name:<22}{value}\n")).collect()
 }
 
-pub fn details(model: &str, schema: &Schema, summary: &Summary<impl ScoredTask>) -> Vec<Block> {
+/// The end of a page: how the answers were wrong, the `rules`, and the gauges.
+pub fn details(
+    model: &str,
+    schema: &Schema,
+    summary: &Summary<impl ScoredTask>,
+    rules: Vec<Block>,
+) -> Vec<Block> {
     let chronicle = summary.chronicle.as_ref();
-    let structure = chronicle.map(views::structure).unwrap_or_default();
+    let gauges = chronicle.map(views::structure).unwrap_or_default();
     let Some(scores) = summary.scores.of_classes() else {
         let numbers = chronicle.map(|kept| views::numbers(model, &schema.target, kept));
-        return [numbers.unwrap_or_default(), structure].concat();
+        return [numbers.unwrap_or_default(), rules, gauges].concat();
     };
     let positive = positive_name(schema, scores).filter(|_| scores.is_positive_rare());
     let calibration = match positive {
         Some(class) => views::rare_calibration(&scores.telling_calibration(), class),
         None => views::calibration(scores.calibration()),
     };
-    [structure, views::confusion(scores.confusion(), &schema.classes), calibration].concat()
+    [views::confusion(scores.confusion(), &schema.classes), calibration, rules, gauges].concat()
 }
 
 fn positive_name<'a>(schema: &'a Schema, scores: &impl Measured) -> Option<&'a str> {
@@ -307,7 +356,7 @@ fn facts(
 }
 
 /// Names from the input, without the control characters that a terminal would obey.
-fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+pub fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     let mut names = names.into_iter();
     let shown: Vec<String> = names
         .by_ref()

@@ -226,7 +226,8 @@ impl Layout {
         let mut known = Vec::from_iter(self.weight.iter().map(|name| (name, Place::Weight)));
         known.extend(columns.map(|(at, column)| (&column.name, Place::Column(at))));
         let apart = |place| if header.labels_come_apart { Place::PassedOver } else { place };
-        if self.rules.label_is_named || !header.labels_come_apart {
+        let has_label = !self.schema.target.is_empty();
+        if has_label && (self.rules.label_is_named || !header.labels_come_apart) {
             known.push((&self.schema.target, apart(Place::Label)));
         }
         known.extend(self.id.iter().map(|id| (id, apart(Place::Id))));

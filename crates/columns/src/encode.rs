@@ -175,6 +175,7 @@ impl Layout {
         row.label = Label::Missing;
         row.id.clear();
         row.tokens.clear();
+        row.token_columns.clear();
         row.visits.clear();
         row.dates.clear();
     }
@@ -290,6 +291,7 @@ impl Layout {
         self.write_features(column, entry, &value, &mut row.x);
         if self.rules.gives_tokens && !value.is_gap() {
             tokens::add((index, column), entry, &value, self.rows, &mut row.tokens);
+            row.token_columns.resize(row.tokens.len(), index.map_or(u32::MAX, |own| own as u32));
         }
         if let Some(index) = index.filter(|_| !value.is_gap()) {
             row.is_filled[index] = true;

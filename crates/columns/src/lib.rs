@@ -30,6 +30,7 @@ mod feature;
 mod header;
 mod label;
 mod layout;
+mod lookup;
 mod notice;
 mod observe;
 mod opening;
@@ -55,6 +56,7 @@ pub use evidence::Kind;
 pub use feature::WantedFeature;
 pub use header::{Declared, Field, Header, MAX_COLUMNS};
 pub use layout::Layout;
+pub use lookup::Content;
 pub use notice::{Advice, Fault, Notice, ReadError};
 pub use options::ColumnOptions;
 pub use record::{Cell, Key, Record};
@@ -65,6 +67,7 @@ pub use stream;
 pub use survey::Survey;
 pub use target_survey::{TargetKind, TargetSurvey};
 pub use text::spelling::{DateOrder, Decimal};
+pub use text::words::words_of;
 #[doc(hidden)]
 pub use {
     label::{class_of_yes, doubt_label},

@@ -242,7 +242,8 @@ impl Layout {
 
     fn report_left_out(&self, binding: &mut Binding, index: usize, line: u64, key: Key<'_>) {
         let column = &self.columns[index];
-        if self.rules.gives_tokens || column.evidence.values != TELLING_VALUES {
+        let has_model = !self.schema.target.is_empty();
+        if self.rules.gives_tokens || !has_model || column.evidence.values != TELLING_VALUES {
             return;
         }
         let has_categories = column.slot(Part::Category).is_some_and(|slot| slot.is_wanted);

@@ -20,6 +20,7 @@ pub(crate) struct Visit {
 pub struct Row {
     pub(crate) x: Vec<f64>,
     pub(crate) tokens: Vec<Token>,
+    pub(crate) token_columns: Vec<u32>,
     pub(crate) target: Option<f64>,
     pub(crate) label: Label,
     pub(crate) new_class: String,
@@ -40,6 +41,12 @@ impl Row {
     #[inline]
     pub fn features(&self) -> Features<'_> {
         Features::new(&self.x, &self.tokens)
+    }
+
+    /// The number of the column that each token comes from; `u32::MAX` if the layout has none for it.
+    #[inline]
+    pub fn token_columns(&self) -> &[u32] {
+        &self.token_columns
     }
 
     /// The label as a number, which for a class is its code.

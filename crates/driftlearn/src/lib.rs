@@ -26,7 +26,7 @@ pub use registry::{
     AnyDetector, AnyRegressor, DetectorSpec, Model, ModelSpec, NumberModel, StreamSpec, Watch,
     WatchSpec,
 };
-pub use sessions::{AnySession, NumberSession, Session, TaskSpec};
+pub use sessions::{AnySession, NumberSession, Session, TaskSpec, watch_session};
 pub use spec::{Description, Key, SpecError};
 pub use stream::{
     Build, BuildRegressor, Classifier, Context, Error, Prediction, Regressor, Result, Schema,
@@ -34,8 +34,9 @@ pub use stream::{
 };
 pub use {
     aomsda, autoencoder, baseline, bayes, blend, boost, checkpoint, columns, conformal, drift,
-    dsscn, ensemble, eval, fuzzy, generators, grf, kernels, knn, linear, metrics, mlp, neve, prep,
-    qiea, report, scn, session, sources, steady, stream, thrfuzzy, tree, workers,
+    dsscn, ensemble, eval, explain, fuzzy, generators, grf, kernels, knn, linear, metrics, mlp,
+    neve, prep, qiea, report, scn, session, sources, steady, stream, thrfuzzy, tree, watch,
+    workers,
 };
 
 #[cfg(doctest)]

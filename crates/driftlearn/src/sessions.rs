@@ -4,7 +4,7 @@ use columns::Layout;
 use eval::Protocol;
 use serde::Serialize;
 use session::Spec;
-use stream::{Regressing, TaskKind};
+use stream::{Context, Regressing, TaskKind};
 
 use crate::ModelSpec;
 
@@ -13,6 +13,14 @@ pub type Session = session::Session<ModelSpec>;
 
 /// The same for a number.
 pub type NumberSession = session::Session<Regressing<ModelSpec>>;
+
+/// A session that only watches its columns, or `only` those of these names. The layout's target has no name.
+pub fn watch_session(layout: Layout, only: Vec<String>) -> session::Result<Session> {
+    let idle = "majority".parse().expect("it is in the registry");
+    let mut session = Session::new(idle, &Context::numeric(0), layout, &Protocol::default())?;
+    session.keep_watch(only);
+    Ok(session.named("watch"))
+}
 
 /// A [`ModelSpec`] for one task, so that a program can be written once for both.
 pub trait TaskSpec: Spec<Learner: Serialize + Send> + Serialize + Clone + Send {

@@ -101,6 +101,11 @@ impl Chronicle {
         &self.by_input.timeline
     }
 
+    /// As [`Timeline::date_by`].
+    pub fn date_by(&mut self, other: &Timeline) {
+        self.by_input.timeline.date_by(other);
+    }
+
     /// The model's hits in each period; for a number, the sizes of its errors.
     pub fn hits(&self) -> &[Tally] {
         self.figure(0)

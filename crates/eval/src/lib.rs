@@ -44,6 +44,7 @@ mod assumption;
 mod chronicle;
 mod clock;
 mod comparison;
+mod estimate;
 mod evaluator;
 mod flagging;
 mod identified;
@@ -64,6 +65,7 @@ pub use assumption::Assumption;
 pub use chronicle::Chronicle;
 pub use clock::Span;
 pub use comparison::Comparison;
+pub use estimate::Estimate;
 #[doc(hidden)]
 pub use evaluator::block_rows;
 pub use evaluator::{Evaluator, evaluate};

@@ -73,6 +73,20 @@ impl Step {
     }
 }
 
+/// The rows that have at least some probability.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// That probability.
+    pub probability: f64,
+    /// Their share of all rows.
+    pub share: f64,
+    /// The share of them that are positive.
+    pub precision: f64,
+    /// Their share of the positive rows.
+    pub recall: f64,
+}
+
 stream::stored! {
     /// How well the probabilities of one class set its rows apart from the others.
     #[derive(Clone, Debug)]
@@ -208,6 +222,32 @@ impl Curve {
             sum += step.positives * ratio(above.positives, above.weight()).unwrap_or(0.0);
         }
         ratio(sum, above.positives)
+    }
+
+    /// The curve that rows with these probabilities should give, if the probabilities are right. Those that
+    /// are none are passed over.
+    pub fn expected(probabilities: impl Iterator<Item = f64>) -> Self {
+        let mut curve = Self::default();
+        for probability in probabilities.filter(|one| (0.0..=1.0).contains(one)) {
+            curve.add(probability, true, probability);
+            curve.add(probability, false, 1.0 - probability);
+        }
+        curve
+    }
+
+    /// What flagging would give, for each threshold from the highest. There is nothing without a positive row.
+    pub fn thresholds(&self) -> Vec<Threshold> {
+        let (total, mut flagged) = (self.total(), Step::default());
+        let at = |step: Step| {
+            flagged = flagged.with(step);
+            Some(Threshold {
+                probability: step.probability,
+                share: ratio(flagged.weight(), total.weight())?,
+                precision: ratio(flagged.positives, flagged.weight())?,
+                recall: ratio(flagged.positives, total.positives)?,
+            })
+        };
+        self.steps().into_iter().rev().filter_map(at).collect()
     }
 
     /// The share of the rows that are positive, which is the average precision of guessing.

@@ -44,7 +44,7 @@ pub use auc::WindowedAuc;
 pub use baselines::{Baselines, Guesses};
 pub use calibration::{Calibration, CalibrationBin};
 pub use confusion::Confusion;
-pub use curve::Curve;
+pub use curve::{Curve, Threshold};
 pub use discrepancy::{CentralMoments, Discrepancy};
 pub use entropy::{EntropyWeight, entropy};
 pub use mcnemar::SlidingMcNemar;

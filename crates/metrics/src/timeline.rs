@@ -130,6 +130,30 @@ impl Timeline {
         }
     }
 
+    /// The number of the row that would come next.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        self.first_row + self.rows
+    }
+
+    /// The time at the end of a row's period, or of the last.
+    pub fn time_at(&self, row: u64) -> Option<i64> {
+        let period = row.saturating_sub(self.first_row) / self.span;
+        self.events.get(period as usize).or(self.events.last())?.time
+    }
+
+    /// Takes the times of another timeline of the same rows, unless it has its own.
+    pub fn date_by(&mut self, other: &Self) {
+        if self.events.iter().any(|events| events.time.is_some()) {
+            return;
+        }
+        let ends = Vec::from_iter(self.ends());
+        for (events, end) in self.events.iter_mut().zip(ends) {
+            events.time = other.time_at(end.row);
+            events.first_alarm.iter_mut().for_each(|alarm| alarm.time = events.time);
+        }
+    }
+
     /// Notes an alarm at the current row.
     pub fn alarm(&mut self) {
         if let Some(events) = self.events.last_mut() {

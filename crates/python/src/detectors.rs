@@ -51,17 +51,14 @@ pub fn detect(
     py: Python<'_>,
     x: Matrix<'_>,
     classes: PyReadonlyArray1<'_, i64>,
-    spec: Option<&str>,
+    spec: &str,
     seed: u64,
 ) -> Result<Vec<usize>> {
     let rows = rows(&x)?;
     let classes = classes.as_slice()?;
     let width = rows.width();
     let mut alarms = Vec::new();
-    let mut watch = guarded(|| {
-        let spec = spec.map_or_else(|| Ok(WatchSpec::default_for(width)), str::parse)?;
-        Ok(spec.build(width, seed)?)
-    })?;
+    let mut watch = guarded(|| Ok(spec.parse::<WatchSpec>()?.build(width, seed)?))?;
     in_slices(py, rows.len(), |range| {
         for row in range {
             let Ok(class) = usize::try_from(classes[row]) else { continue };

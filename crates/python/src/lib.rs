@@ -43,7 +43,7 @@ mod _core {
     #[pymodule_export]
     use crate::numeric_columns::NumericColumns;
     #[pymodule_export]
-    use crate::runs::{adapt, evaluate, learn, predict};
+    use crate::runs::{adapt, evaluate, learn, predict, watch};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

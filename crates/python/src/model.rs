@@ -229,6 +229,26 @@ impl Model {
         found.map(|found| Ok((found.to_string(), serde_json::to_string(&found)?))).transpose()
     }
 
+    /// Why the row gets its answer, as JSON: each reason with its text.
+    fn reasons_one(&self, x: &Bound<'_, PyAny>, count: usize) -> Result<String> {
+        let row = self.read(x)?;
+        let reasons = self.with(x.py(), |state| state.reasons(&row, count))?;
+        let spelled = reasons.iter().map(|reason| (reason, reason.to_string()));
+        Ok(serde_json::to_string(&Vec::from_iter(spelled))?)
+    }
+
+    fn only_watches(&self, py: Python<'_>) -> Result<bool> {
+        self.with(py, |state| Ok(with_session!(&state.session, |own| own.only_watches())))
+    }
+
+    /// The alarms that the row raises, as JSON.
+    fn watch_one(&self, x: &Bound<'_, PyAny>) -> Result<String> {
+        let row = self.read(x)?;
+        let reply = self.with(x.py(), |state| state.watch(row))?;
+        warn(x.py(), reply.warnings)?;
+        self.with(x.py(), |state| state.spell_alarms(reply.alarms))
+    }
+
     fn summary(&self, py: Python<'_>) -> Result<String> {
         self.with(py, |State { session, .. }| {
             Ok(with_session!(session, |session| facts(session, &session.summary())).to_string())

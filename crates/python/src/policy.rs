@@ -75,6 +75,8 @@ pub struct Scoring {
     protocol: Protocol,
     delay: Option<String>,
     batch: Option<String>,
+    /// Whether the columns' importances are wanted.
+    pub explain: bool,
 }
 
 impl Scoring {

@@ -4,6 +4,7 @@ use driftlearn::columns::Notice;
 use driftlearn::eval::{Answer, Arrival, ScoredTask, Totals};
 use driftlearn::session::{Reply, Sink};
 use driftlearn::stream::{Regression, likeliest};
+use driftlearn::watch::Alarm;
 
 use crate::arrays::Filling;
 
@@ -13,6 +14,7 @@ pub struct OneReply {
     pub answer: Vec<f64>,
     pub is_flagged: bool,
     pub arrival: Option<Arrival>,
+    pub alarms: Vec<Alarm>,
     pub warnings: Vec<Notice>,
 }
 
@@ -21,6 +23,10 @@ impl<T: ScoredTask> Sink<T> for OneReply {
         self.answer = reply.answer.to_vec();
         self.is_flagged = reply.is_flagged;
         self.arrival = reply.arrival;
+    }
+
+    fn alarm(&mut self, alarm: Alarm) {
+        self.alarms.push(alarm);
     }
 
     fn warn(&mut self, warning: Notice) {
@@ -36,6 +42,7 @@ pub struct Replies {
     pub probabilities: Filling,
     pub warnings: Vec<Notice>,
     pub flags: Vec<bool>,
+    pub alarms: Vec<Alarm>,
     /// Counts these rows apart from the session's earlier ones, if they are given. One for each task.
     pub totals: Option<(Totals, Totals<Regression>)>,
 }
@@ -48,6 +55,7 @@ impl Replies {
             probabilities: Filling::new(kept),
             warnings: Vec::new(),
             flags: Vec::new(),
+            alarms: Vec::new(),
             totals: None,
         }
     }
@@ -64,6 +72,10 @@ impl Sink for Replies {
     fn reply(&mut self, reply: Reply<'_>) {
         self.keep(reply.answer);
         self.flags.push(reply.is_flagged);
+    }
+
+    fn alarm(&mut self, alarm: Alarm) {
+        self.alarms.push(alarm);
     }
 
     #[inline]

@@ -78,6 +78,17 @@ pub fn learn(py: Python<'_>, model: &Model, table: Table<'_>, new: Vec<String>) 
     Ok(warn(py, replies.warnings)?)
 }
 
+/// Takes the rows through a watch, and gives its alarms as JSON.
+#[pyfunction]
+pub fn watch(py: Python<'_>, model: &Model, table: Table<'_>) -> Result<String> {
+    let block = Block::new(&table)?;
+    let intake = admit_one(py, model, &block, &[])?;
+    let mut replies = Replies::new(0);
+    process(py, model, (&block, intake), &mut replies, None)?;
+    warn(py, replies.warnings)?;
+    model.with(py, |state| state.spell_alarms(replies.alarms))
+}
+
 /// Answers the rows, and learns nothing.
 #[pyfunction]
 pub fn predict<'py>(
@@ -130,7 +141,10 @@ impl Before {
             summary = summary.narrowed_to(rows, totals);
         }
         summary.chronicle = session.take_chronicle();
-        let scores = facts(session, &summary);
+        let mut scores = facts(session, &summary);
+        if let Some(importance) = session.take_importance() {
+            views::add_importance(&mut scores, &importance, session.layout());
+        }
         let page = Page::new(summary, &scores);
         (scores, page)
     }
@@ -155,7 +169,9 @@ pub fn evaluate<'py>(
     kept: usize,
     progress: Option<&Bound<'py, PyAny>>,
 ) -> Result<Outcome<'py>> {
-    let mut protocol = serde_json::from_str::<Scoring>(protocol)?.protocol()?;
+    let scoring: Scoring = serde_json::from_str(protocol)?;
+    let explains = scoring.explain;
+    let mut protocol = scoring.protocol()?;
     model.with(py, |state| {
         Ok(with_session!(&state.session, |session| session.check_clock(&protocol))?)
     })?;
@@ -168,6 +184,9 @@ pub fn evaluate<'py>(
         }
         state.begin(&protocol)?;
         with_session!(&mut state.session, |session| session.keep_chronicle());
+        if explains {
+            with_session!(&mut state.session, |session| session.keep_importance());
+        }
         Ok(before)
     })?;
     let mut replies = Replies::new(kept);

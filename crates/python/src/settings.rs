@@ -19,6 +19,7 @@ pub struct Settings {
     seed: u64,
     budget: Option<usize>,
     max_pending: usize,
+    /// An empty one makes a watch.
     target: Option<String>,
     /// The first columns, in their order.
     names: Vec<String>,
@@ -42,6 +43,9 @@ impl Settings {
         let context = Context::numeric(0).with_seed(self.seed).with_budget(budget);
         let protocol = Protocol::default().max_pending(self.max_pending);
         let name = spec.to_string();
+        if self.target.as_deref() == Some("") {
+            return Ok(AnySession::Classes(driftlearn::watch_session(self.layout()?, Vec::new())?));
+        }
         Ok(match self.task {
             TaskKind::Classify => AnySession::Classes(
                 Session::new(spec, &context, self.layout()?, &protocol)?.named(name),

@@ -2,8 +2,10 @@
 
 use driftlearn::columns::{ColumnOptions, Notice, listed};
 use driftlearn::eval::{Arrival, Protocol};
+use driftlearn::explain::Reason;
 use driftlearn::session::{self, Intake};
 use driftlearn::stream::{Explanation, check_weight};
+use driftlearn::watch::Alarm;
 use driftlearn::{AnySession, with_session};
 
 use crate::dict_row::{self, DictRow};
@@ -124,6 +126,25 @@ impl State {
     pub fn explain(&mut self, row: &DictRow<'_>) -> Result<Option<Explanation>> {
         let AnySession::Classes(session) = &self.session else { return Ok(None) };
         session.explain_record(&mut self.dicts, row).map_err(of_one_row)
+    }
+
+    pub fn reasons(&mut self, row: &DictRow<'_>, count: usize) -> Result<Vec<Reason>> {
+        with_session!(&self.session, |session| session.reasons(&mut self.dicts, row, count))
+            .map_err(of_one_row)
+    }
+
+    /// Takes a row through a watch.
+    pub fn watch(&mut self, row: DictRow<'_>) -> Result<OneReply> {
+        self.touch()?;
+        self.take(row)
+    }
+
+    /// As JSON. Their rows are counted over all inputs, of which Python knows nothing.
+    pub fn spell_alarms(&self, mut alarms: Vec<Alarm>) -> Result<String> {
+        for alarm in &mut alarms {
+            alarm.row += with_session!(&self.session, |session| session.watched_before());
+        }
+        Ok(serde_json::to_string(&alarms)?)
     }
 
     /// Learns a row, whose class may be among the `new` ones.

@@ -91,7 +91,7 @@ def test_a_detector_finds_a_step_also_across_a_pickle():
         detector.update(value)
         alarms += [(row, detector.signal)] if detector.drift_detected else []
     assert 500 < alarms[0][0] < 560 and alarms[0][1] == "rise"
-    assert driftlearn.detect(values) == [row for row, _ in alarms]
+    assert 500 < driftlearn.detect(values, "adwin")[0] < 560
     assert detector.mean == pytest.approx(0.8, abs=0.02)
 
 

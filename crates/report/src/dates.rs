@@ -58,7 +58,7 @@ pub(crate) fn marks(low: i64, high: i64) -> Vec<(i64, String)> {
             (Vec::from_iter(times), format)
         }
         None => {
-            let step = STEPS_IN_MONTHS.into_iter().find(|months| is_long_enough(months * 30 * DAY));
+            let step = STEPS_IN_MONTHS.into_iter().find(|months| is_long_enough(months * 31 * DAY));
             let step = step.unwrap_or(STEPS_IN_MONTHS[11]);
             let first = month_of(low).unwrap_or(0).div_euclid(step);
             let times = (first..=first + MOST_MARKS).filter_map(|count| start_of(count * step));
@@ -87,6 +87,7 @@ fn marks_fall_on_round_dates() {
         (10 * HOUR, "01 Jan 03:00, 01 Jan 06:00, 01 Jan 09:00"),
         (20 * DAY, "02 Jan, 09 Jan, 16 Jan"),
         (300 * DAY, "Apr 2025, Jul 2025, Oct 2025"),
+        (730 * DAY, "Jul 2025, Jan 2026, Jul 2026, Jan 2027"),
         (50_000 * DAY, "2050, 2100, 2150"),
     ] {
         let texts = marks(start, start + length).into_iter().map(|mark| mark.1);

@@ -44,6 +44,8 @@ pub enum Block {
     Matrix(Matrix),
     /// A critical-difference diagram.
     Ranks(Ranks),
+    /// Blocks that a page shows only when their title is clicked.
+    Folded(String, Vec<Block>),
 }
 
 /// A table whose first column names its rows and whose others hold figures.

@@ -30,9 +30,9 @@ impl Report {
     }
 }
 
-fn block(block: &Block) -> Markup {
+fn block(content: &Block) -> Markup {
     html! {
-        @match block {
+        @match content {
             Block::Heading(text) => h2 { (text) },
             Block::Text(text) => p { (text) },
             Block::Code(text) => pre { (text) },
@@ -42,6 +42,7 @@ fn block(block: &Block) -> Markup {
             Block::Charts(charts) => div .charts { @for chart in charts { (chart.figure()) } },
             Block::Matrix(content) => (matrix(content)),
             Block::Ranks(content) => (ranks(content)),
+            Block::Folded(title, parts) => details { summary { (title) } @for part in parts { (block(part)) } },
         }
     }
 }

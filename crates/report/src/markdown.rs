@@ -43,6 +43,13 @@ impl Block {
         let lines = |lines: Vec<String>| Some(lines.join("\n"));
         match self {
             Self::Heading(text) => Some(format!("## {}", plain(text))),
+            Self::Folded(title, parts) => {
+                let parts = parts.iter().filter_map(Self::to_markdown);
+                Some(
+                    Vec::from_iter([format!("## {}", plain(title))].into_iter().chain(parts))
+                        .join("\n\n"),
+                )
+            }
             Self::Text(text) => Some(plain(text)),
             Self::Code(text) => {
                 lines(text.split(['\n', '\r']).map(|line| format!("    {line}")).collect())

@@ -60,6 +60,7 @@ impl<B: Spec> Session<B> {
                     self.model.answer(row.aged(age_of(record.0)), &mut intake.answer)?;
                     intake.screening.add_row(&self.layout, &intake.row, None);
                     reply.is_flagged = self.flag(intake);
+                    self.give_reasons(intake, (record.0, reply.row), sink)?;
                     reply.answer = intake.answer.probabilities();
                 }
                 Err(fault) => {

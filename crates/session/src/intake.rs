@@ -2,7 +2,9 @@
 
 use columns::{Binding, Notice, ReadError, Row};
 use eval::{Answer, Arrival, Flagger, ScoredTask, Totals};
+use explain::{Reason, Swapping};
 use stream::{Classification, Prediction};
+use watch::Alarm;
 
 use crate::screening::Screening;
 
@@ -28,6 +30,7 @@ pub struct Intake {
     pub(crate) taken: u64,
     pub(crate) row: Row,
     pub(crate) answer: Prediction,
+    pub(crate) swapping: Swapping,
     pub(crate) screening: Screening,
     pub(crate) warned: Vec<Matter>,
     /// For rows that are only predicted.
@@ -51,6 +54,7 @@ impl From<Binding> for Intake {
             taken: 0,
             row: Row::default(),
             answer: Prediction::new(),
+            swapping: Swapping::default(),
             screening: Screening::default(),
             warned: Vec::new(),
             flagger: None,
@@ -136,6 +140,17 @@ pub trait Sink<T: ScoredTask = Classification> {
 
     /// Takes a warning, as soon as its row has been read.
     fn warn(&mut self, _warning: Notice) {}
+
+    /// Hears that a column has changed, if the session [keeps watch](crate::Session::keep_watch).
+    fn alarm(&mut self, _alarm: Alarm) {}
+
+    /// How many reasons it wants for each row.
+    fn reasons_wanted(&self) -> usize {
+        0
+    }
+
+    /// Takes those of the row with this number, before its reply.
+    fn reasons(&mut self, _row: u64, _reasons: Vec<Reason>) {}
 
     /// Hears of a bad row that is passed over.
     fn skip(&mut self, _fault: &ReadError) {}

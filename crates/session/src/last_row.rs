@@ -45,6 +45,7 @@ impl<B: Spec> Session<B> {
                 None => {
                     self.model.answer(row.features().aged(self.evaluator.next_age()), answer)?;
                     let is_flagged = self.flag(intake);
+                    self.give_reasons(intake, (record, reply.row), sink)?;
                     (intake.answer.probabilities(), is_flagged)
                 }
             };

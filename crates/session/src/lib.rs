@@ -33,6 +33,7 @@ mod classes;
 mod cut_row;
 mod error;
 mod examination;
+mod explaining;
 mod feeding;
 mod intake;
 mod last_row;
@@ -57,6 +58,7 @@ mod state;
 mod stored_task;
 mod terms;
 mod warnings;
+mod watching;
 mod weight_unit;
 
 pub use admission::Admission;

@@ -237,10 +237,19 @@ impl<B: Spec> Session<B> {
         sink: &mut impl Sink<B::Task>,
     ) -> Result<Option<<B::Task as Task>::Target>> {
         if intake.row.weight() == Some(0.0) {
+            self.explain_row(intake, record, sink)?;
             return Ok(None);
         }
         self.review_weight(intake, record.line(), sink);
         self.observe(intake, record, sink)?;
+        self.explain_row(intake, record, sink)?;
+        self.background.offer(&intake.row);
+        if let Some(watching) = &mut self.watching {
+            // Rows that only teach have no place in an input.
+            let number = if intake.only_teaches { watching.rows } else { self.progress.rows };
+            let raise = |alarm| sink.alarm(alarm);
+            watching.update(&self.layout, (&intake.row, number), self.values.as_mut(), raise);
+        }
         Ok(intake.row.target().map(B::Task::target))
     }
 
@@ -265,7 +274,7 @@ impl<B: Spec> Session<B> {
         Ok(())
     }
 
-    fn advance(&mut self, sink: &mut impl Sink<B::Task>) -> Result<()> {
+    pub(crate) fn advance(&mut self, sink: &mut impl Sink<B::Task>) -> Result<()> {
         let Self { model, evaluator, layout, progress, .. } = self;
         let classes = &layout.schema().classes;
         Ok(evaluator.advance(model, |answer| pass_on(answer, progress, classes, sink))?)

@@ -48,6 +48,8 @@ pub enum Event<'a> {
     Skipped(&'a ReadError),
     /// Something was assumed, or a cell could not be read.
     Warning(&'a Notice),
+    /// A column has changed.
+    Alarm(&'a watch::Alarm),
 }
 
 /// Why a run without errors ended.

@@ -2,7 +2,9 @@
 
 use columns::{Fault, Notice, ReadError};
 use eval::{Answer, ScoredTask};
+use explain::Reason;
 use sources::{Input, TextRecord};
+use watch::Alarm;
 
 use crate::error::{Error, Result};
 use crate::intake::{Intake, Records, Reply, Sink};
@@ -69,6 +71,19 @@ impl<T: ScoredTask> Sink<T> for Running<'_, T> {
 
     fn warn(&mut self, warning: Notice) {
         (self.tell)(Event::Warning(&warning));
+    }
+
+    fn alarm(&mut self, alarm: Alarm) {
+        (self.tell)(Event::Alarm(&alarm));
+    }
+
+    #[inline]
+    fn reasons_wanted(&self) -> usize {
+        self.run.predictions.as_ref().map_or(0, |out| out.columns().reasons)
+    }
+
+    fn reasons(&mut self, row: u64, reasons: Vec<Reason>) {
+        self.run.predictions.iter_mut().for_each(|out| out.expect_reasons(row, &reasons));
     }
 
     fn skip(&mut self, fault: &ReadError) {

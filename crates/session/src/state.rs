@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use columns::{ColumnOptions, ContentHasher, Header, Layout, Notice, ReadError};
 use eval::{Evaluator, LateLabels, Protocol, ScoredTask, Summary};
+use explain::{Background, Importance};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sources::Input;
@@ -18,6 +19,7 @@ use crate::predictions::{PredictionColumns, PredictionsWriter};
 use crate::progress::Progress;
 use crate::refitting::Refitting;
 use crate::stored_task::TaskMark;
+use crate::watching::{ValuesKept, Watching};
 
 /// Settings for a learner whose task can be scored, as every [`Build`](stream::Build) and
 /// [`Regressing`](stream::Regressing) is.
@@ -49,9 +51,15 @@ stream::stored! {
         #[serde(default, bound = "")]
         pub(crate) ledger: Ledger<B::Task>,
         notes: BTreeMap<String, String>,
+        #[serde(default)]
+        pub(crate) watching: Option<Watching>,
+        #[serde(default)]
+        pub(crate) background: Background,
     }
     transient {
         pub(crate) asked: Asked,
+        pub(crate) importance: Option<Importance>,
+        pub(crate) values: Option<ValuesKept>,
     }
 }
 
@@ -80,7 +88,11 @@ impl<B: Spec> Session<B> {
             progress: Progress::default(),
             ledger: Ledger::default(),
             notes: BTreeMap::new(),
+            watching: None,
+            background: Background::default(),
             asked: Asked::default(),
+            importance: None,
+            values: None,
         };
         session.update_wanted_features()?;
         session.update_positive();
@@ -105,6 +117,8 @@ impl<B: Spec> Session<B> {
             skipped: self.skipped,
             progress: self.progress,
             notes: self.notes,
+            watching: self.watching,
+            background: self.background,
             ledger: for_another_task(&self.ledger)?,
             evaluator: for_another_task(&self.evaluator)?,
             ..Session::new(spec, &context, layout, self.evaluator.protocol())?
@@ -379,7 +393,11 @@ where
             progress: self.progress.clone(),
             ledger: self.ledger.clone(),
             notes: self.notes.clone(),
+            watching: self.watching.clone(),
+            background: self.background.clone(),
             asked: self.asked.clone(),
+            importance: self.importance.clone(),
+            values: self.values.clone(),
         }
     }
 }

@@ -22,7 +22,7 @@ const DRIFTS: [(&str, [f64; 2], usize); 4] = [
 ];
 const STEADY_RATES: [f64; 3] = [0.02, 0.2, 0.4];
 
-/// The drift detectors' delay, misses and false alarms on abrupt, gradual and no drift
+/// Delay, misses and false alarms: of the watch on columns, and of the detectors on errors
 #[derive(clap::Args)]
 pub struct Detectors {}
 
@@ -45,6 +45,7 @@ fn alarms(
 
 impl Detectors {
     pub fn run(&self, bench: &Bench) -> Result<()> {
+        super::column_changes::run(bench)?;
         let (mut delays, mut false_alarms) = (Vec::new(), Vec::new());
         for name in DetectorSpec::all().into_iter().map(|detector| detector.name) {
             let spec: DetectorSpec = name.parse()?;
@@ -79,7 +80,7 @@ impl Detectors {
             ));
         }
         bench.say(&format!(
-            "Each detector at its defaults, on {} streams of independent errors for each case. A change starts at value {CHANGE_AT}, \
+            "The tables below are about a model's errors. Each detector runs at its defaults, on {} streams of independent errors for each case. A change starts at value {CHANGE_AT}, \
              and is missed if no rise is reported within {PATIENCE}. A detector with many false alarms looks quick by chance.",
             TRIALS * bench.seeds()
         ))?;

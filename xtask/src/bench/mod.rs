@@ -5,6 +5,7 @@ mod all;
 mod aomsda;
 mod auto;
 mod cells;
+mod column_changes;
 mod detectors;
 mod dsscn;
 mod endurance;

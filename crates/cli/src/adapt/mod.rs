@@ -85,6 +85,7 @@ impl Adapt {
         self.reports.check()?;
         let writer = self.checkpoint.as_deref().map(Writer::new).transpose()?;
         let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
+        stored.iter().try_for_each(crate::checkpointing::check_is_model)?;
         let stored = match stored {
             Some(AnySession::Numbers(_)) => {
                 bail!(Usage(
@@ -248,9 +249,7 @@ impl Adapt {
         let numbered =
             names.iter().zip(1..).map(|(name, number)| (format!("source {number}"), name.clone()));
         let sources = vec![Block::Facts(numbered.collect())];
-        let blocks = || {
-            [sources, report.blocks(schema, &result), summary::rules(session.explain())].concat()
-        };
+        let blocks = || report.blocks(schema, &result, sources, summary::rules(session.explain()));
         let target =
             self.unlabelled.iter().chain(&self.data).map(|path| path.display().to_string());
         let title = format!("{} on {}", session.name(), String::from_iter(target));

@@ -19,8 +19,11 @@ use driftlearn::{Context, ModelSpec, TaskSpec, with_session};
 use indicatif::ProgressBar;
 
 use self::task::settled;
+use crate::alarms::{self, Alarms};
 use crate::bad_rows::BadRows;
-use crate::checkpointing::{Checkpointing, cannot_change, check_model, check_target};
+use crate::checkpointing::{
+    Checkpointing, cannot_change, check_is_model, check_model, check_target,
+};
 use crate::exit::{Unfinished, Usage, is_closed_pipe, tell, warn};
 use crate::input::{self, Opened, Reading, is_pipe, is_standard};
 use crate::predictions::Formatting;
@@ -29,6 +32,9 @@ use crate::scoring::Scoring;
 use crate::task::{Choice, Tasking};
 use crate::undersample::{self, Undersample};
 use crate::{outputs, scoring};
+
+/// Further alarms are only counted.
+const ALARMS_SHOWN: u64 = 10;
 
 /// Score a model on a stream: each row is predicted, and then learned
 #[derive(Args)]
@@ -61,9 +67,12 @@ pub struct Run {
     /// Add every class's probability to the predictions
     #[arg(long, requires = "predictions")]
     probabilities: bool,
+    /// Add up to N reasons for each row's answer to the predictions
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = clap::value_parser!(u8).range(..=20), requires = "predictions")]
+    reasons: u8,
     #[arg(long, value_name = "CLASS=SHARE", help = undersample::HELP, conflicts_with_all = ["predictions", "checkpoint", "id", "on_error"])]
     undersample: Option<Undersample>,
-    /// Also show the final model's rules or largest weights
+    /// Also show which columns matter, and the final model's rules or largest weights if it has any
     #[arg(long)]
     explain: bool,
     /// Print the result as one JSON object
@@ -84,6 +93,8 @@ pub struct Run {
     saved_rows: Option<u64>,
     #[arg(skip)]
     has_begun_predictions: bool,
+    #[arg(skip)]
+    alarms: Alarms,
 }
 
 /// A session, and an input at its first new row.
@@ -101,6 +112,7 @@ impl Run {
         self.check_outputs()?;
         let writer = self.checkpointing.checkpoint.as_deref().map(Writer::new).transpose()?;
         let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
+        stored.iter().try_for_each(check_is_model)?;
         let mut pipe = None;
         let choice = self.choose_task(stored.as_ref(), &mut pipe)?;
         match (stored, choice.task()) {
@@ -243,6 +255,12 @@ impl Run {
     ) -> Result<()> {
         let ending = run.feed(session, input, |event| match event {
             Event::Saved(rows) => self.saved_rows = Some(rows),
+            Event::Alarm(alarm) => {
+                self.alarms.add(alarm);
+                if self.alarms.count <= ALARMS_SHOWN {
+                    bar.suspend(|| tell("warning", &alarms::spell(alarm)));
+                }
+            }
             _ => self.bad_rows.hear(event, bar),
         });
         bar.finish_and_clear();
@@ -314,19 +332,15 @@ impl Run {
         session.set_threads(self.threads.get());
         if self.reports.are_wanted() {
             session.keep_chronicle();
+            session.keep_values();
         }
+        if self.explain || self.reports.wants_page() {
+            session.keep_importance();
+        }
+        session.keep_watch(Vec::new());
         if session.task() == TaskKind::Regress && (self.probabilities || self.undersample.is_some())
         {
             bail!(Usage("--probabilities and --undersample are for classes, and the model predicts a number".into()));
-        }
-        if self.explain && session.task() == TaskKind::Regress {
-            bail!(Usage("--explain is for classes, and the model predicts a number".into()));
-        }
-        if self.explain && session.explain().is_none() {
-            bail!(Usage(format!(
-                "`{}` has no rules or weights to show; try --explain with `thrfuzzy`, a tree or a linear model",
-                session.name()
-            )));
         }
         Ok(())
     }

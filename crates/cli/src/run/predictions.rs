@@ -20,6 +20,7 @@ impl Run {
     ) -> Result<Option<PredictionsWriter>> {
         let Some(path) = &self.predictions else { return Ok(None) };
         let mut columns = self.formatting.columns_of(path, session, intake);
+        columns.reasons = self.reasons.into();
         if self.probabilities && columns.format == PredictionFormat::Csv {
             columns.further_classes = classes.is_none();
             columns.classes = classes.unwrap_or_else(|| session.schema().classes.clone());

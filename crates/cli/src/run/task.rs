@@ -34,8 +34,7 @@ impl Run {
         let seeks_classes = positive.is_some()
             || flag.is_some()
             || self.probabilities
-            || self.undersample.is_some()
-            || self.explain;
+            || self.undersample.is_some();
         self.tasking.choose(&[spec], seeks_classes, || self.labels(known, pipe))
     }
 

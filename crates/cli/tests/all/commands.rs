@@ -196,5 +196,4 @@ fn rules_are_shown_in_the_files_own_words() {
         let (code, out, _) = folder.run(&format!("run in.csv --model {model} --explain"));
         assert!(code == 0 && out.contains("IF sky is") && out.contains("THEN"), "{out}");
     }
-    assert_eq!(folder.run("run in.csv --model knn --explain").0, 2);
 }

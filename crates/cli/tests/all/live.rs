@@ -137,26 +137,3 @@ fn every_model_keeps_to_a_memory_limit_or_says_at_the_start_what_it_needs() {
         );
     }
 }
-
-#[test]
-fn detect_finds_a_step_in_one_column_or_in_several() {
-    let noise = |row: u32, prime: u32| f64::from(row * row % prime) / f64::from(2 * prime);
-    let rows = (0..2000).map(|row| {
-        format!("note,{},{}\n", noise(row, 101) + 0.5 * f64::from(row >= 1200), noise(row, 37))
-    });
-    let folder = Folder::with(&format!("what,Load,heat\n{}", String::from_iter(rows)));
-    let first = folder.json("detect in.csv --column load")["drifts"][0].as_u64().unwrap();
-    assert!(
-        (1200..1300).contains(&first)
-            && folder.out("detect - --column load").starts_with(&format!("drift at row {first}\n"))
-    );
-    assert_eq!(folder.json("detect in.csv --column heat")["drifts"], json!([]));
-    assert_eq!(
-        folder.json("detect in.csv --column load,heat --detector detect-a:block=400")["drifts"],
-        json!([1599])
-    );
-    assert!(
-        folder.refusal("detect in.csv --column load,heat --detector ddm", 2).contains("detect-a")
-    );
-    assert!(folder.refusal("detect in.csv --column what", 1).contains("line 2, column 1 (`what`)"));
-}

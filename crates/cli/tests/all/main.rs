@@ -1,12 +1,14 @@
 //! The real binary, as a user runs it.
 
 mod adapt;
+mod changes;
 mod commands;
 mod common;
 mod compare;
 mod daily;
 #[cfg(unix)]
 mod endings;
+mod explaining;
 mod files;
 mod format_1;
 #[cfg(unix)]

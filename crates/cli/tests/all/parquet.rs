@@ -49,7 +49,7 @@ fn a_file_a_folder_and_a_pipe_are_read_as_the_csv_is() {
         assert_eq!(folder.out(&run(name)), expected, "{name}");
     }
     assert_eq!(folder.pipe(&run("-"), parquet(0..1500)).1, expected);
-    for command in ["detect DATA --column heat", "compare DATA --model gnb", "adapt DATA --split 2 --batch 100"] {
+    for command in ["detect DATA", "compare DATA --model gnb", "adapt DATA --split 2 --batch 100"] {
         folder.out(&command.replace("DATA", "in.parquet"));
     }
 }

@@ -10,26 +10,45 @@ fn stands_alone(letter: char) -> bool {
     matches!(letter, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
-/// Gives `visit` the hash of each run of letters and digits, in lower case.
+/// Gives `take` each letter of each run of letters and digits, and `None` after each run.
 #[inline]
-pub(crate) fn for_each(text: &str, mut visit: impl FnMut(u64)) {
-    let mut word: Option<Hasher> = None;
-    let take = |letter: char| {
+fn split(text: &str, mut take: impl FnMut(Option<char>)) {
+    let mut is_in_word = false;
+    let step = |letter: char| {
         let belongs = letter.is_alphanumeric() || (!letter.is_ascii() && is_combining_mark(letter));
         if belongs {
-            word.get_or_insert(Hasher::new()).add_lower_case(letter);
+            take(Some(letter));
+            is_in_word = true;
         }
-        if (!belongs || stands_alone(letter))
-            && let Some(word) = word.take()
-        {
-            visit(word.finish());
+        if (!belongs || stands_alone(letter)) && std::mem::take(&mut is_in_word) {
+            take(None);
         }
     };
     if text.is_ascii() {
-        text.chars().chain([' ']).for_each(take);
+        text.chars().chain([' ']).for_each(step);
     } else {
-        text.nfc().chain([' ']).for_each(take);
+        text.nfc().chain([' ']).for_each(step);
     }
+}
+
+/// Gives `visit` the hash of each word, in lower case.
+#[inline]
+pub(crate) fn for_each(text: &str, mut visit: impl FnMut(u64)) {
+    let mut word = Hasher::new();
+    split(text, |letter| match letter {
+        Some(letter) => word.add_lower_case(letter),
+        None => visit(std::mem::replace(&mut word, Hasher::new()).finish()),
+    });
+}
+
+/// The words of a text, in the order of its tokens.
+pub fn words_of(text: &str) -> Vec<String> {
+    let (mut words, mut word) = (Vec::new(), String::new());
+    split(text, |letter| match letter {
+        Some(letter) => word.push(letter),
+        None => words.push(std::mem::take(&mut word)),
+    });
+    words
 }
 
 /// The number of characters, whatever the Unicode form.

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use drift::{BlockWatch, DetectA, Detector, Signal};
+use drift::{BlockWatch, DetectA, Detector};
 use stream::{Error, Result, Row};
+use watch::Ranks;
 
 use super::{AnyDetector, DetectorSpec};
 use crate::spec::{Entry, Resolved, entry, resolve_one};
@@ -35,7 +36,38 @@ pub struct WatchSpec(Kind<DetectorSpec, Resolved<usize, BlockWatch>>);
 
 /// Looks for change in rows.
 #[derive(Clone, Debug)]
-pub struct Watch(Kind<AnyDetector, BlockWatch>);
+pub struct Watch(Kind<Single, BlockWatch>);
+
+/// These would take a column's unit or its tails for a change. Unless a key says what to expect, they get ranks.
+const RANKED: [&str; 2] = ["adwin", "page-hinkley"];
+
+#[derive(Clone, Debug)]
+struct Single {
+    detector: AnyDetector,
+    wants_ranks: bool,
+    /// None while all values have been 0 or 1, as errors are.
+    ranks: Option<Ranks>,
+}
+
+impl Single {
+    fn update(&mut self, value: f64) -> Result<bool> {
+        let is_error = value == 0.0 || value == 1.0 || value.is_nan();
+        if self.wants_ranks && self.ranks.is_none() && !is_error {
+            self.start_afresh();
+        }
+        let value = self.ranks.as_mut().map_or(Some(value), |ranks| ranks.of(value));
+        let is_alarm = self.detector.update(value.unwrap_or(f64::NAN))?.is_drift();
+        if is_alarm && self.ranks.is_some() {
+            self.start_afresh();
+        }
+        Ok(is_alarm)
+    }
+
+    fn start_afresh(&mut self) {
+        self.detector.reset();
+        self.ranks = Some(Ranks::default());
+    }
+}
 
 #[derive(Clone, Debug)]
 enum Kind<S, J> {
@@ -49,15 +81,13 @@ impl WatchSpec {
         DetectorSpec::all().into_iter().chain(JOINT.iter().map(Entry::describe)).collect()
     }
 
-    /// `adwin` for one column, and `detect-a` for more.
-    pub fn default_for(width: usize) -> Self {
-        if width == 1 { "adwin" } else { "detect-a" }.parse().expect("it is in the tables")
-    }
-
     /// A watch on rows of `width` numbers. Fails if the detector cannot take so many.
     pub fn build(&self, width: usize, seed: u64) -> Result<Watch> {
         match &self.0 {
-            Kind::Single(spec) if width == 1 => spec.build(seed).map(Kind::Single),
+            Kind::Single(spec) if width == 1 => {
+                let wants_ranks = RANKED.contains(&spec.to_string().as_str());
+                Ok(Kind::Single(Single { detector: spec.build(seed)?, wants_ranks, ranks: None }))
+            }
             Kind::Single(spec) => {
                 Err(Error::setting("detector", "`detect-a` for several columns", spec))
             }
@@ -73,7 +103,7 @@ impl Watch {
     /// Fails on a wrong width, or a value that the detector cannot take.
     pub fn update(&mut self, Row { x, class, .. }: Row<'_>) -> Result<bool> {
         match (&mut self.0, x) {
-            (Kind::Single(detector), &[value]) => detector.update(value).map(Signal::is_drift),
+            (Kind::Single(detector), &[value]) => detector.update(value),
             (Kind::Single(_), _) => Err(Error::WrongWidth { expected: 1, found: x.len() }),
             (Kind::Joint(watch), _) => {
                 Ok(watch.update(x, class.unwrap_or(0))?.is_some_and(|verdict| verdict.alarm))

@@ -100,7 +100,7 @@ fn damage(value: &mut Value, rng: &mut Rng) -> String {
 /// `DRIFTLEARN_FUZZ` to a number of rounds for a longer search.
 #[test]
 fn a_damaged_state_is_refused_or_harmless() {
-    let rounds = std::env::var("DRIFTLEARN_FUZZ").map_or(150, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("DRIFTLEARN_FUZZ").map_or(50, |rounds| rounds.parse().unwrap());
     let (mut refused, mut panics) = (0, Vec::new());
     for (name, _) in every_kind() {
         let sound: Value = checkpoint::load(

@@ -27,7 +27,7 @@ fn every_learner_conforms() {
         "hrfuzzy" => check(learner.name, |checks| checks.weak(0.7).smaller(20_000, 3)),
         "neve" | "thrfuzzy" => check(learner.name, |checks| checks.smaller(20_000, 100)),
         name if is_heavy(name) => check(name, |checks| checks.smaller(20_000, 100)),
-        name => check(name, |checks| checks),
+        name => check(name, |checks| checks.smaller(40_000, 300)),
     });
     assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
 }

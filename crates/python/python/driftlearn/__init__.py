@@ -8,10 +8,13 @@ from ._estimator import NotFittedError
 from ._evaluation import Evaluation, RegressorEvaluation, adapt, evaluate
 from ._fields import ReceptiveFields
 from ._loading import load
+from ._reasons import Reason
 from ._regressor import Forecast, Regressor
 from ._warnings import DataWarning
+from ._watch import Alarm, Watch
 
 __all__ = [
+    "Alarm",
     "Classifier",
     "DataWarning",
     "Detector",
@@ -19,9 +22,11 @@ __all__ = [
     "Explanation",
     "Forecast",
     "NotFittedError",
+    "Reason",
     "ReceptiveFields",
     "Regressor",
     "RegressorEvaluation",
+    "Watch",
     "__version__",
     "adapt",
     "catalogue",
@@ -33,6 +38,7 @@ __all__ = [
 
 # Pickles then name no private module.
 for _kind in (
+    Alarm,
     Classifier,
     DataWarning,
     Detector,
@@ -40,8 +46,10 @@ for _kind in (
     Explanation,
     Forecast,
     NotFittedError,
+    Reason,
     ReceptiveFields,
     Regressor,
     RegressorEvaluation,
+    Watch,
 ):
     _kind.__module__ = __name__

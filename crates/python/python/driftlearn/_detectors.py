@@ -11,6 +11,7 @@ from ._estimator import Estimator
 from ._frames import is_frame
 from ._labels import Draft, Labels
 from ._tables import grid
+from ._watch import Watch
 
 
 class Detector(Estimator):
@@ -54,19 +55,24 @@ class Detector(Estimator):
 def detect(
     X: Any, spec: str | None = None, *, y: Any = None, seed: int = 1, strict: bool = False
 ) -> list[int]:
-    """The rows, counted from 0, at which one or several numeric columns change.
+    """The rows, counted from 0, at which any column changes. `Watch` also says how.
 
     Args:
-        spec: The detector; by default `adwin` for one column, and `detect-a` for several.
+        spec: A detector for numeric columns, to use in place of the watch.
         y: Labels, with which `detect-a` watches each class apart.
         strict: Raise `ValueError` at a cell that is no number, which is otherwise missing.
     """
     given = grid(np.reshape(X, (-1, 1)) if not is_frame(X) and np.ndim(X) == 1 else X)
+    seed = _checks.seed(seed)
+    if spec is None and y is None:
+        alarms = Watch(strict=strict).update_many(given)
+        return sorted({alarm.row for alarm in alarms})
     names = given.own_names()
     x = _core.NumericColumns(names, bool(strict)).matrix(given.table(names, names))
     if y is None:
         classes = np.zeros(len(x), np.int64)
     else:
         classes = Draft(Labels([], {}), lambda name: None).codes(y, len(x))
-    spec = None if spec is None else _checks.spec(spec)
-    return _core.detect(x, classes, spec, _checks.seed(seed))
+    if spec is None:
+        spec = "adwin" if len(names) == 1 else "detect-a"
+    return _core.detect(x, classes, _checks.spec(spec), seed)

@@ -29,6 +29,8 @@ _SCORES = (
 class _Drawn:
     #: What `str` turns into a web page.
     _page: object = field(default="", repr=False)
+    #: With `explain`, each column's share of the importance, from the largest.
+    importance: dict[str, float] | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
         """A notebook shows the scores, and the main one over time."""
@@ -113,6 +115,7 @@ def evaluate(  # type: ignore[misc]
     assume: Any = None,
     after: _aims.Span | None = None,
     probabilities: bool = False,
+    explain: bool = False,
     progress: bool | None = None,
 ) -> Evaluation | RegressorEvaluation:
     """Predicts, scores and learns each row in turn. A row without a label is only predicted.
@@ -130,6 +133,7 @@ def evaluate(  # type: ignore[misc]
         weight: A weight for each row, or the name of their column.
         positive, threshold, flag_top, assume, after: Set the model's arguments of these names.
         probabilities: Whether to keep each row's probabilities.
+        explain: Whether to find the columns' `importance`; `details` then has it by period.
         progress: Whether long work shows how far it is; by default on a terminal or in a notebook.
     """
     if not isinstance(model, Classifier | Regressor):
@@ -151,6 +155,7 @@ def evaluate(  # type: ignore[misc]
         "protocol": protocol,
         "delay": _aims.span("delay", delay),
         "batch": _aims.span("batch", batch, least=1),
+        "explain": bool(explain),
     }
     rows = grid(X)
     aims = {"positive": positive, "assume": assume, "after": after}
@@ -261,6 +266,7 @@ def _evaluation(
         predictions=(labels.array() if labels.all else np.array([None]))[codes.clip(0)],
         answered=codes >= 0,
         probabilities=shares[:, labels.order()] if keep else None,
+        importance=_importance(details),
         _page=page,
     )
 
@@ -276,5 +282,12 @@ def _regressor_evaluation(scores: str, page: object, given: Answers) -> Regresso
         predictions=answers[:, 0].copy(),
         intervals=answers[:, 1:].copy(),
         answered=opinions >= 0,
+        importance=_importance(details),
         _page=page,
     )
+
+
+def _importance(details: dict[str, Any]) -> dict[str, float] | None:
+    if "importance" not in details:
+        return None
+    return dict(sorted(details["importance"].items(), key=lambda pair: -pair[1]))

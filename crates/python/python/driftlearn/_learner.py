@@ -16,6 +16,7 @@ from ._cells import column_name
 from ._engine import Engine
 from ._estimator import Estimator, not_fitted
 from ._labels import Draft
+from ._reasons import Reason, reasons_in
 from ._scikit_learn import WeightRouting, warn_if_column_vector
 from ._tables import Grid, Table, grid
 
@@ -118,6 +119,12 @@ class Learner(Estimator, WeightRouting):
     @property
     def n_features_in_(self) -> int:
         return len(self.feature_names_in_)
+
+    def reasons_one(self, x: Row, count: int = 3) -> list[Reason]:
+        """Up to `count` reasons for a row's answer, from the strongest. Nothing is learned."""
+        count = _checks.whole("count", count, least=1)
+        with self._lock:
+            return reasons_in(self._engine.model.reasons_one(x, count)) if self._engine else []
 
     def summary(self) -> dict[str, Any]:
         """Columns, size, gauges, and the scores from `evaluate`, `process_one` and the command."""

@@ -26,6 +26,8 @@ def load(
         stored = _core.Model.from_bytes(bytes(checkpoint))
     else:
         stored = _core.Model.load(checkpoint)
+    if stored.only_watches():
+        raise ValueError("the checkpoint holds a watch; open it with driftlearn.Watch.load")
     read = dict.fromkeys(stored.names())
     engine = Engine(stored)
     aims = json.loads(stored.aims())

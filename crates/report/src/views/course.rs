@@ -141,9 +141,7 @@ pub fn accuracy(model: &str, chronicle: &Chronicle) -> Vec<Block> {
         all if all == count => format!(", at row {}", listed.join(", ")),
         _ => format!(", among them at row {}", listed.join(", ")),
     };
-    let note = format!(
-        "ADWIN saw the error rise {count} time(s){places}. The model is not told; the drifts that it finds itself are among its gauges."
-    );
+    let note = format!("The error rose markedly {count} time(s){places}.");
     let heading = format!("{} over time", capitalised(main_metric(chronicle).name()));
     vec![Block::Heading(heading), Block::Chart(chart), Block::Text(note)]
 }
@@ -175,19 +173,22 @@ pub fn structure(chronicle: &Chronicle) -> Vec<Block> {
     if charts.is_empty() {
         Vec::new()
     } else {
-        vec![Block::Heading("Structure over time".into()), Block::Charts(charts)]
+        vec![Block::Folded("The model's inner gauges".into(), vec![Block::Charts(charts)])]
     }
+}
+
+/// One figure of a timeline.
+pub(super) fn chart_of_values(timeline: &Timeline, name: &str, values: &[Tally]) -> Chart {
+    let title = format!("{}, mean of {} rows", shortened(name, 100), timeline.span());
+    let mut chart = chart_over(&title, name, timeline);
+    chart.series.push(Series::line(name, points(timeline, means(values, 1), 1.0)));
+    chart
 }
 
 /// The first figures of a timeline, each with its alarms.
 pub fn values(timeline: &Timeline) -> Vec<Block> {
     let chart = |(name, values): (&str, &[Tally])| {
-        let mut chart = chart_over(
-            &format!("{}, mean of {} rows", shortened(name, 100), timeline.span()),
-            name,
-            timeline,
-        );
-        chart.series.push(Series::line(name, points(timeline, means(values, 1), 1.0)));
+        let mut chart = chart_of_values(timeline, name, values);
         chart.alarms = alarms(timeline);
         Block::Chart(chart)
     };

@@ -12,12 +12,12 @@ fn time_range(timeline: &Timeline) -> Option<[i64; 2]> {
 }
 
 fn places(timeline: &Timeline, moments: impl Iterator<Item = Moment>) -> Vec<Option<f64>> {
-    let is_dated = time_range(timeline).is_some();
-    let place = |moment: Moment| match is_dated {
-        true => moment.time.map(|time| time as f64),
-        false => Some(moment.row as f64),
-    };
-    moments.map(place).collect()
+    moments.map(|moment| place_of(timeline, moment.row, moment.time)).collect()
+}
+
+/// Where a row with this time lies across a chart of the timeline.
+pub(super) fn place_of(timeline: &Timeline, row: u64, time: Option<i64>) -> Option<f64> {
+    if time_range(timeline).is_some() { time.map(|time| time as f64) } else { Some(row as f64) }
 }
 
 /// A point for each period that has a value, which is multiplied by `factor`.

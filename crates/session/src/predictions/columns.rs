@@ -30,6 +30,8 @@ pub struct PredictionColumns {
     pub id: bool,
     /// Whether `flag` does, which is 1 or 0.
     pub flag: bool,
+    /// The number of columns `reason_1`, `reason_2` and so on that follow.
+    pub reasons: usize,
     /// The first classes, by name, each of which gets a column `p_NAME` for its probability.
     pub classes: Vec<String>,
     /// Whether a column `probabilities` has those of all further classes as a JSON object. In JSON Lines,
@@ -52,7 +54,8 @@ impl PredictionColumns {
         }
         names.extend(self.id.then_some("id"));
         names.extend(self.flag.then_some("flag"));
-        names.into_iter().map(String::from).collect()
+        let reasons = (1..=self.reasons).map(|number| format!("reason_{number}"));
+        names.into_iter().map(String::from).chain(reasons).collect()
     }
 
     pub(super) fn has_probabilities(&self) -> bool {
@@ -65,6 +68,7 @@ impl PredictionColumns {
             && self.task == wanted.task
             && self.id == wanted.id
             && self.flag == wanted.flag
+            && self.reasons == wanted.reasons
             && self.has_probabilities() == wanted.has_probabilities()
     }
 }

@@ -54,15 +54,17 @@ impl CsvLines {
 
     pub(super) fn write(
         &mut self,
-        reply: &Reply<'_>,
+        (reply, reasons): (&Reply<'_>, &[String]),
         columns: &PredictionColumns,
     ) -> io::Result<()> {
         let Reply { row, id, answer, classes, error, .. } = *reply;
         let id = columns.id.then(|| self.cell(id));
         let error = columns.error.then(|| self.cell(error));
+        let reason = |place: usize| reasons.get(place).map(|reason| self.cell(reason));
+        let reasons = Vec::from_iter((0..columns.reasons).map(reason));
         if columns.task == TaskKind::Regress {
             let numbers = [0, 1, 2].map(|place| answer.get(place));
-            let line = (row, numbers, id.as_slice(), error.as_slice());
+            let line = (row, numbers, id.as_slice(), reasons, error.as_slice());
             return self.out.serialize(line).map_err(io_error);
         }
         self.match_classes(classes, &columns.classes);
@@ -78,8 +80,14 @@ impl CsvLines {
             self.cell(&object.to_string()).into_owned()
         });
         let flag = columns.flag.then_some(u8::from(reply.is_flagged));
-        let rest =
-            (id.as_slice(), flag.as_slice(), Cells(shares), further.as_slice(), error.as_slice());
+        let rest = (
+            id.as_slice(),
+            flag.as_slice(),
+            reasons,
+            Cells(shares),
+            further.as_slice(),
+            error.as_slice(),
+        );
         self.out.serialize((row, label, confidence, rest)).map_err(io_error)
     }
 }

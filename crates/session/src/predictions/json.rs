@@ -11,11 +11,12 @@ use super::columns::{OF_NUMBER, PredictionColumns};
 use crate::intake::Reply;
 use crate::output::Output;
 
-struct Line<'a>(&'a Reply<'a>, &'a PredictionColumns);
+struct Line<'a>(&'a Reply<'a>, &'a [String], &'a PredictionColumns);
 
 impl Serialize for Line<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(Reply { row, id, answer, classes, error, is_flagged, .. }, columns) = self;
+        let Self(Reply { row, id, answer, classes, error, is_flagged, .. }, reasons, columns) =
+            self;
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("row", row)?;
         if columns.task == TaskKind::Regress {
@@ -33,6 +34,9 @@ impl Serialize for Line<'_> {
         if columns.flag {
             object.serialize_entry("flag", &u8::from(*is_flagged))?;
         }
+        for place in 0..columns.reasons {
+            object.serialize_entry(&format_args!("reason_{}", place + 1), &reasons.get(place))?;
+        }
         if columns.has_probabilities() {
             for (class, share) in classes.iter().zip(*answer) {
                 object.serialize_entry(&format_args!("p_{class}"), share)?;
@@ -47,10 +51,10 @@ impl Serialize for Line<'_> {
 
 pub(super) fn write(
     out: &mut BufWriter<Output>,
-    reply: &Reply<'_>,
+    (reply, reasons): (&Reply<'_>, &[String]),
     columns: &PredictionColumns,
 ) -> io::Result<()> {
-    let line = Line(reply, columns);
+    let line = Line(reply, reasons, columns);
     if out.get_ref().is_terminal {
         out.write_all(printable(&serde_json::to_string(&line)?).as_bytes())?;
     } else {

@@ -8,8 +8,10 @@ mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 
+use explain::Reason;
 use serde::{Deserialize, Serialize};
 
 pub use self::columns::{PredictionColumns, PredictionFormat};
@@ -40,6 +42,8 @@ pub struct PredictionsWriter {
     is_resumed: bool,
     /// Where the lines go that are to become Parquet.
     draft: Option<Draft>,
+    /// Those of the rows whose answers are still to come.
+    reasons: VecDeque<(u64, Vec<String>)>,
 }
 
 impl PredictionsWriter {
@@ -80,7 +84,7 @@ impl PredictionsWriter {
             PredictionFormat::Csv => Lines::Csv(Box::new(CsvLines::new(output, &columns))),
             _ => Lines::Json(io::BufWriter::new(output)),
         };
-        Self { lines, columns, status: Ok(()), is_resumed: false, draft }
+        Self { lines, columns, status: Ok(()), is_resumed: false, draft, reasons: VecDeque::new() }
     }
 
     /// Whether it adds to the lines of an earlier run.
@@ -99,11 +103,17 @@ impl PredictionsWriter {
         self.write_reply(&Reply { id, ..Reply::new(row, answer, classes) });
     }
 
+    pub(crate) fn expect_reasons(&mut self, row: u64, reasons: &[Reason]) {
+        self.reasons.push_back((row, reasons.iter().map(Reason::to_string).collect()));
+    }
+
     pub(crate) fn write_reply(&mut self, reply: &Reply<'_>) {
+        let own = self.reasons.pop_front_if(|(row, _)| *row <= reply.row);
+        let line = (reply, own.as_ref().map_or(&[][..], |(_, reasons)| reasons));
         if self.status.is_ok() {
             self.status = match &mut self.lines {
-                Lines::Csv(lines) => lines.write(reply, &self.columns),
-                Lines::Json(out) => json::write(out, reply, &self.columns),
+                Lines::Csv(lines) => lines.write(line, &self.columns),
+                Lines::Json(out) => json::write(out, line, &self.columns),
             };
         }
     }

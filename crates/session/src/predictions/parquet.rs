@@ -55,6 +55,7 @@ fn schema_of(lines: &Path, columns: &PredictionColumns) -> io::Result<Schema> {
         let kind = match name.as_str() {
             "row" | "flag" => DataType::Int64,
             "id" | "error" => DataType::Utf8,
+            name if name.starts_with("reason_") => DataType::Utf8,
             "prediction" if columns.task == TaskKind::Classify => DataType::Utf8,
             _ => DataType::Float64,
         };

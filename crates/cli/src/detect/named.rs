@@ -1,10 +1,8 @@
-//! `driftlearn detect`
+//! `detect` with a named detector, on numeric columns.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Args;
 use driftlearn::metrics::Timeline;
 use driftlearn::report::views::spell_row;
 use driftlearn::report::{Block, spell_time, views};
@@ -14,60 +12,22 @@ use driftlearn::{Source, Watch, WatchSpec};
 use indicatif::{HumanCount, ProgressBar};
 use serde_json::json;
 
-use crate::bad_rows::BadRows;
+use super::Detect;
 use crate::exit::{tell, warn};
-use crate::input::{self, Reading, is_pipe};
-use crate::outputs;
-use crate::reports::Reports;
+use crate::input;
 
 /// Alarms that a report lists.
 const ALARMS_LISTED: u64 = 200;
 
-/// Find the rows at which numeric columns change
-#[derive(Args)]
-#[command(
-    after_help = "Examples:\n  driftlearn detect sensors.csv --column load --detector kswin\n  \
-    driftlearn detect sensors.csv --column load,heat --detector detect-a:block=500"
-)]
-pub struct Detect {
-    /// A CSV, Parquet, ARFF or JSON Lines file, plain, gzip or zstd; `-` is standard input
-    data: PathBuf,
-    /// The column to watch, or several, separated by commas; with --target, `detect-a` watches each class
-    #[arg(long, value_name = "COLS", value_delimiter = ',', required = true, alias = "columns")]
-    column: Vec<String>,
-    /// The detector; `driftlearn models` lists them [default: adwin, or detect-a for several columns]
-    #[arg(long, value_name = "SPEC")]
-    detector: Option<WatchSpec>,
-    /// Stop after this many rows
-    #[arg(long, value_name = "N")]
-    limit: Option<u64>,
-    /// The seed of the detector's random choices
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    /// Print the result as one JSON object, at the end
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    reports: Reports,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    bad_rows: BadRows,
-}
-
 impl Detect {
-    pub fn execute(mut self) -> Result<()> {
-        outputs::check_paths(&Vec::from_iter(self.reports.paths()), &[&self.data])?;
-        self.reports.check()?;
-        let mut options = self.reading.options();
+    /// Gives the number of alarms.
+    pub(super) fn run_detector(&mut self, spec: &WatchSpec) -> Result<u64> {
+        let mut options = self.read_options();
         options.only.clone_from(&self.column);
-        (options.live, options.skip_bad_rows) =
-            (!self.json && is_pipe(&self.data), self.bad_rows.are_skipped());
         let (input, bar) = input::open_until_signal(&self.data, options, None, false)?;
         let mut reader = Reader::try_from(input)?;
         let columns =
             Vec::from_iter(reader.schema().features.iter().map(|feature| feature.name.clone()));
-        let spec = self.detector.clone().unwrap_or_else(|| WatchSpec::default_for(columns.len()));
         let (watch, mut drifts, mut alarms) =
             (spec.build(columns.len(), self.seed)?, Vec::new(), 0);
         let (as_json, mut timeline) = (self.json, Timeline::starting_at(0));
@@ -123,7 +83,8 @@ impl Detect {
         } else {
             verdict
         };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        writeln!(io::stdout(), "{text}")?;
+        Ok(alarms)
     }
 
     /// Gives the number of rows.

@@ -1,0 +1,144 @@
+//! The watch on a session's columns.
+
+use columns::{Content, Layout, Row};
+use metrics::Timeline;
+use serde::{Deserialize, Serialize};
+use watch::{Alarm, TableWatch, Value};
+
+use crate::state::{Session, Spec};
+
+/// Beside a model, no more columns than these are watched, and wider rows are sampled: one more is passed over
+/// for every so many columns, up to three in four.
+const MOST_COLUMNS: usize = 1000;
+const COLUMNS_A_STEP: usize = 12;
+const LONGEST_STEP: usize = 4;
+
+/// A column of dates is the rows' clock while no more than one in so many is out of order.
+const ROWS_A_STRAGGLER: u64 = 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Watching {
+    watch: TableWatch,
+    /// If any columns are named, the others are not watched.
+    only: Vec<String>,
+    pub(crate) rows: u64,
+    /// The latest of the first column of dates, and the rows that were earlier than one before them.
+    latest: Option<i64>,
+    stragglers: u64,
+}
+
+/// The numeric columns' values over time.
+#[derive(Clone, Debug)]
+pub(crate) struct ValuesKept {
+    timeline: Timeline,
+    /// The figure of each column, once that has had a number. One too many has none.
+    figures: Vec<Option<Option<usize>>>,
+}
+
+impl ValuesKept {
+    fn add(&mut self, layout: &Layout, column: usize, number: f64) {
+        self.figures.resize(layout.n_columns(), None);
+        let figure = self.figures[column];
+        let figure = figure.unwrap_or_else(|| self.timeline.figure(layout.name_of(column)));
+        self.figures[column] = Some(figure);
+        figure.into_iter().for_each(|figure| self.timeline.add(figure, number));
+    }
+}
+
+impl Watching {
+    #[inline]
+    fn time_of(&mut self, layout: &Layout, row: &Row) -> Option<i64> {
+        let date = row.time().or_else(|| layout.first_date(row));
+        self.stragglers =
+            self.stragglers.saturating_add((date.is_some() && date < self.latest).into());
+        self.latest = self.latest.max(date);
+        let is_clock = layout.clock().is_some() || self.stragglers <= self.rows / ROWS_A_STRAGGLER;
+        date.or(self.latest).filter(|_| is_clock)
+    }
+
+    /// Takes the row with this number.
+    #[inline]
+    pub(crate) fn update(
+        &mut self,
+        layout: &Layout,
+        (row, number): (&Row, u64),
+        mut values: Option<&mut ValuesKept>,
+        mut raise: impl FnMut(Alarm),
+    ) {
+        self.rows = self.rows.wrapping_add(1);
+        let time = self.time_of(layout, row);
+        if let Some(ValuesKept { timeline, .. }) = &mut values {
+            while timeline.end() <= number {
+                timeline.next_row();
+            }
+            time.into_iter().for_each(|time| timeline.set_time(time));
+        }
+        let (mut columns, mut step) = (layout.n_columns(), 1);
+        if !layout.schema().target.is_empty() {
+            columns = columns.min(MOST_COLUMNS);
+            step = (1 + columns / COLUMNS_A_STEP).min(LONGEST_STEP);
+        }
+        if !self.rows.is_multiple_of(step as u64) {
+            return;
+        }
+        let mut watched = 0;
+        for column in 0..columns {
+            let name = || layout.name_of(column);
+            if !self.only.is_empty() && !self.only.iter().any(|own| own == name()) {
+                continue;
+            }
+            watched += 1;
+            let value = match layout.content(row, column) {
+                Content::Unread => continue,
+                Content::Gap => Value::Gap,
+                Content::Number(number) => Value::Number(number),
+                Content::Category(code) => Value::Category(code),
+                Content::Other => Value::Other,
+            };
+            if let (Some(values), Value::Number(number)) = (&mut values, value) {
+                values.add(layout, column, number);
+            }
+            let Some(change) = self.watch.update(watched - 1, value) else { continue };
+            values.iter_mut().for_each(|values| values.timeline.alarm());
+            let category = change.category.and_then(|code| layout.category(column, code));
+            raise(change.at(number, time, name(), category));
+        }
+    }
+}
+
+impl<B: Spec> Session<B> {
+    /// Watches the columns from now on, or `only` those of these names, unless it does already. Alarms go to
+    /// the [`Sink`](crate::Sink).
+    pub fn keep_watch(&mut self, only: Vec<String>) {
+        self.watching.get_or_insert(Watching { only, ..Watching::default() });
+    }
+
+    /// Whether it has no label, and so is there to watch.
+    pub fn only_watches(&self) -> bool {
+        self.schema().target.is_empty()
+    }
+
+    /// The rows that it has watched before this input.
+    pub fn watched_before(&self) -> u64 {
+        self.watching.as_ref().map_or(0, |own| own.rows.saturating_sub(self.progress.rows))
+    }
+
+    /// The columns that it watches.
+    pub fn watched(&self) -> Vec<&str> {
+        let Some(Watching { only, .. }) = &self.watching else { return Vec::new() };
+        let is_watched = |name: &&str| only.is_empty() || only.iter().any(|own| own == name);
+        self.layout.names().filter(is_watched).collect()
+    }
+
+    /// Keeps the watched numbers of the rest of this input over time, with the alarms. They are not stored.
+    pub fn keep_values(&mut self) {
+        let timeline = Timeline::starting_at(self.progress.rows);
+        self.values = Some(ValuesKept { timeline, figures: Vec::new() });
+    }
+
+    /// What [`keep_values`](Self::keep_values) has kept.
+    pub fn values(&self) -> Option<&Timeline> {
+        self.values.as_ref().map(|values| &values.timeline)
+    }
+}
