@@ -29,6 +29,11 @@ pub enum Error {
     /// Another writer has it.
     #[error("the checkpoint is in use by another process")]
     Locked,
+    /// A server that was killed has left requests beside it.
+    #[error(
+        "the checkpoint lacks the last requests of a server that was killed; `driftlearn serve` or `run` takes them in from its log"
+    )]
+    BehindItsLog,
     /// It could not be read.
     #[error("the checkpoint cannot be read: {0}")]
     Unreadable(io::Error),

@@ -10,6 +10,18 @@ use crate::files::Files;
 use crate::lock::Lock;
 use crate::{Error, FileError, load, to_bytes};
 
+/// The file beside a checkpoint that has this extension added to the name. Links to the checkpoint are followed.
+pub fn beside(path: impl AsRef<Path>, extension: &str) -> PathBuf {
+    let path = path.as_ref();
+    Files::at(path)
+        .map_or_else(|_| path.with_added_extension(extension), |files| files.beside(extension))
+}
+
+/// Whether a server has the checkpoint, or was killed and has left requests that the checkpoint lacks.
+pub fn has_log(path: impl AsRef<Path>) -> bool {
+    beside(path, "log").is_dir()
+}
+
 /// The right to write one checkpoint, for as long as it lives.
 ///
 /// It is a lock on a file beside the checkpoint, with `.lock` added to the name.
@@ -22,8 +34,14 @@ pub struct Writer {
 
 impl Writer {
     /// Clears away what a killed writer has left. Fails at once if another writer has the checkpoint, or
-    /// its folder cannot be written.
+    /// its folder cannot be written, and if it lacks what is in its [log](Self::for_log).
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let writer = Self::for_log(&path)?;
+        if has_log(&path) { Err(Error::BehindItsLog.at(path.as_ref())) } else { Ok(writer) }
+    }
+
+    /// The same for a program that takes in the checkpoint's log of requests, which is [`beside`] it as `log`.
+    pub fn for_log(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let open = || {
             let files = Files::at(path).map_err(Error::Unwritable)?;
@@ -32,6 +50,11 @@ impl Writer {
             Ok(Self { path: path.to_owned(), files, _lock: lock })
         };
         open().map_err(|error: Error| error.at(path))
+    }
+
+    /// The checkpoint's path, as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// What the checkpoint holds; `None` if there is no file yet.

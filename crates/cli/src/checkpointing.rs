@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Error, anyhow};
 use clap::Args;
+use driftlearn::checkpoint::{Writer, has_log};
+use driftlearn::eval::Protocol;
 use driftlearn::session::{self, Refusal, Run, Session, Terms};
 use driftlearn::{AnySession, ModelSpec, TaskSpec, with_session};
 
-use crate::exit::Usage;
+use crate::exit::{Usage, tell};
 
 #[derive(Clone, Copy)]
-enum Every {
+pub enum Every {
     Rows(NonZeroU64),
     Time(Duration),
 }
@@ -36,6 +38,12 @@ pub struct Checkpointing {
     /// Learn DATA even if none of its labels is a class so far
     #[arg(long, requires = "checkpoint")]
     new_classes: bool,
+    #[command(flatten)]
+    pub holding: Holding,
+}
+
+#[derive(Args)]
+pub struct Holding {
     /// Hold a row without a label until a later row with the same value in COL brings one
     #[arg(long, value_name = "COL")]
     pub id: Option<String>,
@@ -44,7 +52,14 @@ pub struct Checkpointing {
     pub max_pending: Option<usize>,
 }
 
-fn every(text: &str) -> Result<Every, &'static str> {
+impl Holding {
+    pub fn protocol(&self, usual: Protocol) -> Protocol {
+        let most = self.max_pending.unwrap_or(usual.max_pending);
+        usual.max_pending(most)
+    }
+}
+
+pub fn every(text: &str) -> Result<Every, &'static str> {
     let in_unit = |(unit, seconds): (char, f64)| {
         let count: f64 = text.strip_suffix(unit)?.parse().ok()?;
         Duration::try_from_secs_f64(count * seconds).ok()
@@ -60,6 +75,35 @@ pub fn cannot_change(path: &Path, flag: &str, own: &str) -> Error {
         "{} was made with {flag} {own}, which cannot change; leave {flag} out, or start another checkpoint",
         path.display()
     )))
+}
+
+/// The right to write a checkpoint, which then has all that a killed server had acknowledged.
+pub fn lock(path: &Path) -> Result<Writer, Error> {
+    let writer = Writer::for_log(path)?;
+    let requests = serve::recover(&writer)?;
+    if requests > 0 {
+        tell(
+            "note",
+            &format!(
+                "{} has taken in {requests} requests from the log of a server",
+                path.display()
+            ),
+        );
+    }
+    Ok(writer)
+}
+
+/// For a command that only reads a checkpoint.
+pub fn remark_on_log(path: &Path) {
+    if has_log(path) {
+        tell(
+            "note",
+            &format!(
+                "{} has a server's log beside it, so it may lack the latest requests",
+                path.display()
+            ),
+        );
+    }
 }
 
 /// Fails on a checkpoint of `detect`.
@@ -96,10 +140,13 @@ pub fn check_target<B: TaskSpec>(
     given: Option<String>,
 ) -> Result<(), Error> {
     let target = &stored.schema().target;
-    let is_other = |given: String| {
-        given.to_lowercase() != target.to_lowercase() && given.parse::<usize>().is_err()
-    };
-    if given.is_some_and(is_other) { Err(cannot_change(path, "--target", target)) } else { Ok(()) }
+    let is_other = given.is_some_and(|given| is_other_column(&given, target));
+    if is_other { Err(cannot_change(path, "--target", target)) } else { Ok(()) }
+}
+
+/// A column's number says nothing, because it may differ from file to file.
+pub fn is_other_column(given: &str, own: &str) -> bool {
+    given.to_lowercase() != own.to_lowercase() && given.parse::<usize>().is_err()
 }
 
 impl Checkpointing {

@@ -58,6 +58,7 @@ pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
     if error.is::<Changed>() {
         return ExitCode::from(CHANGED);
     }
+    let error = error.downcast().map_or_else(|other| other, of_server);
     let model = match error.downcast_ref() {
         Some(session::Error::Model(model)) => Some(model),
         _ => error.downcast_ref::<Error>(),
@@ -83,6 +84,17 @@ pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
         || fault == Some(Fault::Options)
         || matches!(model, Some(Error::InvalidSetting { .. } | Error::OverBudget { .. }));
     ExitCode::from(if misused { BAD_USAGE } else { BAD_DATA })
+}
+
+fn of_server(error: serve::Error) -> anyhow::Error {
+    match error {
+        serve::Error::Session(inner) => inner.into(),
+        serve::Error::NeedsToken(_) | serve::Error::BadToken => {
+            Usage(format!("{error}; put one in DRIFTLEARN_TOKEN, or in a file for --token-file"))
+                .into()
+        }
+        other => other.into(),
+    }
 }
 
 /// Only standard output may close quietly.

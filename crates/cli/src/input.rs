@@ -10,12 +10,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use driftlearn::session;
-use driftlearn::sources::{
-    DateOrder, Decimal, Input, Interruptible, Layout, ReadOptions, is_parquet,
-};
+use driftlearn::sources::{Input, Interruptible, Layout, ReadOptions, is_parquet};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
+use crate::column_flags::ColumnFlags;
 use crate::exit::warn;
 use crate::signals;
 
@@ -24,36 +23,11 @@ const STANDARD_INPUT: &str = "standard input";
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// The label column, by name or by number from 1 [default: the last]
-    #[arg(long, value_name = "COL")]
-    target: Option<String>,
-    /// Columns to leave out, separated by commas
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    ignore: Vec<String>,
-    /// Columns to read as categories, even if they hold numbers
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    nominal: Vec<String>,
-    /// Columns to read as words [default: those with several words a cell]
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    text: Vec<String>,
-    /// The column with the rows' clock, for lengths of time and dated charts; it may hold Unix times
-    #[arg(long, value_name = "COL")]
-    time: Option<String>,
-    /// The order in a date such as 01/02/2024: `dmy` or `mdy` [default: inferred]
-    #[arg(long, value_name = "ORDER", value_parser = dates)]
-    dates: Option<DateOrder>,
-    /// Further marks of a missing value, separated by commas, such as -999,unknown
-    #[arg(long, value_name = "MARKS", value_delimiter = ',', allow_hyphen_values = true)]
-    missing: Vec<String>,
-    /// Take a cell that cannot be read for a bad row, and not for a missing value
-    #[arg(long)]
-    strict: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
     /// The separator: one character, `tab` or `space` [default: inferred]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
-    /// The decimal mark: `point` or `comma` [default: inferred]
-    #[arg(long, value_name = "MARK", value_parser = decimal)]
-    decimal: Option<Decimal>,
     /// The first row names the columns [default: inferred]
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
@@ -77,22 +51,6 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
     }
 }
 
-fn decimal(text: &str) -> Result<Decimal, &'static str> {
-    match text {
-        "point" | "." => Ok(Decimal::Point),
-        "comma" | "," => Ok(Decimal::Comma),
-        _ => Err("expected `point` or `comma`"),
-    }
-}
-
-fn dates(text: &str) -> Result<DateOrder, &'static str> {
-    match text {
-        "dmy" => Ok(DateOrder::Dmy),
-        "mdy" => Ok(DateOrder::Mdy),
-        _ => Err("expected `dmy` or `mdy`"),
-    }
-}
-
 /// Whether a path stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -100,17 +58,8 @@ pub fn is_standard(path: &Path) -> bool {
 
 impl Reading {
     pub fn options(&self) -> ReadOptions {
-        let mut options = ReadOptions::default();
-        options.target.clone_from(&self.target);
-        options.ignore.clone_from(&self.ignore);
-        options.nominal.clone_from(&self.nominal);
-        options.text.clone_from(&self.text);
-        options.time.clone_from(&self.time);
-        options.missing.clone_from(&self.missing);
-        options.dates = self.dates;
-        options.strict = self.strict;
+        let mut options = self.columns.options();
         options.delimiter = self.delimiter;
-        options.decimal = self.decimal;
         options.header = (self.header || self.no_header).then_some(self.header);
         options.skip = self.skip;
         options.encoding.clone_from(&self.encoding);

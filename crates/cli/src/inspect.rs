@@ -11,7 +11,7 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
 use crate::summary::{self, Report};
-use crate::{flagging, learned_inputs, scoring};
+use crate::{checkpointing, flagging, learned_inputs, scoring};
 
 /// Show what a checkpoint holds: settings, columns, scores, size, inputs and rules
 #[derive(Args)]
@@ -26,6 +26,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn execute(self) -> Result<()> {
+        checkpointing::remark_on_log(&self.file);
         with_session!(loader::load(&self.file)?, |session| self.show(session))
     }
 

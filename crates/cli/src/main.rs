@@ -4,6 +4,7 @@ mod adapt;
 mod alarms;
 mod bad_rows;
 mod checkpointing;
+mod column_flags;
 mod compare;
 mod completions;
 mod detect;
@@ -12,7 +13,9 @@ mod flagging;
 mod generate;
 mod input;
 mod inspect;
+mod keys;
 mod learned_inputs;
+mod modelling;
 mod models;
 mod outputs;
 mod predict;
@@ -20,6 +23,7 @@ mod predictions;
 mod reports;
 mod run;
 mod scoring;
+mod serve;
 mod signals;
 mod size;
 mod summary;
@@ -42,6 +46,7 @@ enum Command {
     Run(Box<run::Run>),
     Compare(Box<compare::Compare>),
     Predict(Box<predict::Predict>),
+    Serve(Box<serve::Serve>),
     Inspect(inspect::Inspect),
     Undo(undo::Undo),
     Adapt(Box<adapt::Adapt>),
@@ -56,6 +61,7 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Compare(command) => command.execute(),
         Command::Predict(command) => command.execute(),
+        Command::Serve(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
         Command::Undo(command) => command.execute(),
         Command::Detect(command) => command.execute(),

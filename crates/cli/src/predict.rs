@@ -6,15 +6,17 @@ use anyhow::{Result, bail};
 use clap::Args;
 use driftlearn::session::{PredictionsWriter, Run, Session};
 use driftlearn::stream::TaskKind;
-use driftlearn::{TaskSpec, with_session};
+use driftlearn::with_session;
+use loader::Loadable;
 
 use crate::bad_rows::BadRows;
-use crate::checkpointing::check_is_model;
+use crate::checkpointing::{check_is_model, remark_on_log};
 use crate::exit::{Usage, warn};
 use crate::flagging::Flagging;
 use crate::input::{self, Reading, is_pipe, is_standard};
-use crate::outputs;
+use crate::modelling::check_key;
 use crate::predictions::Formatting;
+use crate::{keys, outputs};
 
 /// Predict rows with a saved model, which learns nothing
 #[derive(Args)]
@@ -41,6 +43,9 @@ pub struct Predict {
     /// Copy this column to the predictions
     #[arg(long, value_name = "COL")]
     id: Option<String>,
+    /// The column by which the checkpoint has a model for each key; it remembers that
+    #[arg(long, value_name = "COL")]
+    key: Option<String>,
     /// Stop after this many rows
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
@@ -54,13 +59,17 @@ pub struct Predict {
 
 impl Predict {
     pub fn execute(self) -> Result<()> {
-        outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint])?;
+        let store = driftlearn::checkpoint::beside(&self.checkpoint, keystore::EXTENSION);
+        outputs::check_paths(&[&self.predictions], &[&self.data, &self.checkpoint, &store])?;
         let stored = loader::load(&self.checkpoint)?;
         check_is_model(&stored)?;
+        remark_on_log(&self.checkpoint);
         with_session!(stored, |session| self.predict(session))
     }
 
-    fn predict<B: TaskSpec>(mut self, mut session: Session<B>) -> Result<()> {
+    fn predict<B: Loadable>(mut self, mut session: Session<B>) -> Result<()> {
+        check_key(&self.checkpoint, &session, self.key.as_deref())?;
+        keys::open_for_predicting(&mut session, &self.checkpoint)?;
         if self.probabilities && session.task() == TaskKind::Regress {
             bail!(Usage("--probabilities is for classes, and the model predicts a number".into()));
         }

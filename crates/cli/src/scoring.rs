@@ -1,13 +1,9 @@
 //! The flags that say when labels come, and how rows are scored.
 
-use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::TaskSpec;
-use driftlearn::columns::Binding;
 use driftlearn::eval::{Holdout, Protocol, Span};
-use driftlearn::session::{Policy, Session, parse_span};
+use driftlearn::session::{Policy, parse_span};
 
-use crate::exit::Usage;
 use crate::flagging::Flagging;
 
 #[derive(Args)]
@@ -84,20 +80,4 @@ pub fn spelled(protocol: &Protocol) -> Vec<String> {
             .then(|| format!("--delay {}", Span::Seconds(protocol.delay_seconds))),
     ];
     flags.into_iter().flatten().collect()
-}
-
-/// Fails if the flags do not go together, or need a column that the input does not have.
-pub fn check<B: TaskSpec>(session: &Session<B>, binding: &Binding) -> Result<()> {
-    session.check_clock(session.protocol())?;
-    let rows = match session.policy().assume {
-        Some(_) => "rows under --assume",
-        None if binding.has_id() => "rows with an id",
-        None => return Ok(()),
-    };
-    if session.protocol().holds_labels_back() {
-        bail!(Usage(format!(
-            "{rows} cannot be scored with --holdout, or other than with --batch 1 and --delay 0"
-        )));
-    }
-    Ok(())
 }

@@ -62,6 +62,11 @@ fn hangup() -> Option<i32> {
     None
 }
 
+/// For a command that is meant to be ended by a signal.
+pub fn take_as_success() {
+    CAUGHT.store(0, Ordering::Relaxed);
+}
+
 /// The code by which a shell reports the signal that was caught, if one was.
 pub fn exit_code() -> Option<u8> {
     Some(CAUGHT.load(Ordering::Relaxed) as u8)

@@ -1,5 +1,6 @@
 //! A finished run, for people and for programs.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -14,12 +15,15 @@ use driftlearn::{Schema, TaskSpec};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
 
+use crate::alarms::Alarms;
 use crate::learned_inputs;
 
 /// Longer lists of names are cut short in the text; the JSON has them all.
 const NAMES_SHOWN: usize = 12;
 /// Longer explanations are cut short on a page.
 const RULES_SHOWN: usize = 200;
+/// Those of the columns that have changed.
+const MOST_CHARTS: usize = 6;
 /// How a score is written.
 pub type Spelling = fn(f64) -> String;
 /// A score's line, and its name in JSON.
@@ -113,6 +117,14 @@ impl Report {
         let mut report = Self::new(session.name(), session.layout(), summary);
         report.json["columns"]["left_out"] = session.left_out().into();
         report.add_line("left out by the model", &list(session.left_out()));
+        if let Some(column) = session.key_column() {
+            report.json["key"] = column.into();
+            report.json["keys"] = session.key_count().into();
+            report.add_line(
+                "keys",
+                &format!("{}, in {}", HumanCount(session.key_count()), list([column])),
+            );
+        }
         report.json["skipped"] = session.skipped().into();
         if session.skipped() > 0 {
             report.add_line("bad rows skipped", &HumanCount(session.skipped()).to_string());
@@ -206,6 +218,31 @@ impl Report {
         self.add_section(&String::from_iter(
             [&table.header].into_iter().chain(&table.rows).map(line),
         ));
+    }
+
+    pub fn add_alarms(&mut self, alarms: &Alarms) {
+        self.json["alarms"] = alarms.json();
+        if alarms.count > 0 {
+            let columns = BTreeSet::from_iter(alarms.kept().0.iter().map(|alarm| &*alarm.column));
+            self.add_line("changes", &format!("{}, in {}", alarms.count, list(columns)));
+        }
+    }
+
+    /// The page of a session, with what has changed and which columns matter.
+    pub fn page<B: TaskSpec>(
+        &self,
+        session: &Session<B>,
+        mut result: Summary<B::Task>,
+        alarms: &Alarms,
+    ) -> Vec<Block> {
+        let mut findings = Vec::new();
+        if let Some(values) = session.values() {
+            result.chronicle.iter_mut().for_each(|chronicle| chronicle.date_by(values));
+            findings = views::changes(alarms.kept(), values, MOST_CHARTS, false);
+            let draw = |importance| views::importance(importance, session.layout(), values);
+            findings.extend(session.importance().into_iter().flat_map(draw));
+        }
+        self.blocks(session.schema(), &result, findings, rules(session.explain()))
     }
 
     /// The page of a run. It opens with the score that suits the task, and then has the `findings` about the columns.

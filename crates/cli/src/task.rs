@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::ModelSpec;
 use driftlearn::columns::{Fault, Layout, TargetKind, TargetSurvey};
 use driftlearn::sources::{Input, ReadError, ReadOptions};
-use driftlearn::stream::TaskKind;
+use driftlearn::stream::{Regressing, TaskKind};
+use driftlearn::{AnySession, ModelSpec};
 
 use crate::exit::{Usage, tell};
 use crate::input::read_beforehand;
@@ -134,4 +134,18 @@ impl Tasking {
             _ => Ok(Choice::Classes),
         }
     }
+}
+
+/// A checkpoint whose rows have had no labels so far gets its task now.
+pub fn settled(stored: AnySession, choice: Choice) -> Result<AnySession> {
+    Ok(match (stored, choice) {
+        (AnySession::Classes(open), Choice::Settled(task)) if open.is_task_open() => {
+            let spec = open.spec().clone();
+            match task {
+                TaskKind::Classify => AnySession::Classes(open.settle_task(spec)?),
+                TaskKind::Regress => AnySession::Numbers(open.settle_task(Regressing(spec))?),
+            }
+        }
+        (stored, _) => stored,
+    })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use driftlearn::checkpoint::Writer;
+use driftlearn::checkpoint::{Writer, beside};
 use driftlearn::session::Session;
 use driftlearn::{TaskSpec, with_session};
 use indicatif::HumanCount;
@@ -50,6 +50,10 @@ impl Undo {
                 && !was_undone_to(session, writer) =>
             {
                 writer.undo_all()?;
+                if session.key_column().is_some() {
+                    let store = beside(&self.checkpoint, keystore::EXTENSION);
+                    std::fs::rename(store, beside(writer.undone(), keystore::EXTENSION))?;
+                }
                 format!("It was the first input, so {path} is gone, and the next run starts afresh")
             }
             None => bail!(

@@ -200,6 +200,15 @@ impl Layout {
         row.filled > clocks || (self.rows == 0 && row.visits.iter().any(has_value))
     }
 
+    /// Whether observing an encoded row could not make the layout refuse a later one.
+    pub fn is_routine(&self, row: &Row) -> bool {
+        let is_usual = |visit: &Visit| {
+            let is_settled = visit.column.is_some_and(|index| self.columns[index].is_settled);
+            is_settled && visit.value.flaw.is_none()
+        };
+        row.label != Label::New && row.visits.iter().all(is_usual)
+    }
+
     /// The name of an encoded row's class, if it has one.
     #[inline]
     pub fn label_of<'a>(&'a self, row: &'a Row) -> Option<&'a str> {

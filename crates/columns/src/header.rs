@@ -104,6 +104,15 @@ impl Header {
         }
     }
 
+    /// The name of the field that an `option`'s value names or numbers. Fails unless there is just one.
+    pub fn name_of(&self, wanted: &str, option: &'static str) -> Result<String, ReadError> {
+        match self.find(wanted)? {
+            Some(position) => Ok(self.fields[position].name.clone()),
+            None if self.is_open_ended() => Ok(wanted.to_owned()),
+            None => Err(self.lacks(wanted, option)),
+        }
+    }
+
     /// Whether one of an option's values names or numbers this field.
     pub fn is_among(&self, position: usize, names: &[String]) -> bool {
         names.iter().any(|name| self.find(name).is_ok_and(|found| found == Some(position)))

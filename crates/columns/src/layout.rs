@@ -350,6 +350,14 @@ impl Layout {
         }
     }
 
+    /// The same for a label in a cell, where `yes` may stand for `1`.
+    pub fn read_class(&self, label: &str) -> Option<usize> {
+        match self.classes().read(label, false) {
+            Ok(Label::Known(class)) => Some(class),
+            _ => None,
+        }
+    }
+
     /// Adds a class for each name, for [`Cell::Class`](crate::Cell::Class), even if it only respells
     /// another. Fails, and changes nothing, on a name that cannot be one, or if `check` refuses the
     /// number of classes that they would make.

@@ -28,6 +28,7 @@ mod encode;
 mod evidence;
 mod feature;
 mod header;
+mod key;
 mod label;
 mod layout;
 mod lookup;

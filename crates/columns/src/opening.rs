@@ -87,6 +87,24 @@ impl Layout {
         options: &ColumnOptions,
         origin: &str,
     ) -> Result<Binding, ReadError> {
+        self.open_checking(header, options, Some(origin))
+    }
+
+    /// The same for a layout that gets only some of the input's rows. It may lack any column.
+    pub fn open_part(
+        &mut self,
+        header: &Header,
+        options: &ColumnOptions,
+    ) -> Result<Binding, ReadError> {
+        self.open_checking(header, options, None)
+    }
+
+    fn open_checking(
+        &mut self,
+        header: &Header,
+        options: &ColumnOptions,
+        origin: Option<&str>,
+    ) -> Result<Binding, ReadError> {
         let mut places = self.places_in(header);
         let id = self.set_apart(header, (&options.id, "id"), Place::Id, &mut places)?;
         // A file of labels needs no weights, because its rows have had theirs.
@@ -96,7 +114,9 @@ impl Layout {
         let weight =
             self.set_apart(header, (&weight.cloned(), "weight"), Place::Weight, &mut places)?;
         let choices = self.choices(header, options, &places)?;
-        self.check_complete(header, &places, origin)?;
+        if let Some(origin) = origin {
+            self.check_complete(header, &places, origin)?;
+        }
         self.check_numbers(header, options, &places, &choices)?;
 
         let is_later = self.rows > 0 || self.caches.active_columns > 0;
@@ -111,7 +131,11 @@ impl Layout {
         };
         let new = listed((0..places.len()).filter(is_new).map(|at| &header.fields[at].name));
         let mut warnings = self.add_fields(header, &mut places, &choices);
-        if is_later && !header.is_keyed && !new.is_empty() {
+        if let Some(origin) = origin
+            && is_later
+            && !header.is_keyed
+            && !new.is_empty()
+        {
             warnings.push(header.notice(format!("the column {new} is new to {origin}")));
         }
         for choice in choices {

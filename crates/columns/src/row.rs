@@ -73,6 +73,11 @@ impl Row {
         self.label == Label::New
     }
 
+    /// Whether its label should be a number, and is none.
+    pub fn has_unreadable_label(&self) -> bool {
+        self.label == Label::Unreadable
+    }
+
     /// The id as it is written; empty if it has none.
     #[inline]
     pub fn id(&self) -> &str {

@@ -1,6 +1,6 @@
 //! The scores that a model's own probabilities promise, for rows whose labels have not come.
 
-use metrics::Curve;
+use metrics::{Curve, Recalibration};
 use serde::Serialize;
 
 /// It holds as long as the probabilities are right, and so cannot see a change in what the features mean.
@@ -20,11 +20,14 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// From each row's probabilities. None without rows.
-    pub fn of(answers: &[&[f64]], positive: Option<usize>) -> Option<Self> {
+    /// From each row's probabilities. None without rows. Those of the positive class are taken for what they
+    /// have meant in the `past`, because any noise in them would pass for skill.
+    pub fn of(answers: &[&[f64]], positive: Option<usize>, past: &Curve) -> Option<Self> {
         let likeliest = |answer: &&[f64]| answer.iter().copied().fold(0.0, f64::max);
         let of_positive = |answer: &&[f64]| Some(answer.get(positive?).copied().unwrap_or(0.0));
-        let curve = Curve::expected(answers.iter().filter_map(of_positive));
+        let recalibration = Recalibration::of(past);
+        let meant = |said| recalibration.as_ref().map_or(said, |past| past.share_at(said));
+        let curve = Curve::expected(answers.iter().filter_map(of_positive).map(meant));
         (!answers.is_empty()).then(|| Self {
             rows: answers.len(),
             accuracy: answers.iter().map(likeliest).sum::<f64>() / answers.len() as f64,
@@ -37,7 +40,7 @@ impl Estimate {
 
 #[test]
 fn two_rows_by_hand() {
-    let estimate = Estimate::of(&[&[0.8, 0.2], &[0.4, 0.6]], Some(1)).unwrap();
+    let estimate = Estimate::of(&[&[0.8, 0.2], &[0.4, 0.6]], Some(1), &Curve::default()).unwrap();
     // Of the 0.8 · 1.2 pairs, 0.6 · 0.8 are in order, and 0.2 · 0.8 + 0.6 · 0.4 tie.
     let found = [Some(estimate.accuracy), estimate.positive_rate, estimate.auc];
     for (found, expected) in found.into_iter().zip([0.7, 0.4, 0.68 / 0.96]) {

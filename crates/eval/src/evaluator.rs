@@ -20,7 +20,7 @@ use crate::results::{Answer, Summary};
 use crate::scoreboard::Scoreboard;
 use crate::staleness::Staleness;
 use crate::stamp::Stamp;
-use crate::task::ScoredTask;
+use crate::task::{ScoredTask, is_default};
 
 /// Values read at a time: enough that reading the clock costs nothing, few enough to stay in cache.
 const BLOCK_VALUES: usize = 8192;
@@ -48,6 +48,9 @@ stream::stored! {
         pub(crate) model_time: Duration,
         pub(crate) queue: Queue<T>,
         pub(crate) scoreboard: Scoreboard<T>,
+        /// Those of the evaluations that it sums up.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub(crate) pooled_labels: LateLabels,
     }
     transient {
         pub(crate) answers: Predictions,
@@ -104,6 +107,7 @@ impl<T: ScoredTask> Evaluator<T> {
             model_time: Duration::ZERO,
             queue: Queue::default(),
             scoreboard: Scoreboard::default(),
+            pooled_labels: LateLabels::default(),
             answers: Predictions::new(),
             targets: Vec::new(),
             delivered: VecDeque::new(),
@@ -196,7 +200,22 @@ impl<T: ScoredTask> Evaluator<T> {
 
     /// What has become of the rows that came with an id.
     pub fn late_labels(&self) -> LateLabels {
-        self.queue.tally
+        self.queue.tally.moved_by(LateLabels::default(), self.pooled_labels)
+    }
+
+    /// Whether labels have come by id that are yet to be [learned](Self::learn_reported).
+    pub fn has_reported(&self) -> bool {
+        !self.queue.due.is_empty()
+    }
+
+    /// The rows that wait for their labels, by id or by the protocol.
+    pub fn waiting_rows(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// Whether each row is answered as it comes, and none waits for a batch to fill.
+    pub fn answers_at_once(&self) -> bool {
+        self.schedule.batch == 1
     }
 
     /// Keeps a [`Chronicle`] from the next answer on, whose row it gives this number. It is not stored
@@ -289,7 +308,7 @@ impl<T: ScoredTask> Evaluator<T> {
             model_time: self.model_time,
             memory_bytes: model.size_in_bytes(),
             gauges: model.read_gauges(),
-            late_labels: self.queue.tally,
+            late_labels: self.late_labels(),
             chronicle: self.scoreboard.chronicle.clone(),
             ..Summary::of(self.rows, &self.scoreboard.totals)
         }

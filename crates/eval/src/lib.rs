@@ -49,6 +49,7 @@ mod evaluator;
 mod flagging;
 mod identified;
 mod multi_stream;
+mod pooling;
 mod protocol;
 mod queue;
 mod results;
@@ -73,6 +74,7 @@ pub use flagging::{FlagRule, Flagger};
 #[doc(no_inline)]
 pub use metrics::Metric;
 pub use multi_stream::{MultiStreamEvaluator, gaussian_split};
+pub use pooling::Counts;
 pub use protocol::{Holdout, Protocol};
 pub use results::{Answer, Summary};
 pub use stamp::Stamp;

@@ -220,6 +220,10 @@ impl<T: ScoredTask> Queue<T> {
         self.spare_rows.push(row);
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = (u64, &WaitingRow<T>)> {
         self.rows.iter().map(|(&number, row)| (number, row))
     }

@@ -44,6 +44,21 @@ impl<'a, T: ScoredTask> Answer<'a, T> {
     }
 }
 
+impl<T: ScoredTask> Answer<'_, T> {
+    /// The same with other probabilities.
+    pub fn with_probabilities<'b>(&self, probabilities: &'b [f64]) -> Answer<'b, T> {
+        Answer {
+            row: self.row,
+            probabilities,
+            outcome: self.outcome,
+            is_unanswered: self.is_unanswered,
+            is_flagged: self.is_flagged,
+            has_waited: self.has_waited,
+            counts_among_flags: self.counts_among_flags,
+        }
+    }
+}
+
 /// The state of an evaluation and of its model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

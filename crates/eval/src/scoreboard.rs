@@ -78,6 +78,11 @@ impl<T: ScoredTask> Scoreboard<T> {
             let judge = || T::judge(answer.probabilities, target, given);
             answer.outcome = (!answer.is_unanswered).then(judge);
         }
+        self.count(answer)
+    }
+
+    #[inline]
+    pub(crate) fn count(&mut self, answer: &Answer<'_, T>) -> Result<()> {
         self.totals.add(answer)?;
         if let (Some(chronicle), Some(outcome)) = (&mut self.chronicle, &answer.outcome) {
             T::chronicle(chronicle, outcome);

@@ -57,6 +57,19 @@ pub trait ScoredTask: Task {
     /// Sets an answer beside the label.
     fn judge(answer: &[f64], target: Self::Target, given: Circumstances<Self>) -> Self::Outcome;
 
+    /// The label that an outcome was judged by, and its weight.
+    fn label(outcome: &Self::Outcome) -> (Self::Target, f64);
+
+    /// Another evaluation's outcome, whose classes have the codes `classes` here. `answer` has those codes already.
+    fn translate(
+        outcome: Self::Outcome,
+        _answer: &[f64],
+        _classes: &[usize],
+        (_positive, _flag): (Option<usize>, Option<bool>),
+    ) -> Self::Outcome {
+        outcome
+    }
+
     /// Counts an outcome. Fails on an impossible one.
     fn record(scorer: &mut Self::Scorer, outcome: Self::Outcome) -> Result<()>;
 
@@ -100,6 +113,27 @@ impl ScoredTask for Classification {
             Some(positive) => outcome.seeking(positive, probabilities, given.flag),
             None => outcome,
         }
+    }
+
+    fn label(outcome: &Outcome) -> (usize, f64) {
+        (outcome.truth, outcome.weight)
+    }
+
+    fn translate(
+        outcome: Outcome,
+        probabilities: &[f64],
+        classes: &[usize],
+        (positive, flag): (Option<usize>, Option<bool>),
+    ) -> Outcome {
+        let code = |class: Option<usize>| classes.get(class?).copied();
+        let mut guesses = outcome.guesses;
+        guesses.no_change = code(guesses.no_change);
+        guesses.majority = code(guesses.majority);
+        let given = Circumstances { guesses, weight: outcome.weight, positive, flag };
+        let mut translated = Self::judge(probabilities, classes[outcome.truth], given);
+        // A tie goes to the class that came first there.
+        translated.predicted = code(outcome.predicted);
+        translated
     }
 
     #[inline]
@@ -166,6 +200,10 @@ impl ScoredTask for Regression {
         outcome.guesses = given.guesses;
         outcome.weight = given.weight;
         outcome
+    }
+
+    fn label(outcome: &NumberOutcome) -> (f64, f64) {
+        (outcome.truth, outcome.weight)
     }
 
     #[inline]

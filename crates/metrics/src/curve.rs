@@ -58,7 +58,7 @@ impl Step {
 
     /// Both together, at the probability of the first.
     #[inline]
-    fn with(self, other: Self) -> Self {
+    pub(crate) fn with(self, other: Self) -> Self {
         let positives = self.positives + other.positives;
         Self { positives, negatives: self.negatives + other.negatives, ..self }
     }

@@ -28,6 +28,7 @@ impl State {
     pub fn new(mut session: AnySession) -> Result<Self> {
         let options = ColumnOptions::default();
         let dicts = with_session!(&mut session, |session| {
+            session.check_has_one_model()?;
             session.learn_reported()?;
             session.bind(&dict_row::header(), &options)?
         });

@@ -26,12 +26,12 @@ pub(crate) struct Asked {
 }
 
 /// Tells rows apart by their cells, in whatever order. Their features would not do: those change as the
-/// columns learn of new categories.
-fn hash_of(record: &impl Record) -> u64 {
+/// columns learn of new categories. The cell called `label` does not count.
+fn hash_of(record: &impl Record, label: &str) -> u64 {
     let state = FixedState::default();
     let hashes = record.cells().map(|(key, cell)| {
         let column = match key {
-            Key::Name(name) => state.hash_one(name),
+            Key::Name(name) if name != label => state.hash_one(name),
             Key::Position(position) => position as u64,
             _ => return 0,
         };
@@ -46,8 +46,8 @@ fn hash_of(record: &impl Record) -> u64 {
 
 impl Asked {
     /// Gives the rows between the newest labelled one and this. To ask again before any label counts once.
-    pub(crate) fn ask(&mut self, row: &impl Record) -> u64 {
-        let hash = hash_of(row);
+    pub(crate) fn ask(&mut self, row: &impl Record, label: &str) -> u64 {
+        let hash = hash_of(row, label);
         let again =
             self.latest.get(&hash).filter(|&&number| number >= self.count_at_label).copied();
         again.unwrap_or_else(|| self.add(hash)) - self.labelled
@@ -69,12 +69,12 @@ impl Asked {
     /// Takes a labelled row. Of several that are alike, it is the first that lacks its label. One that was
     /// never asked about is the newest of all.
     #[inline]
-    pub(crate) fn hear_label(&mut self, row: &impl Record) {
+    pub(crate) fn hear_label(&mut self, row: &impl Record, label: &str) {
         self.count_at_label = self.count;
         if self.labelled == self.count {
             return;
         }
-        let hash = hash_of(row);
+        let hash = hash_of(row, label);
         let first_kept = self.count - self.hashes.len() as u64;
         match self.latest.get(&hash) {
             Some(&latest) if latest >= self.labelled => {
@@ -115,15 +115,15 @@ fn a_label_finds_its_row_however_late_it_is() {
     for delay in [0, 500, 9000] {
         let mut asked = Asked::default();
         for number in 0..20_000 {
-            let gaps = [(); 2].map(|()| asked.ask(&Numbered(number)));
+            let gaps = [(); 2].map(|()| asked.ask(&Numbered(number), "y"));
             assert_eq!(gaps, [number.min(delay); 2]);
             if let Some(then) = number.checked_sub(delay) {
-                asked.hear_label(&Numbered(then));
+                asked.hear_label(&Numbered(then), "y");
             }
         }
     }
     let mut asked = Asked::default();
-    (0..10).for_each(|number| _ = asked.ask(&Numbered(number)));
-    asked.hear_label(&Numbered(77));
-    assert_eq!(asked.ask(&Numbered(3)), 0);
+    (0..10).for_each(|number| _ = asked.ask(&Numbered(number), "y"));
+    asked.hear_label(&Numbered(77), "y");
+    assert_eq!(asked.ask(&Numbered(3), "y"), 0);
 }

@@ -35,8 +35,9 @@ impl<B: Spec> Session<B> {
         }
         let first_age = self.evaluator.next_age();
         let mut asked = std::mem::take(&mut self.asked);
-        let answered = self
-            .answer_records(intake, records, sink, |row| first_age.saturating_add(asked.ask(row)));
+        let label = &self.schema().target;
+        let age_of = |row: &R| first_age.saturating_add(asked.ask(row, label));
+        let answered = self.answer_records(intake, records, sink, age_of);
         self.asked = asked;
         answered
     }
@@ -48,6 +49,7 @@ impl<B: Spec> Session<B> {
         sink: &mut impl Sink<B::Task>,
         mut age_of: impl FnMut(&R) -> u64,
     ) -> Result<()> {
+        self.check_has_one_model()?;
         let classes = &self.layout.schema().classes;
         for record in records.iter() {
             let encoded = self.layout.encode_features(&mut intake.binding, record, &mut intake.row);

@@ -3,7 +3,7 @@
 //! It is answered at once, and kept. If its input grows, it is read again, whole. If another input comes
 //! first, it is learned as it is.
 
-use columns::{Cell, ColumnOptions, ContentHasher, DateOrder, Decimal, Field, Header, Key, Record};
+use columns::{Cell, ColumnOptions, ContentHasher, DateOrder, Decimal, Field, Header, Record};
 use serde::{Deserialize, Serialize};
 use sources::{Input, TextRecord};
 
@@ -36,25 +36,6 @@ pub(crate) struct CutRow {
     dates: Option<DateOrder>,
 }
 
-impl Record for CutRow {
-    fn line(&self) -> u64 {
-        self.line
-    }
-
-    fn cells(&self) -> impl Iterator<Item = (Key<'_>, Cell<'_>)> {
-        let cells = self.cells.iter().map(|(_, cell)| cell.as_str().into());
-        (0..).map(Key::Position).zip(cells)
-    }
-
-    fn weight(&self) -> Option<f64> {
-        self.weight
-    }
-
-    fn flaw(&self) -> Option<&str> {
-        self.flaw.as_deref()
-    }
-}
-
 impl CutRow {
     /// `flaw` is why it cannot be read, if so.
     pub(crate) fn new(record: &TextRecord, input: &Input<'_>, flaw: Option<String>) -> Self {
@@ -73,6 +54,20 @@ impl CutRow {
             decimal: input.options().decimal,
             dates: input.options().dates,
         }
+    }
+
+    pub(crate) fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// Why it cannot be read, if so.
+    pub(crate) fn flaw(&self) -> Option<&str> {
+        self.flaw.as_deref()
+    }
+
+    pub(crate) fn to_record(&self) -> TextRecord {
+        let cells = self.cells.iter().map(|(_, cell)| cell.as_str());
+        TextRecord::of_cells(self.line, cells, self.weight)
     }
 
     pub(crate) fn is_waiting(&self) -> bool {

@@ -29,6 +29,9 @@ pub enum Error {
     /// The checkpoint could not be saved.
     #[error(transparent)]
     Checkpoint(#[from] checkpoint::FileError),
+    /// The models of the keys could not be read or written.
+    #[error("{0}")]
+    Keys(Box<dyn std::error::Error + Send + Sync>),
     /// The predictions could not be written.
     #[error("{name}: cannot be written: {cause}")]
     #[non_exhaustive]

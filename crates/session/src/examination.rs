@@ -213,7 +213,9 @@ impl<'a, B: Spec> Examination<'a, B> {
                 let arrival = binding.has_id().then(|| self.session.arrival_of(layout, row));
                 let cut = self.session.current_input().and_then(|input| input.cut_row.as_ref());
                 let is_for_cut_row = cut.is_some_and(|cut| cut.has_cell(row.id()));
-                let arrival = if is_for_cut_row { Some(Arrival::Matched) } else { arrival };
+                // Only the model of its key could tell.
+                let may_match = is_for_cut_row || self.session.keys.is_some();
+                let arrival = if may_match { Some(Arrival::Matched) } else { arrival };
                 screening.add_row(layout, row, arrival);
             }
             Err(fault) if *skips_bad_rows => screening.add_fault(&fault),

@@ -3,6 +3,7 @@
 use columns::Record;
 use eval::Estimate;
 use explain::{Aim, Importance, Reason};
+use metrics::Measured;
 use stream::{Features, Learner, Prediction, TaskKind};
 
 use crate::error::Result;
@@ -18,10 +19,10 @@ const STEP: u64 = 24;
 const ESTIMATED_ROWS: usize = 5000;
 
 impl<B: Spec> Session<B> {
-    /// Keeps the importances of the columns from now on. They are not stored.
+    /// Keeps the importances of the columns from now on, if there is one model. They are not stored.
     pub fn keep_importance(&mut self) {
         let step = if self.model.takes_tokens() { STEP_OF_AUTO } else { STEP };
-        self.importance = Some(Importance::new(self.task(), step));
+        self.importance = self.keys.is_none().then(|| Importance::new(self.task(), step));
     }
 
     /// What [`keep_importance`](Self::keep_importance) has kept.
@@ -41,7 +42,8 @@ impl<B: Spec> Session<B> {
         }
         let answers = Vec::from_iter(self.evaluator.waiting().1.filter(|own| !own.is_empty()));
         let latest = &answers[answers.len().saturating_sub(ESTIMATED_ROWS)..];
-        Estimate::of(latest, self.evaluator.positive())
+        let scores = self.evaluator.summary(&self.model).scores;
+        Estimate::of(latest, self.evaluator.positive(), scores.of_classes()?.search().curve())
     }
 
     /// Up to `count` reasons for a record's answer. Nothing is learned. Fails on a bad row.

@@ -117,7 +117,7 @@ where
         let until_save = every - done % every;
         let wanted = until_save.min(session.next_block_rows() as u64) as usize;
         let taken = running.take_block(input, intake, (wanted, done), |intake, records, sink| {
-            session.process(intake, records, sink)
+            session.process_text(intake, records, sink)
         });
         (running.tell)(Event::Progress(session.progress.rows));
         let is_due = session.progress.rows - done == until_save

@@ -1,9 +1,11 @@
 //! How records come into a session, and how its answers leave it.
 
-use columns::{Binding, Notice, ReadError, Row};
+use std::sync::Arc;
+
+use columns::{Binding, ColumnOptions, Header, Notice, ReadError, Row};
 use eval::{Answer, Arrival, Flagger, ScoredTask, Totals};
 use explain::{Reason, Swapping};
-use stream::{Classification, Prediction};
+use stream::{Classification, Prediction, likeliest};
 use watch::Alarm;
 
 use crate::screening::Screening;
@@ -15,6 +17,7 @@ pub(crate) enum Matter {
     Disorder,
     NoWeight,
     UnusedWeight,
+    UnknownKey,
 }
 
 /// How the records of one input are taken. Keep it for as long as the input lasts.
@@ -35,6 +38,8 @@ pub struct Intake {
     pub(crate) warned: Vec<Matter>,
     /// For rows that are only predicted.
     pub(crate) flagger: Option<Flagger>,
+    /// For the model of each key to open the input too.
+    pub(crate) origin: Option<Arc<(Header, ColumnOptions)>>,
 }
 
 impl Intake {
@@ -58,6 +63,7 @@ impl From<Binding> for Intake {
             screening: Screening::default(),
             warned: Vec::new(),
             flagger: None,
+            origin: None,
         }
     }
 }
@@ -121,12 +127,29 @@ pub struct Reply<'a> {
     pub arrival: Option<Arrival>,
     /// Why it was skipped; empty if it was not.
     pub error: &'a str,
+    /// The likeliest class, where a tie does not go to the first.
+    pub(crate) chosen: Option<usize>,
 }
 
 impl<'a> Reply<'a> {
     #[inline]
     pub(crate) fn new(row: u64, answer: &'a [f64], classes: &'a [String]) -> Self {
-        Self { row, id: "", answer, classes, is_flagged: false, arrival: None, error: "" }
+        Self {
+            row,
+            id: "",
+            answer,
+            classes,
+            is_flagged: false,
+            arrival: None,
+            error: "",
+            chosen: None,
+        }
+    }
+
+    /// The class that is predicted, if any.
+    #[inline]
+    pub fn likeliest(&self) -> Option<usize> {
+        self.chosen.or_else(|| likeliest(self.answer))
     }
 }
 
@@ -158,6 +181,41 @@ pub trait Sink<T: ScoredTask = Classification> {
     /// Whether a row with this label is to be taken. One that is not leaves no trace.
     fn admits(&mut self, _label: &str) -> bool {
         true
+    }
+}
+
+/// Lets a program have one copy of a session's code for all its sinks.
+impl<T: ScoredTask> Sink<T> for &mut (dyn Sink<T> + '_) {
+    fn reply(&mut self, reply: Reply<'_>) {
+        (**self).reply(reply);
+    }
+
+    fn count(&mut self, answer: &Answer<'_, T>) {
+        (**self).count(answer);
+    }
+
+    fn warn(&mut self, warning: Notice) {
+        (**self).warn(warning);
+    }
+
+    fn alarm(&mut self, alarm: Alarm) {
+        (**self).alarm(alarm);
+    }
+
+    fn reasons_wanted(&self) -> usize {
+        (**self).reasons_wanted()
+    }
+
+    fn reasons(&mut self, row: u64, reasons: Vec<Reason>) {
+        (**self).reasons(row, reasons);
+    }
+
+    fn skip(&mut self, fault: &ReadError) {
+        (**self).skip(fault);
+    }
+
+    fn admits(&mut self, label: &str) -> bool {
+        (**self).admits(label)
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) enum Meeting {
 impl<B: Spec> Session<B> {
     /// Answers such a row without learning it. Gives the reason if it cannot be read.
     pub(crate) fn answer_cut_row(
-        &self,
+        &mut self,
         intake: &mut Intake,
         record: &TextRecord,
         sink: &mut impl Sink<B::Task>,
@@ -36,6 +36,9 @@ impl<B: Spec> Session<B> {
             sink.warn(Notice::new(error).in_input(binding.input()).at_line(record.line()));
             sink.reply(Reply { id: row.id(), error, ..reply });
             return Ok(Some(fault.notice.cause));
+        }
+        if self.keys.is_some() {
+            return self.answer_cut_row_by_key(intake, record, sink).map(|()| None);
         }
         let is_label = binding.has_id() && row.target().is_some();
         let (answer, is_flagged) =
@@ -91,7 +94,8 @@ impl<B: Spec> Session<B> {
         }
         let (header, options) = cut.reading(name);
         let mut intake = self.bind(&header, &options)?;
-        self.layout.encode(&mut intake.binding, (cut, &[]), &mut intake.row)?;
+        let record = cut.to_record();
+        self.layout.encode(&mut intake.binding, (&record, &[]), &mut intake.row)?;
         let new_class = self.layout.label_of(&intake.row).filter(|_| intake.row.has_new_class());
         let classes = &self.layout.schema().classes;
         let is_doubtful = |start: &str| {
@@ -108,8 +112,9 @@ impl<B: Spec> Session<B> {
             Some(_) => Fate::Learned,
             None => Fate::Unlabelled(intake.row.id_key().to_owned()),
         };
-        self.process(&mut intake, std::slice::from_ref(cut).into(), tally)?;
-        self.finish(tally).map(|()| fate)
+        let mut sink: &mut dyn Sink<B::Task> = tally;
+        self.process_text(&mut intake, std::slice::from_ref(&record).into(), &mut sink)?;
+        self.finish(&mut sink).map(|()| fate)
     }
 
     /// Takes a fresh reading of the current input, before another is [admitted](Self::admit). If the row
@@ -155,7 +160,10 @@ impl<B: Spec> Session<B> {
                 warnings.push(Notice::new(cause).at_line(record.line()).in_input(input.name()));
             }
             Fate::Unlabelled(id) if cut.is_start_of(record) => {
-                self.evaluator.drop_held(id);
+                let id = id.clone();
+                if let Err(error) = self.drop_held(&id) {
+                    warnings.push(Notice::new(error));
+                }
                 return Meeting::Settled;
             }
             _ => return Meeting::Settled,

@@ -1,6 +1,6 @@
 //! The positive class, the rule for flags, and the label that is assumed.
 
-use columns::{Fault, Notice, ReadError, class_of_yes, listed, quoted};
+use columns::{Binding, Fault, Notice, ReadError, class_of_yes, listed, quoted};
 use eval::{Assumption, FlagRule, Flagger, Protocol, Span};
 use stream::{Learner, MAX_CLASSES, Regression, Task, TaskKind};
 
@@ -153,7 +153,29 @@ impl<B: Spec> Session<B> {
         Err(notice.advising("name its column with", "time", "").fault(Fault::Options))
     }
 
-    pub(crate) fn waits_by_time(&self) -> bool {
+    /// Fails if the protocol needs a clock that these rows lack, or holds back labels that they wait for anyway.
+    pub fn check_protocol(&self, binding: &Binding) -> Result<()> {
+        self.check_clock(self.protocol())?;
+        let rows = match self.evaluator.assumption() {
+            Some(_) => "rows under --assume",
+            None if binding.has_id() => "rows with an id",
+            None => return Ok(()),
+        };
+        if !self.protocol().holds_labels_back() {
+            return Ok(());
+        }
+        let cause = format!(
+            "{rows} cannot be scored with --holdout, or other than with --batch 1 and --delay 0"
+        );
+        Err(Notice::new(cause).fault(Fault::Options).into())
+    }
+
+    /// Whether the order of the rows' times bears on when labels are learned.
+    pub(crate) fn minds_time(&self) -> bool {
+        self.protocol().goes_by_time() || self.waits_by_time()
+    }
+
+    fn waits_by_time(&self) -> bool {
         matches!(self.evaluator.assumption(), Some(Assumption { after: Span::Seconds(_), .. }))
     }
 

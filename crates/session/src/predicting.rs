@@ -3,6 +3,7 @@
 use sources::Input;
 
 use crate::error::Result;
+use crate::keyed::Place;
 use crate::run::{Ending, Event, Run};
 use crate::running::Running;
 use crate::state::{Session, Spec};
@@ -27,7 +28,7 @@ impl Run {
             let block = (session.next_block_rows(), intake.taken());
             let ending =
                 running.take_block(input, &mut intake, block, |intake, records, sink| {
-                    session.predict(intake, records, sink)
+                    session.predict_text(intake, records, Place::Apart, sink)
                 })?;
             (running.tell)(Event::Progress(intake.taken()));
             if let Some(ending) = ending {

@@ -17,18 +17,18 @@ impl<B: Spec> Session<B> {
     /// Predicts, scores and learns records as the protocol says, and holds those that wait for a label.
     /// The result does not depend on how the records are divided among calls.
     ///
-    /// Fails on a bad row, unless those are skipped, and if the first model does not fit its budget.
-    /// The rows before a bad one stay learned, and it leaves no trace.
+    /// Fails on a bad row, unless those are skipped, if the first model does not fit its budget, and if
+    /// there is [a model for each key](Self::process_text). The rows before a bad one stay learned, and it leaves no trace.
     pub fn process<R: Record>(
         &mut self,
         intake: &mut Intake,
         records: Records<'_, R>,
         sink: &mut impl Sink<B::Task>,
     ) -> Result<()> {
+        self.check_has_one_model()?;
         if !intake.only_teaches {
             self.check_clock(self.protocol())?;
             intake.flagger = None;
-            self.asked.forget();
         }
         let mut taken = Ok(());
         for record in records.iter() {
@@ -55,6 +55,11 @@ impl<B: Spec> Session<B> {
         self.evaluator.learn_reported(&mut self.model)
     }
 
+    /// Whether there may be such labels.
+    pub fn has_reported(&self) -> bool {
+        self.evaluator.has_reported() || (self.keys.is_some() && self.late_labels().matched > 0)
+    }
+
     /// Makes a last, short batch of the rows that wait for theirs to fill. Fails if the model refuses one.
     pub fn finish(&mut self, sink: &mut impl Sink<B::Task>) -> Result<()> {
         let Self { model, evaluator, layout, progress, .. } = self;
@@ -65,7 +70,11 @@ impl<B: Spec> Session<B> {
 
     /// A new class may be one too many for the budget, which must show while the row's line is known.
     #[inline]
-    fn encode<R: Record>(&self, intake: &mut Intake, records: (&R, &[R])) -> Result<(), ReadError> {
+    pub(crate) fn encode<R: Record>(
+        &self,
+        intake: &mut Intake,
+        records: (&R, &[R]),
+    ) -> Result<(), ReadError> {
         let Intake { binding, row, .. } = intake;
         self.layout.encode(binding, records, row)?;
         let Some(class) = row.target().filter(|_| row.has_new_class()) else { return Ok(()) };
@@ -97,7 +106,7 @@ impl<B: Spec> Session<B> {
     }
 
     #[cold]
-    fn skip(
+    pub(crate) fn skip(
         &mut self,
         intake: &mut Intake,
         record: &impl Record,
@@ -145,6 +154,11 @@ impl<B: Spec> Session<B> {
         if self.layout.label_of(&intake.row).is_some_and(|label| !sink.admits(label)) {
             return Ok(());
         }
+        if intake.row.target().is_some() {
+            self.asked.hear_label(record, &self.layout.schema().target);
+        } else if !intake.only_teaches {
+            self.asked.forget();
+        }
         let out_of_order = self.evaluator.rows_out_of_order();
         let may_wait = intake.binding.has_id() || self.evaluator.assumption().is_some();
         if may_wait && !intake.only_teaches {
@@ -152,9 +166,7 @@ impl<B: Spec> Session<B> {
         } else {
             self.take_in_turn(intake, record, sink)?;
         }
-        if self.evaluator.rows_out_of_order() > out_of_order
-            && (self.protocol().goes_by_time() || self.waits_by_time())
-        {
+        if self.evaluator.rows_out_of_order() > out_of_order && self.minds_time() {
             self.warn_once(Matter::Disorder, intake, record.line(), sink);
         }
         Ok(())
@@ -174,7 +186,6 @@ impl<B: Spec> Session<B> {
             let Some(target) = target else { return Ok(()) };
             let example = Example::new(row.features(), target, None);
             self.evaluator.teach(&mut self.model, example.weighted(row.weight().unwrap_or(1.0)))?;
-            self.asked.hear_label(record);
             return Ok(());
         }
         self.evaluator.add(row.features(), target, Stamp::new(row.weight(), row.time()))?;
@@ -244,13 +255,18 @@ impl<B: Spec> Session<B> {
         self.observe(intake, record, sink)?;
         self.explain_row(intake, record, sink)?;
         self.background.offer(&intake.row);
+        self.watch_row(intake, sink);
+        Ok(intake.row.target().map(B::Task::target))
+    }
+
+    #[inline]
+    pub(crate) fn watch_row(&mut self, intake: &Intake, sink: &mut impl Sink<B::Task>) {
         if let Some(watching) = &mut self.watching {
             // Rows that only teach have no place in an input.
             let number = if intake.only_teaches { watching.rows } else { self.progress.rows };
             let raise = |alarm| sink.alarm(alarm);
             watching.update(&self.layout, (&intake.row, number), self.values.as_mut(), raise);
         }
-        Ok(intake.row.target().map(B::Task::target))
     }
 
     /// Lets the layout learn from the record that was just encoded, and tells the model of any change.

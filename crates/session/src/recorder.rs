@@ -121,11 +121,13 @@ impl<T: ScoredTask> Recorder<T> {
             listed.cut_row = cut_row;
             listed.set_tally(self.tally.clone());
         }
+        let version = session.store_keys()?;
         if self.is_at_undo_point {
             self.writer.save_with_undo_point(session)?;
         } else {
             self.writer.save(session)?;
         }
+        session.confirm_keys(version, self.is_at_undo_point)?;
         self.is_at_undo_point = false;
         self.has_unsaved_rows = false;
         self.saved_at = Instant::now();

@@ -211,6 +211,14 @@ impl<B: BuildLearner> Refitting<B> {
         self.learner.answer(vec![0.0; self.features.width()][..].into(), &mut Prediction::new())
     }
 
+    pub(crate) fn kept_rows(&self) -> usize {
+        self.lessons.rows.len()
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.threads
+    }
+
     pub(crate) fn kept_targets(&self) -> impl Iterator<Item = Target<B>> {
         self.lessons.rows.iter().map(|lesson| lesson.target)
     }

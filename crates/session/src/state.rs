@@ -1,8 +1,9 @@
 //! What a checkpoint holds.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use columns::{ColumnOptions, ContentHasher, Header, Layout, Notice, ReadError};
+use columns::{Binding, ColumnOptions, ContentHasher, Header, Layout, Notice, ReadError};
 use eval::{Evaluator, LateLabels, Protocol, ScoredTask, Summary};
 use explain::{Background, Importance};
 use serde::de::DeserializeOwned;
@@ -13,6 +14,7 @@ use stream::{BuildLearner, Context, Explanation, Learner, Schema, Task, TaskKind
 use crate::asked::Asked;
 use crate::error::Result;
 use crate::intake::Intake;
+use crate::keyed::{Keys, Members};
 use crate::ledger::{LearnedInput, Ledger};
 use crate::output::Output;
 use crate::predictions::{PredictionColumns, PredictionsWriter};
@@ -55,11 +57,14 @@ stream::stored! {
         pub(crate) watching: Option<Watching>,
         #[serde(default)]
         pub(crate) background: Background,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub(crate) keys: Option<Keys>,
     }
     transient {
         pub(crate) asked: Asked,
         pub(crate) importance: Option<Importance>,
         pub(crate) values: Option<ValuesKept>,
+        pub(crate) members: Option<Members<B>>,
     }
 }
 
@@ -93,6 +98,8 @@ impl<B: Spec> Session<B> {
             asked: Asked::default(),
             importance: None,
             values: None,
+            keys: None,
+            members: None,
         };
         session.update_wanted_features()?;
         session.update_positive();
@@ -112,7 +119,10 @@ impl<B: Spec> Session<B> {
         let context = Context::numeric(0).with_seed(self.seed()).with_budget(self.budget());
         let mut layout = self.layout;
         layout.set_task(C::Task::KIND);
+        let mut keys = self.keys;
+        keys.iter_mut().for_each(|keys| keys.blank_layout.set_task(C::Task::KIND));
         Ok(Session {
+            keys,
             name: self.name,
             skipped: self.skipped,
             progress: self.progress,
@@ -186,7 +196,7 @@ impl<B: Spec> Session<B> {
 
     /// The model's rules or weights in the names of the columns, if it can be put that way.
     pub fn explain(&self) -> Option<Explanation> {
-        self.model().describe(&self.model_schema())
+        self.model().describe(&self.model_schema()).filter(|_| self.keys.is_none())
     }
 
     /// Whether the model's answers depend on how stale its newest label is.
@@ -202,6 +212,11 @@ impl<B: Spec> Session<B> {
     /// Stores a text with the session. Other programs pass it on untouched.
     pub fn set_note(&mut self, key: impl Into<String>, text: impl Into<String>) {
         self.notes.insert(key.into(), text.into());
+    }
+
+    /// Takes such a text out.
+    pub fn take_note(&mut self, key: &str) -> Option<String> {
+        self.notes.remove(key)
     }
 
     /// Sets the most threads that the model may use, which is not stored.
@@ -229,10 +244,19 @@ impl<B: Spec> Session<B> {
         self.evaluator.protocol()
     }
 
+    /// Whether each row is answered as it comes, and none waits for a batch to fill.
+    pub fn answers_at_once(&self) -> bool {
+        self.evaluator.answers_at_once()
+    }
+
     /// The scores over all inputs.
     pub fn summary(&self) -> Summary<B::Task> {
         let mut summary = self.evaluator.summary(&self.model);
         summary.memory_bytes += self.layout.grown_bytes();
+        if self.keys.is_some() {
+            summary.memory_bytes = self.members.as_ref().map_or(0, Members::resident_bytes);
+            summary.gauges.clear();
+        }
         summary
     }
 
@@ -289,6 +313,7 @@ impl<B: Spec> Session<B> {
         let warning = self.learn_cut_row()?;
         self.evaluator.reschedule(protocol, &mut self.model)?;
         self.progress = Progress::default();
+        self.keys.iter_mut().for_each(|keys| keys.inputs += 1);
         Ok(warning)
     }
 
@@ -306,8 +331,18 @@ impl<B: Spec> Session<B> {
         if options.weight.is_some() {
             self.check_weights()?;
         }
+        match self.keys {
+            Some(_) => self.open_keyed(header, options),
+            None => self.open_by(|layout| layout.open(header, options)),
+        }
+    }
+
+    pub(crate) fn open_by(
+        &mut self,
+        open: impl FnOnce(&mut Layout) -> Result<Binding, ReadError>,
+    ) -> Result<Intake> {
         let before = self.layout.wanted();
-        let binding = self.layout.open(header, options)?;
+        let binding = open(&mut self.layout)?;
         if self.layout.wanted() != before {
             self.update_wanted_features()?;
         }
@@ -323,7 +358,9 @@ impl<B: Spec> Session<B> {
 
     /// What [`open`](Self::open) would give, without any change, for records that are only predicted.
     pub fn bind(&self, header: &Header, options: &ColumnOptions) -> Result<Intake, ReadError> {
-        self.layout.bind(header, options).map(Intake::from)
+        let mut intake = Intake::from(self.layout.bind(header, options)?);
+        intake.origin = self.keys.as_ref().map(|_| Arc::new((header.clone(), options.clone())));
+        Ok(intake)
     }
 
     pub(crate) fn update_wanted_features(&mut self) -> stream::Result<()> {
@@ -377,6 +414,7 @@ fn for_another_task<V: DeserializeOwned>(part: &impl Serialize) -> stream::Resul
     converted.map_err(|_| stream::Error::InvalidState("the model has had labels already"))
 }
 
+/// A copy has no [store of keys](Session::attach_keys).
 impl<B: Spec + Clone> Clone for Session<B>
 where
     B::Learner: Clone,
@@ -398,6 +436,8 @@ where
             asked: self.asked.clone(),
             importance: self.importance.clone(),
             values: self.values.clone(),
+            keys: self.keys.clone(),
+            members: None,
         }
     }
 }

@@ -41,6 +41,9 @@ impl<B: Spec> Session<B> {
             Matter::Disorder => Notice::new(
                 "this row's time is before an earlier row's; such rows count as coming at the latest time so far",
             ),
+            Matter::UnknownKey => {
+                Notice::new("no model has this row's key; such rows get no answer")
+            }
             Matter::NoWeight => Notice::new("this row has no weight; such rows count as 1"),
             Matter::UnusedWeight => Notice::new(format!(
                 "{}, so only the scores use them; it learns each row once, unless its weight is 0",
@@ -55,11 +58,12 @@ impl<B: Spec> Session<B> {
             let cause = "the rows that wait take all of 256 MiB, so the oldest end their wait early, and may miss their reports";
             return Notice::new(cause).advising("shorten", "after", "");
         }
-        let held = self.late_labels().pending;
+        let most = self.protocol().max_pending as u64;
+        let held = if self.key_column().is_some() { most } else { self.late_labels().pending };
         let cause = format!(
             "no more than {held} rows can wait for their labels, so the oldest expire from here on, and will not be learned"
         );
-        if held < self.protocol().max_pending as u64 {
+        if held < most {
             return Notice::new(format!("{cause}; their values take all of 256 MiB"));
         }
         Notice::new(cause).advising("to keep more, raise", "max-pending", "")

@@ -43,6 +43,7 @@ pub use columns::{
 };
 pub use input::Input;
 pub use interrupt::Interruptible;
+pub use json::JsonRows;
 pub use lines::{MAX_LINE_BYTES, Position};
 pub use options::ReadOptions;
 pub use reader::Reader;

@@ -36,6 +36,47 @@ pub struct TextRecord {
 }
 
 impl TextRecord {
+    /// A row of a table, with its line and any weight.
+    pub fn of_cells<'a>(
+        line: u64,
+        cells: impl IntoIterator<Item = &'a str>,
+        weight: Option<f64>,
+    ) -> Self {
+        let mut record = Self { line, weight, ..Self::default() };
+        for cell in cells {
+            let start = record.bytes.len();
+            record.bytes.extend_from_slice(cell.as_bytes());
+            record.cells.push(start..record.bytes.len());
+        }
+        record
+    }
+
+    /// Gives each named cell the other name that `rename` has for it, unless a cell has that already.
+    pub fn rename<'a>(&mut self, rename: impl Fn(&str) -> Option<&'a str>) {
+        for index in 0..self.members.len() {
+            let name = self.members[index].name.clone();
+            if let Some(other) = name.and_then(|name| rename(&self.names[name]))
+                && !self.has_cell(other)
+            {
+                self.members[index].name = Some(self.add_name(other));
+            }
+        }
+    }
+
+    /// Whether it has a cell of this name, even a missing one.
+    pub fn has_cell(&self, name: &str) -> bool {
+        self.cells().any(|(key, _)| key == Key::Name(name))
+    }
+
+    /// Makes the cell of this name a missing one.
+    pub fn blank(&mut self, name: &str) {
+        for member in &mut self.members {
+            if member.name.clone().is_some_and(|own| self.names[own] == *name) {
+                member.value = Some(Cell::Missing);
+            }
+        }
+    }
+
     /// Whether the input ends in it without a line break, so that its writer may not have finished it.
     pub fn is_cut_short(&self) -> bool {
         self.is_cut_short

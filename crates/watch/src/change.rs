@@ -7,6 +7,8 @@ use crate::block::{self, Block};
 use crate::probe::Range;
 use crate::series::Nature;
 
+const LEAST_SPREAD_RATIO: f64 = 1.25;
+
 /// The kind of a change, and what its figures are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -65,6 +67,12 @@ impl Change {
             Nature::Gaps => (Kind::Gaps, None),
         };
         Self { kind, category, before: range.share_in(before), after: range.share_in(after) }
+    }
+
+    /// Ranks can differ clearly where the spread in the column's own unit hardly does.
+    pub(crate) fn matters(&self) -> bool {
+        let (least, most) = (self.before.min(self.after), self.before.max(self.after));
+        self.kind != Kind::Spread || most > LEAST_SPREAD_RATIO * least
     }
 
     fn of_numbers(before: &[Block], after: &[Block]) -> Self {

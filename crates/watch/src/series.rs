@@ -113,6 +113,7 @@ impl Series {
         let (probe, surprise) = surprises.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (surprise > strictness)
             .then(|| Change::between(self.nature, probe.range, reference, probe.changed(latest)))
+            .filter(Change::matters)
     }
 
     /// The category that is commonest in the latest blocks, of those in the last that have no probe.

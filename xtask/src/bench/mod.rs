@@ -11,6 +11,7 @@ mod dsscn;
 mod endurance;
 mod grf;
 mod harness;
+mod keys;
 mod league;
 mod multi_stream;
 mod neve;
@@ -19,6 +20,7 @@ mod peers;
 mod python;
 mod regressors;
 mod scaling;
+mod serve;
 mod tables;
 mod targets;
 mod thrfuzzy;
@@ -38,7 +40,7 @@ use harness::Bench;
 use targets::verdict;
 use transcript::Transcript;
 
-/// What `all` runs. `peers`, `python` and `regressors` are left out, because they need Java and Python.
+/// What `all` runs. The others need Java, Python or Linux.
 const ALL: [&str; 12] = [
     "grf",
     "dsscn",
@@ -81,7 +83,7 @@ fn named_file(text: &str) -> Result<(String, PathBuf), String> {
 enum Suite {
     /// Every model on short streams, built-in and cached; the default
     Overview,
-    /// Every suite but peers, python and regressors, in one report; it goes on where it stopped
+    /// Every suite but keys, peers, python, regressors and serve, in one report; it goes on where it stopped
     All,
     Aomsda(aomsda::Aomsda),
     Auto(auto::Auto),
@@ -89,12 +91,14 @@ enum Suite {
     Dsscn(dsscn::Dsscn),
     Endurance(endurance::Endurance),
     Grf(grf::Grf),
+    Keys(keys::Keys),
     League(league::League),
     Neve(neve::Neve),
     Peers(peers::Peers),
     Python(python::Python),
     Regressors(regressors::Regressors),
     Scaling(scaling::Scaling),
+    Serve(serve::Serve),
     Tables(tables::Tables),
     Thrfuzzy(thrfuzzy::Thrfuzzy),
 }
@@ -125,6 +129,7 @@ impl Command {
             Suite::Dsscn(suite) => ("dsscn", suite.run(&bench)),
             Suite::Endurance(suite) => ("endurance", suite.run(&bench)),
             Suite::Grf(suite) => ("grf", suite.run(&bench)),
+            Suite::Keys(suite) => ("keys", suite.run(&bench)),
             Suite::League(suite) => ("league", suite.run(&bench)),
             Suite::Neve(suite) if suite.full => ("neve-grid", suite.run_grid(&bench)),
             Suite::Neve(suite) => ("neve", suite.run(&bench)),
@@ -132,6 +137,7 @@ impl Command {
             Suite::Python(suite) => ("python", suite.run(&bench)),
             Suite::Regressors(suite) => ("regressors", suite.run(&bench)),
             Suite::Scaling(suite) => ("scaling", suite.run(&bench)),
+            Suite::Serve(suite) => ("serve", suite.run(&bench)),
             Suite::Tables(suite) => ("tables", suite.run(&bench)),
             Suite::Thrfuzzy(suite) => ("thrfuzzy", suite.run(&bench)),
         };

@@ -92,7 +92,9 @@ impl Adapt {
                     "`adapt` is for classes, and the checkpoint's model predicts a number".into()
                 ))
             }
-            Some(AnySession::Classes(session)) => Some(session),
+            Some(AnySession::Classes(session)) => {
+                session.check_has_one_model().map(|()| Some(session))?
+            }
             None => None,
         };
         let is_first = stored.is_none();

@@ -13,7 +13,6 @@ use indicatif::ProgressBar;
 
 use super::Compare;
 use crate::exit::tell;
-use crate::scoring;
 use crate::task::Choice;
 
 impl Compare {
@@ -51,7 +50,7 @@ impl Compare {
             if choice == Choice::Guess {
                 intake.binding.doubt_task();
             }
-            scoring::check(&session, &intake.binding)?;
+            session.check_protocol(&intake.binding)?;
             Ok(Trial { session, intake, heard: Heard::default(), result: Ok(()) })
         };
         sessions.into_iter().map(trial).collect()

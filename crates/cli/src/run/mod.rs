@@ -4,7 +4,6 @@ mod predictions;
 mod reporting;
 mod task;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -15,23 +14,22 @@ use driftlearn::eval::Protocol;
 use driftlearn::session::{self, Admission, Ending, Event, Session, Start};
 use driftlearn::sources::{Input, ReadOptions};
 use driftlearn::stream::{Regressing, TaskKind};
-use driftlearn::{Context, ModelSpec, TaskSpec, with_session};
+use driftlearn::{ModelSpec, TaskSpec, with_session};
 use indicatif::ProgressBar;
+use loader::Loadable;
 
-use self::task::settled;
 use crate::alarms::{self, Alarms};
 use crate::bad_rows::BadRows;
-use crate::checkpointing::{
-    Checkpointing, cannot_change, check_is_model, check_model, check_target,
-};
+use crate::checkpointing::{self, Checkpointing, check_is_model, check_target};
 use crate::exit::{Unfinished, Usage, is_closed_pipe, tell, warn};
 use crate::input::{self, Opened, Reading, is_pipe, is_standard};
+use crate::modelling::Modelling;
 use crate::predictions::Formatting;
 use crate::reports::Reports;
 use crate::scoring::Scoring;
-use crate::task::{Choice, Tasking};
+use crate::task::{Choice, settled};
 use crate::undersample::{self, Undersample};
-use crate::{outputs, scoring};
+use crate::{keys, outputs};
 
 /// Further alarms are only counted.
 const ALARMS_SHOWN: u64 = 10;
@@ -45,20 +43,8 @@ const ALARMS_SHOWN: u64 = 10;
 pub struct Run {
     /// A CSV, Parquet, ARFF or JSON Lines file, plain, gzip or zstd; `-` is standard input
     data: PathBuf,
-    /// The model, such as `ht` or `grf:fields=5+pa`; `driftlearn models` lists them [default: auto]
-    #[arg(long, value_name = "SPEC")]
-    model: Option<ModelSpec>,
     #[command(flatten)]
-    tasking: Tasking,
-    /// The seed of the model's random choices [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// The most memory that the model and its columns may hold, such as 1MB [default: 1GiB]
-    #[arg(long, value_name = "SIZE", value_parser = crate::size::parse)]
-    max_memory: Option<usize>,
-    /// The most threads that the model may use; results do not depend on it
-    #[arg(long, value_name = "N", default_value = "1")]
-    threads: NonZeroUsize,
+    modelling: Modelling,
     /// Write each row's prediction, with its confidence or its 90% interval; `-` is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
@@ -70,7 +56,7 @@ pub struct Run {
     /// Add up to N reasons for each row's answer to the predictions
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = clap::value_parser!(u8).range(..=20), requires = "predictions")]
     reasons: u8,
-    #[arg(long, value_name = "CLASS=SHARE", help = undersample::HELP, conflicts_with_all = ["predictions", "checkpoint", "id", "on_error"])]
+    #[arg(long, value_name = "CLASS=SHARE", help = undersample::HELP, conflicts_with_all = ["predictions", "checkpoint", "id", "on_error", "key"])]
     undersample: Option<Undersample>,
     /// Also show which columns matter, and the final model's rules or largest weights if it has any
     #[arg(long)]
@@ -110,7 +96,8 @@ impl Run {
 
     fn learn_and_report(&mut self) -> Result<()> {
         self.check_outputs()?;
-        let writer = self.checkpointing.checkpoint.as_deref().map(Writer::new).transpose()?;
+        let writer =
+            self.checkpointing.checkpoint.as_deref().map(checkpointing::lock).transpose()?;
         let stored = writer.as_ref().map_or(Ok(None), loader::load_locked)?;
         stored.iter().try_for_each(check_is_model)?;
         let mut pipe = None;
@@ -179,8 +166,16 @@ impl Run {
         if checkpoint.is_some_and(is_standard) {
             bail!(Usage("--checkpoint needs a file".into()));
         }
+        let store =
+            checkpoint.map(|path| driftlearn::checkpoint::beside(path, keystore::EXTENSION));
         let outputs = Vec::from_iter(
-            checkpoint.into_iter().chain(self.predictions.as_deref()).chain(self.reports.paths()),
+            checkpoint
+                .into_iter()
+                .chain(
+                    store.as_deref().filter(|store| store.exists() || self.modelling.key.is_some()),
+                )
+                .chain(self.predictions.as_deref())
+                .chain(self.reports.paths()),
         );
         outputs::check_paths(&outputs, &[&self.data])?;
         self.reports.check()
@@ -191,24 +186,16 @@ impl Run {
         input::open_until_signal(&self.data, self.read_options(), known, has_checkpoint)
     }
 
-    fn spec(&self) -> Result<ModelSpec> {
-        Ok(self.model.clone().map_or_else(|| "auto".parse(), Ok)?)
-    }
-
-    fn start_afresh<B: TaskSpec>(&self, choice: Choice, pipe: Option<Opened>) -> Result<Begun<B>> {
+    fn start_afresh<B: Loadable>(&self, choice: Choice, pipe: Option<Opened>) -> Result<Begun<B>> {
         let (input, bar) = pipe.map_or_else(|| self.open(None), Ok)?;
-        let spec = self.spec()?;
-        let context = Context::numeric(0)
-            .with_seed(self.seed.unwrap_or(1))
-            .with_budget(self.max_memory.unwrap_or(Context::DEFAULT_BUDGET));
-        let name = spec.to_string();
+        let columns = (choice.new_layout(&input)?, input.header());
         let mut session =
-            Session::new(B::of(spec), &context, choice.new_layout(&input)?, &self.protocol(None))?;
-        session.adopt(&self.scoring.policy())?;
-        Ok((session.named(name), input, bar, Admission::default()))
+            self.modelling.new_session(columns, &self.protocol(None), &self.scoring.policy())?;
+        keys::open_for_learning(&mut session, self.checkpointing.checkpoint.as_deref())?;
+        Ok((session, input, bar, Admission::default()))
     }
 
-    fn go_on<B: TaskSpec>(
+    fn go_on<B: Loadable>(
         &self,
         mut session: Session<B>,
         pipe: Option<Opened>,
@@ -216,6 +203,7 @@ impl Run {
         let protocol = self.protocol(Some(session.protocol()));
         self.check_against(&session, &protocol)?;
         session.adopt(&self.scoring.policy())?;
+        keys::open_for_learning(&mut session, self.checkpointing.checkpoint.as_deref())?;
         let (options, terms) = (self.read_options(), self.checkpointing.terms());
         let layout = Some(session.layout());
         let examine = |input: Input<'_>| session.examine(input, terms);
@@ -285,14 +273,12 @@ impl Run {
 
     fn protocol(&self, stored: Option<&Protocol>) -> Protocol {
         let usual = stored.cloned().unwrap_or_default();
-        self.scoring
-            .protocol(&usual)
-            .max_pending(self.checkpointing.max_pending.unwrap_or(usual.max_pending))
+        self.checkpointing.holding.protocol(self.scoring.protocol(&usual))
     }
 
     fn read_options(&self) -> ReadOptions {
         let mut options = self.reading.options();
-        options.id.clone_from(&self.checkpointing.id);
+        options.id.clone_from(&self.checkpointing.holding.id);
         options.weight.clone_from(&self.scoring.weight);
         options.is_final = self.checkpointing.checkpoint.is_none();
         options.labels_come_later = options.id.is_some() && self.checkpointing.checkpoint.is_some();
@@ -303,10 +289,7 @@ impl Run {
 
     fn check_against<B: TaskSpec>(&self, stored: &Session<B>, protocol: &Protocol) -> Result<()> {
         let path = self.checkpointing.checkpoint.clone().unwrap_or_default();
-        check_model(&path, stored, self.model.as_ref(), self.seed)?;
-        if self.max_memory.is_some_and(|bytes| bytes != stored.budget()) {
-            return Err(cannot_change(&path, "--max-memory", &stored.budget().to_string()));
-        }
+        self.modelling.check_against(&path, stored)?;
         if self.checkpointing.resume && protocol != stored.protocol() {
             bail!(Usage("--resume needs the interrupted run's --warmup, --batch, --holdout, --delay and --max-pending; leave them out".into()));
         }
@@ -319,7 +302,7 @@ impl Run {
         session: &Session<B>,
         options: &ReadOptions,
     ) -> Result<Option<Vec<String>>> {
-        let is_needed = self.probabilities || self.max_memory.is_some();
+        let is_needed = self.probabilities || self.modelling.max_memory.is_some();
         if !is_needed || is_standard(&self.data) || is_pipe(&self.data) {
             return Ok(None);
         }
@@ -329,10 +312,15 @@ impl Run {
     }
 
     fn prepare<B: TaskSpec>(&self, session: &mut Session<B>) -> Result<()> {
-        session.set_threads(self.threads.get());
+        session.set_threads(self.modelling.threads.get());
         if self.reports.are_wanted() {
             session.keep_chronicle();
             session.keep_values();
+        }
+        if self.explain && session.key_column().is_some() {
+            bail!(Usage(
+                "--explain is about one model; with --key, --reasons explains each row".into()
+            ));
         }
         if self.explain || self.reports.wants_page() {
             session.keep_importance();
@@ -351,7 +339,7 @@ impl Run {
         binding: &Binding,
         new_columns: &str,
     ) -> Result<()> {
-        scoring::check(session, binding)?;
+        session.check_protocol(binding)?;
         if binding.has_label() {
             return Ok(());
         }

@@ -1,12 +1,9 @@
 //! What a run tells when it has ended.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 use driftlearn::TaskSpec;
-use driftlearn::eval::Summary;
-use driftlearn::report::{Block, views};
 use driftlearn::session::{LearnedInput, Session};
 use serde_json::json;
 
@@ -14,9 +11,6 @@ use super::Run;
 use crate::exit::tell;
 use crate::summary::Report;
 use crate::{learned_inputs, summary};
-
-/// Those of the columns that have changed.
-const MOST_CHARTS: usize = 6;
 
 impl Run {
     /// Its predictions are not made again, because the model has now seen their labels.
@@ -47,23 +41,6 @@ impl Run {
         self.report(session, name, Some(learned), 0)
     }
 
-    fn page<B: TaskSpec>(
-        &self,
-        session: &Session<B>,
-        report: &Report,
-        mut result: Summary<B::Task>,
-    ) -> Vec<Block> {
-        let mut findings = Vec::new();
-        if let Some(values) = session.values() {
-            result.chronicle.iter_mut().for_each(|chronicle| chronicle.date_by(values));
-            findings = views::changes(self.alarms.kept(), values, MOST_CHARTS, false);
-            let importance = session.importance();
-            let draw = |importance| views::importance(importance, session.layout(), values);
-            findings.extend(importance.into_iter().flat_map(draw));
-        }
-        report.blocks(session.schema(), &result, findings, summary::rules(session.explain()))
-    }
-
     pub(super) fn report<B: TaskSpec>(
         &self,
         session: &Session<B>,
@@ -84,17 +61,12 @@ impl Run {
             }
             None => report.json["input"] = json!({ "name": name, "rows": new_rows, "scored": 0 }),
         }
-        report.json["alarms"] = self.alarms.json();
-        if self.alarms.count > 0 {
-            let columns = self.alarms.kept().0.iter().map(|alarm| &*alarm.column);
-            let columns = summary::list(BTreeSet::from_iter(columns));
-            report.add_line("changes", &format!("{}, in {columns}", self.alarms.count));
-        }
+        report.add_alarms(&self.alarms);
         if self.explain {
             report.add_importance(session);
             report.add_explanation(session.explain())?;
         }
-        let blocks = || self.page(session, &report, result.clone());
+        let blocks = || report.page(session, result.clone(), &self.alarms);
         let title = format!("{} on {name}", session.name());
         // A run with nothing new must not replace its input's charts with empty ones.
         let is_repeat = new_rows == 0 && learned.is_some_and(|learned| learned.rows() > 0);

@@ -4,10 +4,9 @@ use anyhow::{Result, bail};
 use driftlearn::AnySession;
 use driftlearn::columns::{Layout, TargetKind, TargetSurvey};
 use driftlearn::session::Policy;
-use driftlearn::stream::{Regressing, TaskKind};
+use driftlearn::stream::TaskKind;
 
 use super::Run;
-use crate::checkpointing::cannot_change;
 use crate::exit::Usage;
 use crate::input::{Opened, is_pipe};
 use crate::task::{Choice, Labels};
@@ -20,22 +19,22 @@ impl Run {
         pipe: &mut Option<Opened>,
     ) -> Result<Choice> {
         let (spec, known) = match stored {
-            None => (self.spec()?, None),
+            None => (self.modelling.spec()?, None),
             Some(AnySession::Classes(open)) if open.is_task_open() => {
                 (open.spec().clone(), Some(open.layout()))
             }
             Some(AnySession::Classes(stored)) => {
                 self.check_still_classes(stored.layout(), pipe)?;
-                return self.keep_task(TaskKind::Classify);
+                return Ok(Choice::Settled(TaskKind::Classify));
             }
-            Some(AnySession::Numbers(_)) => return self.keep_task(TaskKind::Regress),
+            Some(AnySession::Numbers(_)) => return Ok(Choice::Settled(TaskKind::Regress)),
         };
         let Policy { positive, flag, .. } = self.scoring.policy();
         let seeks_classes = positive.is_some()
             || flag.is_some()
             || self.probabilities
             || self.undersample.is_some();
-        self.tasking.choose(&[spec], seeks_classes, || self.labels(known, pipe))
+        self.modelling.tasking.choose(&[spec], seeks_classes, || self.labels(known, pipe))
     }
 
     fn labels(&self, known: Option<&Layout>, pipe: &mut Option<Opened>) -> Result<Labels> {
@@ -48,7 +47,7 @@ impl Run {
     /// A first day of few whole numbers, or of nothing but zeros, looks like classes whatever they are.
     fn check_still_classes(&self, stored: &Layout, pipe: &mut Option<Opened>) -> Result<()> {
         let so_far = TargetSurvey::of_classes(&stored.schema().classes).kind();
-        if self.tasking.task.is_none()
+        if self.modelling.tasking.task.is_none()
             && so_far == TargetKind::FewNumbers
             && self.labels(Some(stored), pipe)?.are_quantities()
         {
@@ -60,26 +59,4 @@ impl Run {
         }
         Ok(())
     }
-
-    fn keep_task(&self, own: TaskKind) -> Result<Choice> {
-        if self.tasking.task.is_some_and(|given| given != own) {
-            let path = self.checkpointing.checkpoint.clone().unwrap_or_default();
-            return Err(cannot_change(&path, "--task", own.name()));
-        }
-        Ok(Choice::Settled(own))
-    }
-}
-
-/// A checkpoint whose rows have had no labels so far gets its task now.
-pub(super) fn settled(stored: AnySession, choice: Choice) -> Result<AnySession> {
-    Ok(match (stored, choice) {
-        (AnySession::Classes(open), Choice::Settled(task)) if open.is_task_open() => {
-            let spec = open.spec().clone();
-            match task {
-                TaskKind::Classify => AnySession::Classes(open.settle_task(spec)?),
-                TaskKind::Regress => AnySession::Numbers(open.settle_task(Regressing(spec))?),
-            }
-        }
-        (stored, _) => stored,
-    })
 }

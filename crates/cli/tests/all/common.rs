@@ -214,3 +214,14 @@ pub fn stream(rows: usize) -> String {
         "generate agrawal:noise=0.05,to=(agrawal:function=3),at=700,every=700 --rows {rows}"
     ))
 }
+
+/// The rows of a CSV file without quotes, as JSON objects of texts.
+pub fn objects(table: &str) -> Vec<Value> {
+    let mut lines = table.lines().map(|line| line.split(','));
+    let header = lines.next().unwrap();
+    lines.map(|cells| Value::from_iter(header.clone().zip(cells))).collect()
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}

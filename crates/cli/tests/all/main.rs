@@ -13,6 +13,7 @@ mod files;
 mod format_1;
 #[cfg(unix)]
 mod histories;
+mod keys;
 mod labels;
 mod live;
 mod manual;
@@ -23,6 +24,12 @@ mod rare;
 mod raw;
 mod recovery;
 mod reports;
+#[cfg(unix)]
+mod server;
+#[cfg(unix)]
+mod serving;
+#[cfg(unix)]
+mod serving_safely;
 mod staleness;
 mod times;
 mod weights;

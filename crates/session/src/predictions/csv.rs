@@ -6,7 +6,7 @@ use std::io;
 use columns::printable;
 use serde::Serialize;
 use sources::{io_error, spreadsheet_safe};
-use stream::{TaskKind, likeliest};
+use stream::TaskKind;
 
 use super::columns::PredictionColumns;
 use crate::intake::Reply;
@@ -68,7 +68,7 @@ impl CsvLines {
             return self.out.serialize(line).map_err(io_error);
         }
         self.match_classes(classes, &columns.classes);
-        let best = likeliest(answer);
+        let best = reply.likeliest();
         let label = best.map(|class| self.cell(&classes[class]));
         let confidence = best.map(|class| answer[class]);
         let share =

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use columns::printable;
 use serde::Serialize;
 use serde::ser::SerializeMap;
-use stream::{TaskKind, likeliest};
+use stream::TaskKind;
 
 use super::columns::{OF_NUMBER, PredictionColumns};
 use crate::intake::Reply;
@@ -24,7 +24,7 @@ impl Serialize for Line<'_> {
                 object.serialize_entry(name, &answer.get(place))?;
             }
         } else {
-            let best = likeliest(answer);
+            let best = self.0.likeliest();
             object.serialize_entry("prediction", &best.map(|class| &classes[class]))?;
             object.serialize_entry("confidence", &best.map(|class| answer[class]))?;
         }
@@ -49,16 +49,22 @@ impl Serialize for Line<'_> {
     }
 }
 
+impl PredictionColumns {
+    /// A reply and its reasons as one JSON object, with these columns as its keys.
+    pub fn json(&self, reply: &Reply<'_>, reasons: &[String]) -> String {
+        serde_json::to_string(&Line(reply, reasons, self)).expect("all its keys are text")
+    }
+}
+
 pub(super) fn write(
     out: &mut BufWriter<Output>,
     (reply, reasons): (&Reply<'_>, &[String]),
     columns: &PredictionColumns,
 ) -> io::Result<()> {
-    let line = Line(reply, reasons, columns);
     if out.get_ref().is_terminal {
-        out.write_all(printable(&serde_json::to_string(&line)?).as_bytes())?;
+        out.write_all(printable(&columns.json(reply, reasons)).as_bytes())?;
     } else {
-        serde_json::to_writer(&mut *out, &line)?;
+        serde_json::to_writer(&mut *out, &Line(reply, reasons, columns))?;
     }
     out.write_all(b"\n")
 }

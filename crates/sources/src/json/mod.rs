@@ -2,6 +2,7 @@
 //! `gps.lat`.
 
 mod array;
+mod document;
 mod objects;
 mod quoting;
 
@@ -15,6 +16,7 @@ use crate::options::ReadOptions;
 use crate::parser::{Opened, Sample};
 use crate::record::TextRecord;
 pub(crate) use array::one_object_a_line;
+pub use document::JsonRows;
 use objects::Objects;
 
 /// A key that follows the usual last one in fewer records than one in so many is a stray.

@@ -26,7 +26,7 @@ pub(super) struct Objects<'a> {
 }
 
 #[derive(Default)]
-struct Scratch {
+pub(super) struct Scratch {
     path: String,
     /// The hashes of the object's paths so far.
     paths: HashSet<u64>,
@@ -89,8 +89,8 @@ impl Parser for Objects<'_> {
 }
 
 /// Whether a number may have lost digits.
-#[derive(Clone, Copy)]
-enum Exactness {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exactness {
     Exact,
     Rounded,
 }
@@ -100,26 +100,33 @@ fn parse_object(
     record: &mut TextRecord,
     scratch: &mut Scratch,
 ) -> serde_json::Result<Exactness> {
-    record.clear();
-    let Scratch { path, paths } = scratch;
-    path.clear();
-    paths.clear();
-    let mut row = Row { record, path, paths, depth: 0, exactness: Exactness::Exact };
+    let mut row = Row::new(record, scratch);
     let mut parser = serde_json::Deserializer::from_slice(line);
     row.deserialize(&mut parser)?;
     parser.end().map(|()| row.exactness)
 }
 
 /// Writes an object's values into a record.
-struct Row<'a> {
+pub(super) struct Row<'a> {
     record: &'a mut TextRecord,
     path: &'a mut String,
     paths: &'a mut HashSet<u64>,
     depth: usize,
-    exactness: Exactness,
+    pub(super) exactness: Exactness,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// Empties the record.
+    pub(super) fn new(
+        record: &'a mut TextRecord,
+        Scratch { path, paths }: &'a mut Scratch,
+    ) -> Self {
+        record.clear();
+        path.clear();
+        paths.clear();
+        Self { record, path, paths, depth: 0, exactness: Exactness::Exact }
+    }
+
     /// Adds a cell with the text that a CSV file would have.
     fn put<E: Error>(&mut self, text: fmt::Arguments<'_>) -> Result<(), E> {
         let start = self.record.bytes.len();
