@@ -1,7 +1,7 @@
 //! `cargo xtask python`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -15,6 +15,9 @@ pub struct Python {
     /// Compare with this driftlearn command, and not a fresh release build
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
+    /// Test this build of the extension, and not a wheel
+    #[arg(long, value_name = "PATH")]
+    extension: Option<PathBuf>,
     /// Arguments for pytest, such as `-k "not spark"`
     #[arg(last = true)]
     pytest: Vec<String>,
@@ -34,9 +37,12 @@ impl Python {
         let sources = "crates/python/python crates/python/examples xtask/peers";
         run("mypy", &format!("--config-file crates/python/pyproject.toml {sources}"))?;
 
-        install_wheel(&venv, "quick")?;
         let binary = self.binary.map_or_else(built_command, |path| Ok(path.canonicalize()?))?;
         let mut pytest = venv.module("pytest");
+        match &self.extension {
+            Some(extension) => _ = pytest.env("PYTHONPATH", assemble_package(extension)?),
+            None => install_wheel(&venv, "quick")?,
+        }
         pytest.args(["-p", "no:cacheprovider"]).args(self.pytest).env("DRIFTLEARN_BINARY", binary);
         shown(pytest.current_dir(package)).context("the tests failed")
     }
@@ -59,4 +65,22 @@ pub fn install_wheel(venv: &Venv, profile: &str) -> Result<()> {
     let wheel = fs::read_dir(wheels)?.next().context("maturin gave no wheel")??.path();
     output(venv.module("pip").args(["install", "--no-deps", "--force-reinstall"]).arg(wheel))?;
     Ok(())
+}
+
+/// Puts the package's source and its extension together, and gives the folder from which it can be imported.
+fn assemble_package(extension: &Path) -> Result<PathBuf> {
+    let folder = in_target("python/assembled");
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    let package = folder.join("driftlearn");
+    fs::create_dir_all(&package)?;
+    for file in fs::read_dir(in_repository("crates/python/python/driftlearn"))? {
+        let file = file?;
+        if file.file_type()?.is_file() {
+            fs::copy(file.path(), package.join(file.file_name()))?;
+        }
+    }
+    fs::copy(extension, package.join("_core.abi3.so"))?;
+    Ok(folder)
 }

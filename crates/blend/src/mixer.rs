@@ -1,7 +1,7 @@
 //! Learning how far to trust each expert.
 
 use serde::{Deserialize, Serialize};
-use stream::{Error, Prediction, Result, check_parameters, check_state, heap_bytes};
+use stream::{Error, Prediction, Result, check_parameters, check_state, heap_bytes, packed};
 
 /// Is added to a probability before its logarithm is taken, so that no expert has a veto.
 const FLOOR: f64 = 0.01;
@@ -19,7 +19,9 @@ const USEFUL_LOSS: f64 = 0.997;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Lane {
     /// For each expert's logarithms, and then for each one's probabilities.
+    #[serde(with = "packed")]
     weights: Vec<f64>,
+    #[serde(with = "packed")]
     squares: Vec<f64>,
     /// The fading sum of its log losses.
     loss: f64,

@@ -33,3 +33,14 @@ pub(crate) fn firsts(folder: &Path) -> io::Result<Vec<u64>> {
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
+
+#[cfg(unix)]
+pub(crate) fn write_at(file: &File, bytes: &[u8], position: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::write_all_at(file, bytes, position)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn write_at(mut file: &File, bytes: &[u8], position: u64) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(position))?;
+    io::Write::write_all(&mut file, bytes)
+}

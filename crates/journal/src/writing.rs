@@ -1,11 +1,11 @@
 //! Adding to a log.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::files::{FRAME_BYTES, checksum, firsts, path_of, sync_folder};
+use crate::files::{FRAME_BYTES, checksum, firsts, path_of, sync_folder, write_at};
 
 /// A file grows by so many zeros at a time. To sync what lies within its length takes one write to the disk,
 /// and not two.
@@ -73,16 +73,13 @@ impl Journal {
         head[..4].copy_from_slice(&length.ok_or(io::ErrorKind::InvalidInput)?.to_le_bytes());
         head[4..].copy_from_slice(&checksum(self.next, entry).to_le_bytes());
 
-        let mut file = &*self.file;
         let end = self.end + self.frame.len() as u64;
         // A full disk shows here, before anything of the entry is written.
         while self.length < end {
-            file.seek(SeekFrom::Start(self.length))?;
-            file.write_all(&vec![0; GROWTH])?;
+            write_at(&self.file, &vec![0; GROWTH], self.length)?;
             self.length += GROWTH as u64;
         }
-        file.seek(SeekFrom::Start(self.end))?;
-        file.write_all(&self.frame)?;
+        write_at(&self.file, &self.frame, self.end)?;
         self.end = end;
         self.next += 1;
         Ok(())

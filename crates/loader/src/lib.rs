@@ -11,7 +11,7 @@
 use std::path::Path;
 
 use driftlearn::checkpoint::{Content, Error, FileError, Writer};
-use driftlearn::session::{Codec, StoredTask};
+use driftlearn::session::{Codec, Session, StoredTask};
 use driftlearn::stream::{Regressing, TaskKind};
 use driftlearn::{AnySession, ModelSpec, TaskSpec};
 
@@ -45,19 +45,19 @@ pub fn save(writer: &Writer, session: &AnySession) -> Result<(), FileError> {
 /// The spec of a built-in model for one task.
 pub trait Loadable: TaskSpec {
     /// How the models of [its keys](driftlearn::session::Session::attach_keys) are stored.
-    fn codec() -> Codec<Self>;
+    fn codec() -> Codec<Session<Self>>;
 }
 
 impl Loadable for ModelSpec {
     #[inline(never)]
-    fn codec() -> Codec<Self> {
+    fn codec() -> Codec<Session<Self>> {
         Codec::new(|bytes| Content::from_bytes(bytes)?.decode())
     }
 }
 
 impl Loadable for Regressing<ModelSpec> {
     #[inline(never)]
-    fn codec() -> Codec<Self> {
+    fn codec() -> Codec<Session<Self>> {
         Codec::new(|bytes| match from_bytes(bytes)? {
             AnySession::Numbers(session) => Ok(session),
             // It was stored before any label had shown the task.

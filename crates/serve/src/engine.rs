@@ -28,6 +28,8 @@ use crate::taking::Failure;
 
 /// After so long without a request, the labels that wait for the next row are learned, so that it need not wait for them.
 const PAUSE: Duration = Duration::from_secs(2);
+/// The longest that an answer waits for others to share its sync.
+const GROUP_TIME: Duration = Duration::from_micros(800);
 /// How often an idle engine looks whether a save is due or done.
 const TICK: Duration = Duration::from_millis(100);
 /// Large rows are saved after so many bytes of them, and a failed save is tried again after so long.
@@ -46,7 +48,10 @@ pub struct Engine {
     writer: Arc<Writer>,
     folder: PathBuf,
     journal: Journal,
-    promises: Sender<Promise>,
+    promises: Sender<Vec<Promise>>,
+    /// Those that are not sent yet, and when the work on the first began.
+    group: Vec<Promise>,
+    group_began: Instant,
     syncing: JoinHandle<io::Result<()>>,
     saving: Option<JoinHandle<Result<Saved, FileError>>>,
     /// When the last save was begun, and the rows since.
@@ -107,6 +112,8 @@ impl Engine {
             folder,
             journal,
             promises,
+            group: Vec::new(),
+            group_began: Instant::now(),
             syncing,
             saving: None,
             saved_at: Instant::now(),
@@ -121,7 +128,7 @@ impl Engine {
     pub(crate) fn run(mut self, jobs: &Receiver<Job>) -> Result<()> {
         let mut idle_since = Some(Instant::now());
         while !self.syncing.is_finished() {
-            match jobs.recv_timeout(TICK) {
+            match self.next_job(jobs) {
                 Ok(job) => {
                     let entry = self.journal.next();
                     job(&mut self)?;
@@ -138,6 +145,26 @@ impl Engine {
             self.tend_saves()?;
         }
         self.finish()
+    }
+
+    /// A sync takes as much work as several rows, so answers are gathered for as long as more requests are waiting.
+    fn next_job(&mut self, jobs: &Receiver<Job>) -> Result<Job, RecvTimeoutError> {
+        if self.group_began.elapsed() < GROUP_TIME
+            && let Ok(job) = jobs.try_recv()
+        {
+            return Ok(job);
+        }
+        self.send_group();
+        let job = jobs.recv_timeout(TICK);
+        self.group_began = Instant::now();
+        job
+    }
+
+    fn send_group(&mut self) {
+        if !self.group.is_empty() {
+            // If the other thread has failed, the engine ends next.
+            let _ = self.promises.send(std::mem::take(&mut self.group));
+        }
     }
 
     fn catch_up(&mut self) -> Result<()> {
@@ -169,12 +196,8 @@ impl Engine {
                 self.unsaved_rows += taken.new_rows;
                 self.counts.repeated_rows += taken.repeated_rows;
                 if taken.is_promise {
-                    // If the other thread has failed, the engine ends next.
-                    let _ = self.promises.send(Promise {
-                        syncer: self.journal.syncer(),
-                        answer: taken.answer,
-                        deliver,
-                    });
+                    let syncer = self.journal.syncer();
+                    self.group.push(Promise { syncer, answer: taken.answer, deliver });
                 } else {
                     deliver(taken.answer);
                 }
@@ -213,6 +236,7 @@ impl Engine {
         if self.saving.is_some() || !self.is_save_due() {
             return Ok(());
         }
+        self.send_group();
         let bytes = self.journal.file_bytes();
         self.journal.syncer().sync().map_err(|error| Error::Log(self.folder.clone(), error))?;
         // On a full disk the log goes on in the same file, and the save will tell of it.

@@ -18,19 +18,17 @@ pub(crate) struct Promise {
 }
 
 /// The thread ends with the sender, or at a failure, after which no sync could be trusted.
-pub(crate) fn start() -> (Sender<Promise>, JoinHandle<io::Result<()>>) {
+pub(crate) fn start() -> (Sender<Vec<Promise>>, JoinHandle<io::Result<()>>) {
     let (sender, promises) = channel();
     (sender, std::thread::spawn(move || keep(&promises)))
 }
 
-fn keep(promises: &Receiver<Promise>) -> io::Result<()> {
-    let mut group = Vec::new();
-    while let Ok(first) = promises.recv() {
-        group.push(first);
-        group.extend(promises.try_iter());
+fn keep(promises: &Receiver<Vec<Promise>>) -> io::Result<()> {
+    while let Ok(mut group) = promises.recv() {
+        group.extend(promises.try_iter().flatten());
         // An earlier file of the log was synced before the next began.
         group.last().map_or(Ok(()), |last| last.syncer.sync())?;
-        group.drain(..).for_each(|promise| (promise.deliver)(promise.answer));
+        group.into_iter().for_each(|promise| (promise.deliver)(promise.answer));
     }
     Ok(())
 }

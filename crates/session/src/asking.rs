@@ -7,6 +7,16 @@ use crate::error::Result;
 use crate::intake::{Intake, Records, Reply, Sink};
 use crate::state::{Session, Spec};
 
+/// Where rows stand that are only predicted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// Apart from the stream, as for [`Session::predict`].
+    Apart,
+    /// Next in it, as for [`Session::predict_next`].
+    Next,
+}
+
 impl<B: Spec> Session<B> {
     /// Answers records by the model as it is, which learns nothing. Their labels are not read. They have no
     /// place in the stream, so each gets the same answer in any order, and none gains by the newest labels.

@@ -64,12 +64,14 @@ mod watching;
 mod weight_unit;
 
 pub use admission::Admission;
+pub use asking::Place;
 #[doc(no_inline)]
 pub use columns;
 pub use error::{Error, Result};
 pub use examination::Finding;
 pub use intake::{Intake, Records, Reply, Sink};
-pub use keyed::{Codec, KeyStore, Place};
+pub use keyed::residents::Codec;
+pub use keyed::store::KeyStore;
 pub use ledger::{LearnedInput, MOST_INPUTS};
 pub use output::Output;
 pub use policy::{Policy, parse_span};

@@ -2,8 +2,8 @@
 
 use sources::Input;
 
+use crate::asking::Place;
 use crate::error::Result;
-use crate::keyed::Place;
 use crate::run::{Ending, Event, Run};
 use crate::running::Running;
 use crate::state::{Session, Spec};

@@ -14,7 +14,8 @@ use stream::{BuildLearner, Context, Explanation, Learner, Schema, Task, TaskKind
 use crate::asked::Asked;
 use crate::error::Result;
 use crate::intake::Intake;
-use crate::keyed::{Keys, Members};
+use crate::keyed::keys::Keys;
+use crate::keyed::residents::Members;
 use crate::ledger::{LearnedInput, Ledger};
 use crate::output::Output;
 use crate::predictions::{PredictionColumns, PredictionsWriter};
@@ -64,7 +65,7 @@ stream::stored! {
         pub(crate) asked: Asked,
         pub(crate) importance: Option<Importance>,
         pub(crate) values: Option<ValuesKept>,
-        pub(crate) members: Option<Members<B>>,
+        pub(crate) members: Option<Members<Session<B>>>,
     }
 }
 

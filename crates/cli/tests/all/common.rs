@@ -215,11 +215,11 @@ pub fn stream(rows: usize) -> String {
     ))
 }
 
-/// The rows of a CSV file without quotes, as JSON objects of texts.
+/// The rows of a CSV file, as JSON objects of texts.
 pub fn objects(table: &str) -> Vec<Value> {
-    let mut lines = table.lines().map(|line| line.split(','));
-    let header = lines.next().unwrap();
-    lines.map(|cells| Value::from_iter(header.clone().zip(cells))).collect()
+    let mut reader = csv::Reader::from_reader(table.as_bytes());
+    let header = reader.headers().unwrap().clone();
+    reader.records().map(|cells| Value::from_iter(header.iter().zip(&cells.unwrap()))).collect()
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {

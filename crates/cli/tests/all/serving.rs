@@ -162,7 +162,7 @@ fn send_until(stop: &AtomicBool, client: &RwLock<Client>, name: usize) -> u64 {
 /// `DRIFTLEARN_KILLS` sets their number.
 #[test]
 fn kills_under_load_lose_no_label_and_learn_none_twice() {
-    let kills = std::env::var("DRIFTLEARN_KILLS").map_or(12, |kills| kills.parse().unwrap());
+    let kills: u64 = std::env::var("DRIFTLEARN_KILLS").map_or(12, |kills| kills.parse().unwrap());
     for more in ["", " --key device --max-memory 200kB"] {
         let flags = format!("--target y --id id --model ht --checkpoint-every 150{more}");
         let (folder, mut rng) = (Folder::with(""), seeded_rng(1));
@@ -192,6 +192,6 @@ fn kills_under_load_lose_no_label_and_learn_none_twice() {
         let late =
             json!({ "pending": 0, "matched": rows, "expired": 0, "unknown": 0, "repeated": 0 });
         assert_eq!((&stored["rows"], &stored["late_labels"]), (&rows.into(), &late));
-        println!("{kills} kills, {rows} labels");
+        assert!(rows > kills, "{rows}");
     }
 }

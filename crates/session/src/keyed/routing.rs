@@ -5,9 +5,9 @@ use eval::Arrival;
 use sources::TextRecord;
 use stream::{BuildLearner, Task, TaskKind};
 
-use super::Place;
 use super::gathering::Gathered;
-use super::members::Member;
+use super::residents::Member;
+use crate::asking::Place;
 use crate::error::{Error, Result};
 use crate::intake::{Intake, Matter, Records, Reply, Sink};
 use crate::state::{Session, Spec};
@@ -59,7 +59,7 @@ impl<B: Spec> Session<B> {
             return Ok(self.arrival_of(&self.layout, &intake.row));
         };
         let arrival = member.session.arrival_of(&self.layout, &intake.row);
-        self.members()?.give_back(key.to_owned(), member);
+        self.give_back(key, member)?;
         Ok(arrival)
     }
 
@@ -88,7 +88,7 @@ impl<B: Spec> Session<B> {
         member.has_changed = true;
         let after = member.session.evaluator.counts();
         let names = member.session.schema().classes.clone();
-        self.members()?.give_back(key.clone(), member);
+        self.give_back(&key, member)?;
         processed?;
 
         self.keys.iter_mut().for_each(|keys| keys.count += u64::from(is_new));
@@ -217,7 +217,7 @@ impl<B: Spec> Session<B> {
         for record in records.iter() {
             let encoded = self.layout.encode_features(&mut intake.binding, record, &mut intake.row);
             intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
-            let predict = |member: &mut Member<B>, mut sink: &mut dyn Sink<B::Task>| {
+            let predict = |member: &mut Member<Session<B>>, mut sink: &mut dyn Sink<B::Task>| {
                 member.session.predict_at(place, &mut member.intake, alone(record.0), &mut sink)
             };
             let answered = encoded
@@ -246,7 +246,7 @@ impl<B: Spec> Session<B> {
         record: &TextRecord,
         sink: &mut dyn Sink<B::Task>,
     ) -> Result<()> {
-        let answer = |member: &mut Member<B>, mut sink: &mut dyn Sink<B::Task>| {
+        let answer = |member: &mut Member<Session<B>>, mut sink: &mut dyn Sink<B::Task>| {
             member.session.answer_cut_row(&mut member.intake, record, &mut sink).map(drop)
         };
         self.ask_member(intake, (record, self.progress.lines), &answer, sink)
@@ -267,7 +267,7 @@ impl<B: Spec> Session<B> {
             member.has_changed |= member.session.evaluator.has_reported();
             let asked = ask(&mut member, gathered.as_sink());
             names.clone_from(&member.session.schema().classes);
-            self.members()?.give_back(key, member);
+            self.give_back(&key, member)?;
             asked?;
         } else if intake.row.target().is_none() {
             self.warn_once(Matter::UnknownKey, intake, record.line(), &mut sink);
@@ -279,4 +279,4 @@ impl<B: Spec> Session<B> {
 }
 
 type Question<'a, B> =
-    dyn Fn(&mut Member<B>, &mut dyn Sink<<B as BuildLearner>::Task>) -> Result<()> + 'a;
+    dyn Fn(&mut Member<Session<B>>, &mut dyn Sink<<B as BuildLearner>::Task>) -> Result<()> + 'a;

@@ -1,7 +1,6 @@
 //! Where the models of idle keys are put away.
 
 use crate::error::Result;
-use crate::state::{Session, Spec};
 
 /// Bytes by key, in versions. A checkpoint names the version that goes with it, so the two agree however
 /// a process ends.
@@ -26,27 +25,4 @@ pub trait KeyStore: Send + Sync {
 
     /// Hears that the checkpoint has this version now, and whether the last one is kept for `undo`.
     fn confirm(&mut self, version: u64, keeps_last: bool) -> Result<()>;
-}
-
-/// How the model of a key is made, and turned into bytes and back.
-pub struct Codec<B: Spec> {
-    pub(super) copy_spec: fn(&B) -> B,
-    pub(super) encode: fn(&Session<B>) -> Result<Vec<u8>, checkpoint::Error>,
-    pub(super) decode: fn(&[u8]) -> Result<Session<B>, checkpoint::Error>,
-}
-
-impl<B: Spec + Clone> Codec<B>
-where
-    Session<B>: serde::Serialize,
-{
-    /// `decode` reads a checkpoint's bytes, as [`checkpoint::from_bytes`] does.
-    pub fn new(decode: fn(&[u8]) -> Result<Session<B>, checkpoint::Error>) -> Self {
-        Self { copy_spec: B::clone, encode: checkpoint::to_bytes, decode }
-    }
-}
-
-impl<B: Spec> std::fmt::Debug for Codec<B> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Codec").finish_non_exhaustive()
-    }
 }
