@@ -61,6 +61,10 @@ pub(crate) fn check_row<B: TaskSpec>(
     (record, identity): (&TextRecord, &Identity),
 ) -> Result<(), Answer> {
     let label = &session.schema().target;
+    let roles = [Some(label.as_str()), session.layout().id(), session.key_column()];
+    if let Some(nested) = roles.into_iter().flatten().find(|role| is_nested(record, role)) {
+        return Err(fault(record, nested, "it must be one value, and not an array or an object"));
+    }
     if verb == Verb::Learn && !record.has_cell(label) {
         return Err(fault(
             record,
@@ -80,6 +84,9 @@ pub(crate) fn check_row<B: TaskSpec>(
     if has_a_feature(session, record) {
         return Ok(());
     }
+    if verb == Verb::Learn && !identity.id.is_empty() && identity.arrival == Arrival::Unlabelled {
+        return Err(fault(record, label, "the row has neither a label nor a feature"));
+    }
     let layout = session.layout();
     let columns =
         layout.names().next().map(|_| format!(" of the columns {}", listed(layout.names())));
@@ -88,6 +95,13 @@ pub(crate) fn check_row<B: TaskSpec>(
         cause += &format!(", and no {} to find its row by", quoted(id));
     }
     Err(Answer::bad_row(&Notice::new(cause).at_line(record.line())))
+}
+
+/// A nested value is read as cells whose names go on after its own.
+fn is_nested(record: &TextRecord, field: &str) -> bool {
+    let is_part = |name: &str| name.strip_prefix(field).is_some_and(|rest| rest.starts_with('.'));
+    !record.has_cell(field)
+        && record.cells().any(|(key, _)| matches!(key, Key::Name(name) if is_part(name)))
 }
 
 fn has_a_feature<B: TaskSpec>(session: &Session<B>, record: &TextRecord) -> bool {

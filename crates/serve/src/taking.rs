@@ -3,6 +3,7 @@
 use std::io;
 
 use driftlearn::TaskSpec;
+use driftlearn::columns::{Notice, Record};
 use driftlearn::eval::Arrival;
 use driftlearn::session::{self, Identity, Place, Session, Sink};
 use driftlearn::sources::{JsonRows, TextRecord};
@@ -69,6 +70,16 @@ impl Item<'_> {
     }
 }
 
+/// A key's own model may refuse a row that is in the log already. That must not end the server, or every
+/// replay would end there too.
+fn refusal_of(record: &TextRecord, error: session::Error) -> Result<Answer, Failure> {
+    match error {
+        session::Error::Read(bad) => Ok(Answer::bad_row(&bad.notice)),
+        session::Error::Model(cause) => Ok(Answer::bad_row(&Notice::new(cause).at_line(record.line()))),
+        other => Err(Failure::Fatal(other)),
+    }
+}
+
 /// One request on its way through.
 pub(crate) struct Taking<'a> {
     pub(crate) request: Request<'a>,
@@ -94,14 +105,29 @@ impl<'a> Taking<'a> {
         }
         let mut lines = Vec::with_capacity(items.len());
         let (mut new_rows, mut repeated_rows) = (0, 0);
+        let mut refusals = Vec::new();
         for item in &items {
             if let Some(line) = self.answered(item) {
                 repeated_rows += 1;
                 lines.push(line.to_owned());
-            } else {
-                new_rows += u64::from(!item.is_question);
-                lines.push(self.answer(session, item).map_err(Failure::Fatal)?);
+                continue;
             }
+            match self.answer(session, item) {
+                Ok(line) => {
+                    new_rows += u64::from(!item.is_question);
+                    lines.push(line);
+                }
+                Err(error) => {
+                    let refusal = refusal_of(item.record, error)?;
+                    lines.push(refusal.body.clone());
+                    refusals.push(refusal);
+                }
+            }
+        }
+        if refusals.len() == items.len()
+            && let Some(answer) = refusals.into_iter().next()
+        {
+            return Ok(Taken { answer, is_promise: false, new_rows, repeated_rows });
         }
         let body = lines.join(",");
         let mut answer =

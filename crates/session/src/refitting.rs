@@ -4,7 +4,7 @@
 //! row. So the first rows are kept, and a model that is built anew learns them again. Later than that a
 //! new model would know less, so it takes over only if it proves clearly better on the latest rows.
 
-use columns::{BUDGET_PARTS, WantedFeature};
+use columns::{BUDGET_PARTS, Layout, WantedFeature};
 use serde::{Deserialize, Serialize};
 use stream::{
     BuildLearner, Context, Error, Example, Features, Gauge, Learner, Prediction, Predictions,
@@ -53,15 +53,13 @@ pub(crate) fn context_for(shape: Shape, budget: usize, is_shared: bool) -> Conte
     Context::numeric(0).with_shape(shape).with_budget(budget)
 }
 
-/// A refusal of a model's share, in terms of the whole budget.
+/// A refusal by a model, or by a part of it, in terms of the whole budget.
 pub(crate) fn of_whole_budget(error: Error, budget: usize, is_shared: bool) -> Error {
-    match error {
-        Error::OverBudget { needed, .. } if is_shared => Error::OverBudget {
-            needed: needed.saturating_add(needed / (BUDGET_PARTS - 1) + 1),
-            budget,
-        },
-        other => other,
-    }
+    let Error::OverBudget { needed, budget: of_part } = error else { return error };
+    let of_layout = if is_shared { budget / BUDGET_PARTS } else { 0 };
+    let by_model = needed.saturating_add((budget - of_layout).saturating_sub(of_part));
+    let by_layout = if is_shared { by_model / (BUDGET_PARTS - 1) + 1 } else { 0 };
+    Error::OverBudget { needed: by_model.saturating_add(by_layout), budget }
 }
 
 /// A refusal may state the need of one part alone, and `check_room` finds the whole.
@@ -116,10 +114,23 @@ impl<B: BuildLearner> Refitting<B> {
         Ok(())
     }
 
+    /// Fails if it has had no features so far, and those of this layout would not fit.
+    pub(crate) fn check_first_features(&self, layout: &Layout) -> Result<()> {
+        if !self.has_had_no_features() {
+            return Ok(());
+        }
+        self.build_for(&Selection(layout.wanted()), layout.needs_room()).map(drop)
+    }
+
+    #[inline]
+    pub(crate) fn has_had_no_features(&self) -> bool {
+        self.features.0.is_empty() && self.lessons.are_all_it_learned()
+    }
+
     /// Whether its layout has features, and it has none.
     #[inline]
     pub(crate) fn awaits_first_features(&self) -> bool {
-        self.features.0.is_empty() && self.lacks_features && self.lessons.are_all_it_learned()
+        self.lacks_features && self.has_had_no_features()
     }
 
     /// Stops keeping the first rows, if the learner has the features that it should.
@@ -135,13 +146,16 @@ impl<B: BuildLearner> Refitting<B> {
         &mut self.learner
     }
 
+    fn build_for(&self, features: &Selection, shares_budget: bool) -> Result<B::Learner> {
+        let context = context_for(features.shape(), self.budget, shares_budget);
+        let context = context.with_seed(self.seed).with_threads(self.threads);
+        build(&self.spec, &context)
+            .map_err(|error| of_whole_budget(error, self.budget, shares_budget))
+    }
+
     /// A new learner for the wanted features that has learned the kept rows, and its loss on each.
     fn replay(&self) -> Result<(B::Learner, Vec<f64>)> {
-        let context = context_for(self.wanted.shape(), self.budget, self.shares_budget);
-        let context = context.with_seed(self.seed).with_threads(self.threads);
-        let built = build(&self.spec, &context);
-        let mut learner =
-            built.map_err(|error| of_whole_budget(error, self.budget, self.shares_budget))?;
+        let mut learner = self.build_for(&self.wanted, self.shares_budget)?;
         let mut scratch = Vec::new();
         let mut answer = Prediction::new();
         let mut losses = Vec::new();

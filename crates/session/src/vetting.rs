@@ -1,5 +1,6 @@
 //! Finding a bad row among some before any of them is taken.
 
+use columns::{Fault, Notice, Record};
 use eval::Arrival;
 use sources::TextRecord;
 
@@ -44,22 +45,29 @@ impl<B: Spec> Session<B> {
             }
             identities.push(identity);
         }
-        if !are_routine && records.len() > 1 {
+        if !are_routine && (records.len() > 1 || self.model.has_had_no_features()) {
             self.vet_in_turn(intake, records)?;
         }
         Ok(identities)
     }
 
-    /// What one record shows of a column or of the classes may make a later one bad.
+    /// What one record shows of a column or of the classes may make a later one bad. And the first
+    /// features may be too many for the budget.
     fn vet_in_turn(&mut self, intake: &Intake, records: &[TextRecord]) -> Result<()> {
         let kept = self.layout.clone();
         let mut trial = Intake::from(intake.binding.clone());
+        let mut has_features = false;
         let vetted = records.iter().try_for_each(|record| {
             self.encode(&mut trial, (record, &[]))?;
             if trial.row.id().is_empty() || self.layout.has_features(&trial.row) {
                 self.layout.observe(&mut trial.binding, record, &mut trial.row);
             } else {
                 self.layout.observe_label(&trial.row);
+            }
+            if !has_features {
+                let locate = |error| Notice::new(error).at_line(record.line()).fault(Fault::Row);
+                self.model.check_first_features(&self.layout).map_err(locate)?;
+                has_features = !self.layout.wanted().is_empty();
             }
             Ok(())
         });

@@ -36,7 +36,9 @@ fn a_bad_request_names_its_field_and_changes_nothing() {
     for (route, body, status, named) in [
         ("/learn", r#"[{"x":1,"new":2,"y":1},{"x":"much","y":1}]"#, 422, "row 2, field `x`"),
         ("/learn", r#"{"x":1,"label":1}"#, 422, "field `y`"),
-        ("/learn", r#"{"x":1,"y":[1]}"#, 422, "field `y`"),
+        ("/learn", r#"{"x":1,"y":[1]}"#, 422, "field `y`: it must be one value"),
+        ("/predict", r#"{"x":1,"id":{"n":1}}"#, 422, "field `id`: it must be one value"),
+        ("/learn", r#"{"id":"new","y":null}"#, 422, "field `y`"),
         ("/learn", r#"{"id":"never","y":1}"#, 422, "field `id`"),
         ("/learn", r#"{"y":1}"#, 422, "`id`"),
         ("/predict", r#"{"rows":[{"x":1}]}"#, 422, "`x`"),
@@ -58,6 +60,29 @@ fn a_bad_request_names_its_field_and_changes_nothing() {
     assert!(mixed[0]["error"].is_string() && mixed[1]["error"].is_null(), "{mixed}");
     assert_eq!(server.client.post("/predict", &json!([])), json!([]));
     assert_eq!(server.client.send("/predict", &[], Some(r#"[{"x":NaN}]"#)).unwrap().0, 200);
+}
+
+#[test]
+fn a_row_too_wide_for_the_budget_is_refused_and_the_log_stays_good() {
+    for key in ["", "--key k"] {
+        let folder = Folder::with("");
+        let flags = format!("--target y --model softmax --max-memory 200kB {key}");
+        let mut wide = json!({ "k": "wide", "y": 1 });
+        for column in 0..5000 {
+            wide[format!("x{column}")] = json!(column);
+        }
+        let narrow = json!({ "k": "narrow", "x0": 1, "y": 0 });
+        let server = Server::start(&folder, &flags);
+        if !key.is_empty() {
+            server.client.post("/learn", &narrow);
+        }
+        let (status, refusal) = server.client.send("/learn", &[], Some(&wide.to_string())).unwrap();
+        assert!(status == 422 && refusal.contains("memory budget"), "{status} {refusal}");
+        server.client.post("/learn", &narrow);
+        let before = counts(&server);
+        drop(server);
+        assert_eq!(counts(&Server::start(&folder, &flags)), before);
+    }
 }
 
 #[test]

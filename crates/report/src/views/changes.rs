@@ -17,7 +17,7 @@ pub fn spell_change(alarm: &Alarm) -> String {
     let (before, after) = (alarm.before, alarm.after);
     let way = if after > before { "rose" } else { "fell" };
     let shares = format!("{way} from {:.0}% to {:.0}%", 100.0 * before, 100.0 * after);
-    let [before, after] = [before, after].map(spell_roughly);
+    let [before, after] = spell_apart([before, after]);
     match (alarm.kind, &alarm.category) {
         (Kind::Level, _) => format!("its level {way} from {before} to {after}"),
         (Kind::Spread, _) => format!("its spread {way} from {before} to {after}"),
@@ -27,10 +27,17 @@ pub fn spell_change(alarm: &Alarm) -> String {
     }
 }
 
-/// Three digits are all that such a figure has.
-fn spell_roughly(number: f64) -> String {
-    match format!("{number:.2e}").parse::<f64>() {
-        Ok(rounded) if rounded == 0.0 || (1e-4..1e5).contains(&rounded.abs()) => {
+/// With three digits, or as many as it takes to tell the two apart.
+fn spell_apart(numbers: [f64; 2]) -> [String; 2] {
+    let with_digits = |digits| numbers.map(|number| spell_rounded(number, digits));
+    let apart = (3..=17).map(with_digits).find(|[before, after]| before != after);
+    apart.unwrap_or_else(|| with_digits(3))
+}
+
+fn spell_rounded(number: f64, digits: usize) -> String {
+    let decimals = digits - 1;
+    match format!("{number:.decimals$e}").parse::<f64>() {
+        Ok(rounded) if rounded == 0.0 || (1e-4..1e5).contains(&rounded.abs()) || digits > 3 => {
             rounded.to_string()
         }
         _ => spell_number(number),
@@ -83,4 +90,10 @@ pub fn changes(
     charts.truncate(most_charts);
     blocks.extend((!charts.is_empty()).then_some(Block::Charts(charts)));
     blocks
+}
+
+#[test]
+fn a_small_change_gets_the_digits_that_show_it() {
+    assert_eq!(spell_apart([2.1234, 4.3456]), ["2.12", "4.35"]);
+    assert_eq!(spell_apart([4.8612, 4.8571]), ["4.861", "4.857"]);
 }
