@@ -116,7 +116,7 @@ impl<E: Classifier> Classifier for Auto<E> {
         } else if !x.iter().any(|value| value.is_nan()) {
             return Ok(());
         }
-        self.panels.guests.iter().try_for_each(|guest| guest.check_row(x, class))
+        self.panels.extra_experts.iter().try_for_each(|expert| expert.check_row(x, class))
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
@@ -132,7 +132,7 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn reads_tokens(&self) -> bool {
-        self.panels.planes.is_some()
+        self.panels.linear.is_some()
     }
 
     fn minds_age(&self) -> bool {
@@ -168,7 +168,7 @@ impl<E: Classifier> Classifier for Auto<E> {
                 let (of_experts, steady) = opinions.split_at_mut(first_steady);
                 self.answer_steadily(query, (steady, steady_memo), out)?;
                 if let Some(mixer) = mixer {
-                    self.panels.opine(Query { steady, ..query }, of_experts, out)?;
+                    self.panels.predict(Query { steady, ..query }, of_experts, out)?;
                     mixer.mix(opinions, out)?;
                 } else {
                     out.begin(classes).copy_from_slice(steady);
@@ -221,15 +221,15 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn set_threads(&mut self, threads: usize) {
-        self.panels.guests.iter_mut().for_each(|guest| guest.set_threads(threads));
+        self.panels.extra_experts.iter_mut().for_each(|expert| expert.set_threads(threads));
     }
 
     fn observed_block(&self) -> Option<usize> {
-        self.panels.guests.iter().find_map(Classifier::observed_block)
+        self.panels.extra_experts.iter().find_map(Classifier::observed_block)
     }
 
     fn observe(&mut self, rows: Rows<'_>) -> Result<()> {
-        self.panels.guests.iter_mut().try_for_each(|guest| guest.observe(rows))
+        self.panels.extra_experts.iter_mut().try_for_each(|expert| expert.observe(rows))
     }
 
     #[inline]

@@ -10,20 +10,20 @@ use stream::{
 };
 
 use crate::auto::LATER_BANDS;
-use crate::curves::Curves;
 use crate::forests::Forests;
 use crate::history::History;
+use crate::linear_experts::LinearExperts;
 use crate::neighbours::Neighbours;
 use crate::panels::Panels;
-use crate::planes::Planes;
+use crate::ridge_experts::RidgeExperts;
 use crate::{Auto, AutoBlueprint, AutoSettings, Mixer};
 
-/// The shares of the budget: for each forest, the neighbours, what grows with the classes, each guest, and
+/// The shares of the budget: for each forest, the neighbours, what grows with the classes, each extra expert, and
 /// the steady answer with its recent errors.
 const FOREST_SHARES: usize = 6;
 const NEIGHBOUR_SHARES: usize = 3;
 const GROWING_SHARES: usize = 11;
-const GUEST_SHARES: usize = 10;
+const EXTRA_EXPERT_SHARES: usize = 10;
 const STEADY_SHARES: usize = 16;
 /// However large the budget, a tree gets no more than this, so that memory levels off early.
 const TREE_BYTES: usize = 3 << 20;
@@ -61,7 +61,7 @@ impl<B: Build> Build for AutoBlueprint<B> {
         let shares = GROWING_SHARES
             + 2 * FOREST_SHARES * usize::from(trees > 0)
             + NEIGHBOUR_SHARES * usize::from(window > 0)
-            + GUEST_SHARES * self.experts.len()
+            + EXTRA_EXPERT_SHARES * self.experts.len()
             + STEADY_SHARES * usize::from(is_steady);
         let own = size_of::<Self::Model>()
             + shape.heap_bytes()
@@ -93,7 +93,7 @@ impl<B: Build> Build for AutoBlueprint<B> {
         // There must be room left for many more classes than two.
         let slots = halvings(MOST_SLOTS as usize).find(|&slots| {
             slots <= 16
-                || Planes::bytes_for(shape, slots as u32, 64) <= (GROWING_SHARES - 2) * share
+                || LinearExperts::bytes_for(shape, slots as u32, 64) <= (GROWING_SHARES - 2) * share
         });
         let forest_bytes =
             (FOREST_SHARES * share).min(trees * TREE_BYTES.max(1000 * shape.width()));
@@ -101,8 +101,10 @@ impl<B: Build> Build for AutoBlueprint<B> {
             let trees = (forest_bytes / LEAST_TREE_BYTES).clamp(1, trees);
             Forests::new(&sized(0, forest_bytes), trees).map_err(of_whole(FOREST_SHARES))
         };
-        let guest = |(expert, number): (&B, u64)| {
-            expert.build(&sized(number, GUEST_SHARES * share)).map_err(of_whole(GUEST_SHARES))
+        let build_expert = |(expert, number): (&B, u64)| {
+            expert
+                .build(&sized(number, EXTRA_EXPERT_SHARES * share))
+                .map_err(of_whole(EXTRA_EXPERT_SHARES))
         };
         let steady_context = sized(u64::MAX, STEADY_SHARES * share);
         let parts = Parts { trees: trees > 0, linear };
@@ -110,11 +112,13 @@ impl<B: Build> Build for AutoBlueprint<B> {
             is_steady.then(|| steady_parts(parts, &steady_context, 0)).unzip();
         let panels = Panels {
             forests: (trees > 0).then(forests).transpose()?,
-            planes: linear.then(|| Planes::new(shape, slots.unwrap_or(16) as u32)).transpose()?,
-            curves: Curves::new(shape)?.filter(|_| linear),
+            linear: linear
+                .then(|| LinearExperts::new(shape, slots.unwrap_or(16) as u32))
+                .transpose()?,
+            ridge: RidgeExperts::new(shape)?.filter(|_| linear),
             neighbours: (window > 0).then(|| Neighbours::new(shape, rows)).transpose()?,
             history: history.then(History::default),
-            guests: self.experts.iter().zip(1..).map(guest).collect::<Result<_>>()?,
+            extra_experts: self.experts.iter().zip(1..).map(build_expert).collect::<Result<_>>()?,
             residuals: residuals.flatten(),
         };
         let experts = panels.experts();

@@ -75,7 +75,7 @@ impl Panel for Forests {
         2
     }
 
-    fn opine(
+    fn predict(
         &self,
         query: Query<'_>,
         opinions: &mut [f64],

@@ -58,7 +58,7 @@ impl Panel for History {
         2
     }
 
-    fn opine(&self, query: Query<'_>, opinions: &mut [f64], _: &mut Prediction) -> Result<()> {
+    fn predict(&self, query: Query<'_>, opinions: &mut [f64], _: &mut Prediction) -> Result<()> {
         let (recent, next) = opinions.split_at_mut(query.classes);
         self.recent.write(recent);
         self.last.iter().for_each(|&last| self.successors[last].write(next));
@@ -72,7 +72,7 @@ impl Panel for History {
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.opine(query, opinions, scratch))?;
+        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         if class >= self.successors.len() {
             grow_exactly(&mut self.successors, class + 1, Shares::default());
         }

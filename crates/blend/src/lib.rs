@@ -27,10 +27,10 @@
 
 mod auto;
 mod building;
-mod curves;
 mod forests;
 mod history;
 mod learning;
+mod linear_experts;
 mod memo;
 mod mixer;
 mod neighbours;
@@ -38,8 +38,8 @@ mod no_expert;
 mod numbers;
 mod panel;
 mod panels;
-mod planes;
 mod recent_errors;
+mod ridge_experts;
 mod settings;
 mod upgrade;
 

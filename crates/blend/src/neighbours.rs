@@ -40,7 +40,7 @@ impl Panel for Neighbours {
         2 * HORIZONS.len()
     }
 
-    fn opine(
+    fn predict(
         &self,
         query: Query<'_>,
         opinions: &mut [f64],
@@ -72,7 +72,7 @@ impl Panel for Neighbours {
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.opine(query, opinions, scratch))?;
+        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         self.0.push(query.x, class, |feature| query.scale.moments()[feature].mean());
         Ok(())
     }

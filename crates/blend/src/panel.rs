@@ -48,8 +48,12 @@ pub(crate) trait Panel: Send + Sync {
 
     fn len(&self) -> usize;
 
-    fn opine(&self, query: Query<'_>, opinions: &mut [f64], scratch: &mut Prediction)
-    -> Result<()>;
+    fn predict(
+        &self,
+        query: Query<'_>,
+        opinions: &mut [f64],
+        scratch: &mut Prediction,
+    ) -> Result<()>;
 
     /// Learns a row. If there is a place for them, it first writes its opinions, to the same bits.
     fn learn(
@@ -80,7 +84,7 @@ impl<C: Classifier> Panel for Vec<C> {
         Vec::len(self)
     }
 
-    fn opine(
+    fn predict(
         &self,
         query: Query<'_>,
         opinions: &mut [f64],
@@ -100,7 +104,7 @@ impl<C: Classifier> Panel for Vec<C> {
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.opine(query, opinions, scratch))?;
+        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         self.iter_mut().try_for_each(|expert| {
             let weight = if expert.takes_weights() { weight } else { 1.0 };
             expert.learn_example(Example::new(query.x.into(), class, None).weighted(weight))

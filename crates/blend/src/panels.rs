@@ -4,33 +4,37 @@ use serde::{Deserialize, Serialize};
 use steady::Residuals;
 use stream::{Classifier, Prediction, Result, Shape, check_state};
 
-use crate::curves::Curves;
 use crate::forests::Forests;
 use crate::history::History;
+use crate::linear_experts::LinearExperts;
 use crate::neighbours::Neighbours;
 use crate::panel::{Panel, Query};
-use crate::planes::Planes;
+use crate::ridge_experts::RidgeExperts;
 
+/// The stored names are part of the checkpoint format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Panels<E> {
     pub(crate) forests: Option<Forests>,
-    pub(crate) planes: Option<Planes>,
-    pub(crate) curves: Option<Curves>,
+    #[serde(rename = "planes")]
+    pub(crate) linear: Option<LinearExperts>,
+    #[serde(rename = "curves")]
+    pub(crate) ridge: Option<RidgeExperts>,
     pub(crate) neighbours: Option<Neighbours>,
     pub(crate) history: Option<History>,
-    pub(crate) guests: Vec<E>,
+    #[serde(rename = "guests")]
+    pub(crate) extra_experts: Vec<E>,
     pub(crate) residuals: Option<Residuals>,
 }
 
 macro_rules! each_panel {
-    ($panels:expr, $borrow:ident, $guests:expr, $panel:ty) => {
+    ($panels:expr, $borrow:ident, $extra_experts:expr, $panel:ty) => {
         [
             $panels.forests.$borrow().map(|panel| panel as $panel),
-            $panels.planes.$borrow().map(|panel| panel as $panel),
-            $panels.curves.$borrow().map(|panel| panel as $panel),
+            $panels.linear.$borrow().map(|panel| panel as $panel),
+            $panels.ridge.$borrow().map(|panel| panel as $panel),
             $panels.neighbours.$borrow().map(|panel| panel as $panel),
             $panels.history.$borrow().map(|panel| panel as $panel),
-            Some($guests as $panel),
+            Some($extra_experts as $panel),
             $panels.residuals.$borrow().map(|panel| panel as $panel),
         ]
         .into_iter()
@@ -40,7 +44,7 @@ macro_rules! each_panel {
 
 impl<E: Classifier> Panels<E> {
     pub(crate) fn iter(&self) -> impl Iterator<Item = &dyn Panel> {
-        each_panel!(self, as_ref, &self.guests, &dyn Panel)
+        each_panel!(self, as_ref, &self.extra_experts, &dyn Panel)
     }
 
     pub(crate) fn experts(&self) -> usize {
@@ -48,7 +52,7 @@ impl<E: Classifier> Panels<E> {
     }
 
     #[inline]
-    pub(crate) fn opine(
+    pub(crate) fn predict(
         &self,
         query: Query<'_>,
         mut opinions: &mut [f64],
@@ -56,7 +60,7 @@ impl<E: Classifier> Panels<E> {
     ) -> Result<()> {
         for panel in self.iter() {
             let own = opinions.split_off_mut(..panel.len() * query.classes);
-            panel.opine(query, own.unwrap_or_default(), scratch)?;
+            panel.predict(query, own.unwrap_or_default(), scratch)?;
         }
         Ok(())
     }
@@ -70,7 +74,7 @@ impl<E: Classifier> Panels<E> {
         mut opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        for panel in each_panel!(self, as_mut, &mut self.guests, &mut dyn Panel) {
+        for panel in each_panel!(self, as_mut, &mut self.extra_experts, &mut dyn Panel) {
             let own = opinions
                 .as_mut()
                 .and_then(|rest| rest.split_off_mut(..panel.len() * query.classes));
@@ -81,19 +85,19 @@ impl<E: Classifier> Panels<E> {
 
     /// The most that the parts which grow with the classes can take, with the scratch space of a row.
     pub(crate) fn growing_bytes(&self, shape: &Shape, classes: usize) -> usize {
-        let planes = self
-            .planes
+        let linear = self
+            .linear
             .as_ref()
-            .map_or(0, |planes| Planes::bytes_for(shape, planes.slots(), classes));
+            .map_or(0, |linear| LinearExperts::bytes_for(shape, linear.slots(), classes));
         let scratch = 16 * (self.experts() + 8) * classes + 64 * shape.width();
-        let curves = self.curves.as_ref().map_or(0, |curves| curves.bytes_for(classes));
-        let others = curves + History::bytes_for(classes) + scratch * size_of::<f64>();
-        planes.saturating_add(others)
+        let ridge = self.ridge.as_ref().map_or(0, |ridge| ridge.bytes_for(classes));
+        let others = ridge + History::bytes_for(classes) + scratch * size_of::<f64>();
+        linear.saturating_add(others)
     }
 
     pub(crate) fn check(&self, shape: &Shape, classes: usize) -> Result<()> {
-        self.planes.iter().try_for_each(|planes| planes.check(shape, classes))?;
-        self.curves.iter().try_for_each(|curves| curves.check(shape, classes))?;
+        self.linear.iter().try_for_each(|linear| linear.check(shape, classes))?;
+        self.ridge.iter().try_for_each(|ridge| ridge.check(shape, classes))?;
         self.neighbours.iter().try_for_each(|neighbours| neighbours.check(shape, classes))?;
         self.history.iter().try_for_each(History::check)?;
         let fits = self.residuals.iter().all(|residuals| residuals.fits(classes));

@@ -14,7 +14,7 @@ impl Panel for Residuals {
         1
     }
 
-    fn opine(
+    fn predict(
         &self,
         query: Query<'_>,
         opinions: &mut [f64],
@@ -31,7 +31,7 @@ impl Panel for Residuals {
         opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.opine(query, opinions, scratch))?;
+        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         Residuals::learn(self, query.row(), label, query.steady);
         Ok(())
     }

@@ -23,7 +23,7 @@ impl<E: Classifier> Auto<E> {
     /// Does nothing to a model that has a steady answer, or is not meant to.
     pub(crate) fn upgrade(&mut self) {
         let parts =
-            Parts { trees: self.panels.forests.is_some(), linear: self.panels.planes.is_some() };
+            Parts { trees: self.panels.forests.is_some(), linear: self.panels.linear.is_some() };
         if self.steady.is_some() || !(parts.trees || parts.linear) {
             return;
         }
@@ -59,19 +59,19 @@ impl<E: Classifier> Auto<E> {
         scratch: &mut Prediction,
     ) -> Result<()> {
         let forests = self.panels.forests.as_ref().map(|panel| (panel as &dyn Panel, 0));
-        let planes = self.panels.planes.as_ref().map(|panel| (panel as &dyn Panel, 1));
+        let linear = self.panels.linear.as_ref().map(|panel| (panel as &dyn Panel, 1));
         // The steady answer makes about twice as much of a row as they do together.
         answer.iter_mut().for_each(|share| *share *= 4.0 * rows as f64 + 1.0);
-        for (panel, expert) in forests.into_iter().chain(planes) {
+        for (panel, expert) in forests.into_iter().chain(linear) {
             scratch.with_scratch(|opinions, scratch| {
                 opinions.resize(panel.len() * query.classes, 0.0);
-                let opined = panel.opine(query, opinions, scratch);
+                let predicted = panel.predict(query, opinions, scratch);
                 kernels::add_scaled(
                     answer,
                     self.head_start as f64,
                     &opinions[expert * query.classes..][..query.classes],
                 );
-                opined
+                predicted
             })?;
         }
         let total: f64 = answer.iter().sum();

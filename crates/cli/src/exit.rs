@@ -7,8 +7,8 @@ use driftlearn::columns::printable;
 use driftlearn::sources::{Fault, Notice, ReadError};
 use driftlearn::{Error, session};
 
-use crate::outputs::STANDARD_OUTPUT;
 use crate::signals;
+use crate::standard::STANDARD_OUTPUT;
 
 const BAD_DATA: u8 = 1;
 const BAD_USAGE: u8 = 2;

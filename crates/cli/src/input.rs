@@ -17,8 +17,7 @@ use same_file::Handle;
 use crate::column_flags::ColumnFlags;
 use crate::exit::warn;
 use crate::signals;
-
-const STANDARD_INPUT: &str = "standard input";
+use crate::standard::{STANDARD_INPUT, is_standard};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
@@ -49,11 +48,6 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
         &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
         _ => Err("expected one character other than a quote, `tab` or `space`"),
     }
-}
-
-/// Whether a path stands for standard input or output.
-pub fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 impl Reading {

@@ -8,7 +8,7 @@ use indicatif::HumanCount;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::summary::{Line, decimal, percent};
+use crate::spelling::{Line, decimal, percent};
 
 /// When it was last learned from, as in `2025-03-01T06:00:00Z`.
 pub fn time(input: &LearnedInput<impl ScoredTask>) -> Option<String> {

@@ -26,6 +26,8 @@ mod scoring;
 mod serve;
 mod signals;
 mod size;
+mod spelling;
+mod standard;
 mod summary;
 mod task;
 mod undersample;

@@ -8,9 +8,7 @@ use driftlearn::session::Output;
 use same_file::Handle;
 
 use crate::exit::Usage;
-use crate::input::is_standard;
-
-pub const STANDARD_OUTPUT: &str = "standard output";
+use crate::standard::{STANDARD_OUTPUT, is_standard};
 
 pub fn output(path: &Path) -> Result<Output> {
     Ok(if is_standard(path) { Output::standard(STANDARD_OUTPUT) } else { Output::file(path)? })

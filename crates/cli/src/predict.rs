@@ -13,9 +13,10 @@ use crate::bad_rows::BadRows;
 use crate::checkpointing::{check_is_model, remark_on_log};
 use crate::exit::{Usage, warn};
 use crate::flagging::Flagging;
-use crate::input::{self, Reading, is_pipe, is_standard};
+use crate::input::{self, Reading, is_pipe};
 use crate::modelling::check_key;
 use crate::predictions::Formatting;
+use crate::standard::is_standard;
 use crate::{keys, outputs};
 
 /// Predict rows with a saved model, which learns nothing

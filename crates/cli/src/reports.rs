@@ -11,7 +11,7 @@ use driftlearn::report::{Block, Report, Table};
 use driftlearn::sources::spreadsheet_safe;
 
 use crate::exit::Usage;
-use crate::input::is_standard;
+use crate::standard::is_standard;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use crate::alarms::Alarms;
 use crate::learned_inputs;
+use crate::spelling::{Line, decimal, percent};
 
 /// Longer lists of names are cut short in the text; the JSON has them all.
 const NAMES_SHOWN: usize = 12;
@@ -24,10 +25,6 @@ const NAMES_SHOWN: usize = 12;
 const RULES_SHOWN: usize = 200;
 /// Those of the columns that have changed.
 const MOST_CHARTS: usize = 6;
-/// How a score is written.
-pub type Spelling = fn(f64) -> String;
-/// A score's line, and its name in JSON.
-pub type Line = (&'static str, &'static str, Spelling);
 const SCORES_OF_POSITIVE: [Line; 4] = [
     ("average precision", "average_precision", decimal),
     ("AUC", "auc", decimal),
@@ -76,18 +73,10 @@ pub fn why_nothing_is_scored(summary: &Summary<impl ScoredTask>) -> &'static str
     }
 }
 
-pub fn percent(share: f64) -> String {
-    format!("{:.2}%", 100.0 * share)
-}
-
-pub fn decimal(score: f64) -> String {
-    format!("{score:.3}")
-}
-
 /// Prints a result, on standard error if the predictions have standard output.
 pub fn print(text: &str, predictions: Option<&Path>) -> anyhow::Result<()> {
     let text = printable(text);
-    let taken = predictions.is_some_and(crate::input::is_standard);
+    let taken = predictions.is_some_and(crate::standard::is_standard);
     Ok(if taken {
         io::stderr().write_all(text.as_bytes())
     } else {

@@ -7,7 +7,7 @@ use stream::{
     heap_bytes,
 };
 
-use crate::nursery::{Nursery, check_members, heap_of, majority_vote};
+use crate::member_factory::{MemberFactory, check_members, heap_of, majority_vote};
 
 stream::settings! {
     /// Settings for [`Dwm`].
@@ -43,7 +43,8 @@ stream::stored! {
     #[derive(Clone, Debug)]
     pub struct Dwm<B: Build> {
         settings: DwmSettings,
-        nursery: Nursery<B>,
+        #[serde(rename = "nursery")]
+        factory: MemberFactory<B>,
         #[serde(bound(serialize = "B::Model: Serialize", deserialize = "B::Model: Deserialize<'de>"))]
         members: Vec<(B::Model, f64)>,
         counts: ClassCounts,
@@ -60,11 +61,11 @@ impl<B: Build + Clone + Send + Sync> Build for DwmBlueprint<B> {
     fn build(&self, context: &Context) -> Result<Dwm<B>> {
         self.settings.validate()?;
         let bytes = [size_of::<Dwm<B>>(), 4 * size_of::<(B::Model, f64)>()];
-        let nursery = Nursery::new(self.base.clone(), context, self.settings.members, bytes)?;
-        let members = vec![(nursery.spawn(0)?, 1.0)];
+        let factory = MemberFactory::new(self.base.clone(), context, self.settings.members, bytes)?;
+        let members = vec![(factory.spawn(0)?, 1.0)];
         Ok(Dwm {
             settings: self.settings.clone(),
-            nursery,
+            factory,
             members,
             counts: ClassCounts::default(),
             rows: 0,
@@ -97,7 +98,7 @@ impl<B: Build> Dwm<B> {
             {
                 self.members.remove(lightest);
             }
-            self.members.push((self.nursery.spawn(self.rows)?, 1.0));
+            self.members.push((self.factory.spawn(self.rows)?, 1.0));
         }
         Ok(())
     }
@@ -113,7 +114,7 @@ impl<B: Build> Dwm<B> {
 
 impl<B: Build + Send + Sync> Classifier for Dwm<B> {
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
-        self.nursery.check_row(x, class, &self.counts)
+        self.factory.check_row(x, class, &self.counts)
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
@@ -143,7 +144,7 @@ impl<B: Build + Send + Sync> Classifier for Dwm<B> {
         let members = heap_bytes(&self.members)
             + self.members.iter().map(|member| heap_of(&member.0)).sum::<usize>();
         size_of::<Self>()
-            + self.nursery.heap_bytes()
+            + self.factory.heap_bytes()
             + self.counts.heap_bytes()
             + self.answer.heap_bytes()
             + members

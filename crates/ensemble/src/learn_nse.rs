@@ -9,8 +9,8 @@ use stream::{
 };
 use workers::Workers;
 
+use crate::member_factory::{MemberFactory, check_members, heap_of, majority_vote};
 use crate::neighbours::oversample;
-use crate::nursery::{Nursery, check_members, heap_of, majority_vote};
 
 /// A member's errors that are kept. By then the weights over time have long levelled off.
 const ERRORS_KEPT: usize = 100;
@@ -88,7 +88,8 @@ impl<M: Classifier> Member<M> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Committee<B, M> {
     settings: LearnNseSettings,
-    nursery: Nursery<B>,
+    #[serde(rename = "nursery")]
+    factory: MemberFactory<B>,
     members: Vec<Member<M>>,
     rng: Rng,
     #[serde(skip)]
@@ -125,7 +126,7 @@ impl<B: Build + Clone + Send + Sync> Build for LearnNseBlueprint<B> {
             4 * size_of::<Member<B::Model>>() + 2 * (ERRORS_KEPT + chunk) * size_of::<f64>();
         let committee = Committee {
             settings: self.settings.clone(),
-            nursery: Nursery::new(self.base.clone(), context, members + 1, [own, overhead])?,
+            factory: MemberFactory::new(self.base.clone(), context, members + 1, [own, overhead])?,
             members: Vec::new(),
             rng: context.rng(),
             workers: Workers::new(context.threads()),
@@ -199,7 +200,7 @@ impl<B: Build> Committee<B, B::Model> {
                 let own =
                     chunk.select((0..chunk.len()).filter(|&row| chunk.labels()[row] == class));
                 oversample(
-                    self.nursery.shape(),
+                    self.factory.shape(),
                     &own,
                     [wanted, SMOTE_NEIGHBOURS],
                     &mut self.rng,
@@ -207,7 +208,7 @@ impl<B: Build> Committee<B, B::Model> {
                 )?;
             }
         }
-        let mut model = self.nursery.spawn(self.rng.next_u64())?;
+        let mut model = self.factory.spawn(self.rng.next_u64())?;
         for _ in 0..self.settings.passes {
             let mut order = draw_distinct(&mut self.rng, rows.len(), rows.len()).into_iter();
             order.try_for_each(|row| model.learn_one(rows.rows().row(row), rows.labels()[row]))?;
@@ -218,16 +219,16 @@ impl<B: Build> Committee<B, B::Model> {
 
 impl<B: Build> LearnNse<B> {
     fn restore(&mut self) -> Result<()> {
-        let Committee { settings, nursery, members, .. } = &self.committee;
+        let Committee { settings, factory, members, .. } = &self.committee;
         settings.validate()?;
-        self.chunker.check_waiting(|x| nursery.shape().check(x))?;
+        self.chunker.check_waiting(|x| factory.shape().check(x))?;
         let sound = |member: &Member<B::Model>| {
             (0.0..=100.0).contains(&member.weight)
                 && (member.odds.len() as u64..u64::MAX / 2).contains(&member.age.saturating_add(1))
                 && member.odds.iter().all(|odds| (0.0..=1.0).contains(odds))
         };
         check_state(
-            members.iter().all(sound) && self.chunker.width() == nursery.shape().width(),
+            members.iter().all(sound) && self.chunker.width() == factory.shape().width(),
             "a member's errors are impossible",
         )?;
         check_members(members.iter().map(|member| &member.model), self.chunker.counts())
@@ -236,7 +237,7 @@ impl<B: Build> LearnNse<B> {
 
 impl<B: Build + Send + Sync> Classifier for LearnNse<B> {
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
-        self.committee.nursery.check_row(x, class, self.chunker.counts())
+        self.committee.factory.check_row(x, class, self.chunker.counts())
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
@@ -245,8 +246,8 @@ impl<B: Build + Send + Sync> Classifier for LearnNse<B> {
     }
 
     fn predict_into(&self, x: &[f64], out: &mut Prediction) -> Result<()> {
-        let Committee { nursery, members, .. } = &self.committee;
-        nursery.shape().check(x)?;
+        let Committee { factory, members, .. } = &self.committee;
+        factory.shape().check(x)?;
         // The newest member decides if all are worthless.
         let weight = |member: &Member<B::Model>| {
             member.weight + if member.age == 0 { LEAST_ODDS } else { 0.0 }
@@ -267,11 +268,11 @@ impl<B: Build + Send + Sync> Classifier for LearnNse<B> {
     }
 
     fn memory_bytes(&self) -> usize {
-        let Committee { nursery, members, .. } = &self.committee;
+        let Committee { factory, members, .. } = &self.committee;
         let each = members.iter().map(|member| heap_of(&member.model) + heap_bytes(&member.odds));
         size_of::<Self>()
             + self.chunker.heap_bytes()
-            + nursery.heap_bytes()
+            + factory.heap_bytes()
             + heap_bytes(members)
             + each.sum::<usize>()
     }

@@ -26,8 +26,8 @@
 mod bagging;
 mod dwm;
 mod learn_nse;
+mod member_factory;
 mod neighbours;
-mod nursery;
 mod rcd;
 
 pub use bagging::{Bagging, BaggingBlueprint, BaggingSettings, Replace, Voter, Voting};

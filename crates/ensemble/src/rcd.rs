@@ -8,8 +8,8 @@ use stream::{
     Result, Settings, check_state, heap_bytes,
 };
 
+use crate::member_factory::{MemberFactory, check_members, conclude, heap_of};
 use crate::neighbours::p_value_of_sameness;
-use crate::nursery::{Nursery, check_members, conclude, heap_of};
 
 stream::settings! {
     /// Settings for [`Rcd`].
@@ -66,7 +66,8 @@ stream::stored! {
     #[derive(Clone, Debug)]
     pub struct Rcd<B: Build, D: Detector = Ddm> {
         settings: RcdSettings,
-        nursery: Nursery<B>,
+        #[serde(rename = "nursery")]
+        factory: MemberFactory<B>,
         detector: D,
         #[serde(bound(serialize = "B::Model: Serialize", deserialize = "B::Model: Deserialize<'de>"))]
         current: Concept<B::Model>,
@@ -82,8 +83,8 @@ stream::stored! {
     }
 }
 
-fn fresh<B: Build>(nursery: &Nursery<B>, number: u64) -> Result<Concept<B::Model>> {
-    Ok(Concept { model: nursery.spawn(number)?, sample: Batch::new(nursery.shape().width()) })
+fn fresh<B: Build>(factory: &MemberFactory<B>, number: u64) -> Result<Concept<B::Model>> {
+    Ok(Concept { model: factory.spawn(number)?, sample: Batch::new(factory.shape().width()) })
 }
 
 impl<B: Build + Clone + Send + Sync, D: Detector + Clone> Build for RcdBlueprint<B, D> {
@@ -94,16 +95,16 @@ impl<B: Build + Clone + Send + Sync, D: Detector + Clone> Build for RcdBlueprint
         settings.validate()?;
         let sample = Batch::<usize>::bytes_for(context.shape().width() + 2, settings.sample);
         let own = size_of::<Rcd<B, D>>() + detector.memory_limit(1) + 4 * sample;
-        let nursery = Nursery::new(
+        let factory = MemberFactory::new(
             base,
             context,
             settings.members + 1,
             [own, 4 * size_of::<Concept<B::Model>>() + sample],
         )?;
         Ok(Rcd {
-            current: fresh(&nursery, 0)?,
+            current: fresh(&factory, 0)?,
             settings,
-            nursery,
+            factory,
             detector,
             candidate: None,
             stored: Vec::new(),
@@ -120,7 +121,7 @@ impl<B: Build, D: Detector> Rcd<B, D> {
         let mut best = (self.settings.alpha, None);
         for (position, concept) in self.stored.iter().chain([&self.current]).enumerate() {
             let p_value = p_value_of_sameness(
-                self.nursery.shape(),
+                self.factory.shape(),
                 [&concept.sample, &candidate.sample],
                 self.settings.k,
             )?;
@@ -145,7 +146,7 @@ impl<B: Build, D: Detector> Rcd<B, D> {
 
     fn restore(&mut self) -> Result<()> {
         self.settings.validate()?;
-        let shape = self.nursery.shape();
+        let shape = self.factory.shape();
         check_state(
             self.concepts().all(|concept| concept.sample.rows().width() == shape.width()),
             "a sample has another width",
@@ -159,7 +160,7 @@ impl<B: Build, D: Detector> Rcd<B, D> {
 
 impl<B: Build + Send + Sync, D: Detector> Classifier for Rcd<B, D> {
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
-        self.nursery.check_row(x, class, &self.counts)
+        self.factory.check_row(x, class, &self.counts)
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
@@ -187,7 +188,7 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Rcd<B, D> {
             let mut candidate = self
                 .candidate
                 .take()
-                .map_or_else(|| fresh(&self.nursery, self.drifts.wrapping_add(1)), Ok)?;
+                .map_or_else(|| fresh(&self.factory, self.drifts.wrapping_add(1)), Ok)?;
             candidate.learn(example, self.settings.sample)?;
             if signal == Signal::RISE {
                 return self.switch(candidate);
@@ -215,7 +216,7 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Rcd<B, D> {
     fn memory_bytes(&self) -> usize {
         let concepts =
             self.concepts().map(|concept| heap_of(&concept.model) + concept.sample.heap_bytes());
-        let own = self.nursery.heap_bytes()
+        let own = self.factory.heap_bytes()
             + self.counts.heap_bytes()
             + self.answer.heap_bytes()
             + heap_bytes(&self.stored);

@@ -75,7 +75,9 @@ impl Item<'_> {
 fn refusal_of(record: &TextRecord, error: session::Error) -> Result<Answer, Failure> {
     match error {
         session::Error::Read(bad) => Ok(Answer::bad_row(&bad.notice)),
-        session::Error::Model(cause) => Ok(Answer::bad_row(&Notice::new(cause).at_line(record.line()))),
+        session::Error::Model(cause) => {
+            Ok(Answer::bad_row(&Notice::new(cause).at_line(record.line())))
+        }
         other => Err(Failure::Fatal(other)),
     }
 }

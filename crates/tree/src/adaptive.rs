@@ -6,7 +6,8 @@ use stream::{Build, Context, Gauge, Prediction, Result};
 
 use crate::HoeffdingTreeSettings;
 use crate::hoeffding::classify_by_steps;
-use crate::nodes::{Lesson, Monitor, Nodes, Reached};
+use crate::leaf::Lesson;
+use crate::nodes::{Monitor, Nodes, Reached};
 
 /// Rows that a subtree and its alternate must each have in their windows to be compared.
 const LEAST_WINDOW: f64 = 300.0;

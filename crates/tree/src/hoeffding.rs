@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use stream::{Build, Context, Prediction, Result};
 
 use crate::HoeffdingTreeSettings;
-use crate::nodes::{Lesson, Nodes, Reached};
+use crate::leaf::Lesson;
+use crate::nodes::{Nodes, Reached};
 
 /// The very fast decision tree of Domingos and Hulten (2000), with naive Bayes in its leaves.
 ///

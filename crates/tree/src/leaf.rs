@@ -4,8 +4,15 @@ use serde::{Deserialize, Serialize};
 use stream::{ClassCounts, Prediction, Result, Shape, check_state, grow_exactly, likeliest};
 
 use crate::evidence::Evidence;
-use crate::nodes::Lesson;
 use crate::{HoeffdingTreeSettings, LeafRule};
+
+/// A checked row of positive weight.
+#[derive(Clone, Copy)]
+pub(crate) struct Lesson<'a> {
+    pub(crate) x: &'a [f64],
+    pub(crate) class: usize,
+    pub(crate) weight: f64,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Leaf {

@@ -7,7 +7,7 @@ use stream::{
 
 use crate::HoeffdingTreeSettings;
 use crate::evidence::Evidence;
-use crate::leaf::Leaf;
+use crate::leaf::{Leaf, Lesson};
 use crate::split::{Found, Predicate, Search};
 
 pub(crate) const ROOT: usize = 0;
@@ -304,12 +304,4 @@ impl<M: Monitor> Nodes<M> {
 
 impl Reached {
     pub(crate) const ROOT: Self = Self { node: ROOT, depth: 0 };
-}
-
-/// A checked row of positive weight.
-#[derive(Clone, Copy)]
-pub(crate) struct Lesson<'a> {
-    pub(crate) x: &'a [f64],
-    pub(crate) class: usize,
-    pub(crate) weight: f64,
 }

@@ -59,7 +59,7 @@ fn tangled(modules: &BTreeMap<String, String>) -> Vec<&String> {
 
 #[test]
 fn no_file_from_bytes_to_a_model_is_in_an_import_circle() {
-    for name in ["sources", "columns", "session"] {
+    for name in ["cli", "sources", "columns", "session", "tree"] {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../crates/{name}/src"));
         let modules = modules(&source, "");
         assert!(

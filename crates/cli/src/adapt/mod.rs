@@ -20,9 +20,10 @@ use serde_json::json;
 
 use self::progress::Progress;
 use crate::exit::{Usage, tell, warn};
-use crate::input::{self, Reading, is_standard};
+use crate::input::{self, Reading};
 use crate::predictions::Formatting;
 use crate::reports::Reports;
+use crate::standard::is_standard;
 use crate::{outputs, summary};
 
 /// Predict an unlabelled stream from labelled ones that may differ from it

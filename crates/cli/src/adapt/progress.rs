@@ -9,8 +9,9 @@ use driftlearn::{Context, Session, Source};
 
 use super::Adapt;
 use crate::checkpointing::{check_model, check_target};
-use crate::input::{self, is_pipe, is_standard};
+use crate::input::{self, is_pipe};
 use crate::outputs;
+use crate::standard::is_standard;
 
 pub(super) struct Progress {
     pub(super) session: Session,

@@ -21,9 +21,10 @@ use self::league::League;
 use self::ranking::Ranking;
 use crate::bad_rows::BadRows;
 use crate::exit::{Usage, tell, warn};
-use crate::input::{self, Opened, Reading, is_pipe, is_standard};
+use crate::input::{self, Opened, Reading, is_pipe};
 use crate::reports::{self, Reports};
 use crate::scoring::Scoring;
+use crate::standard::is_standard;
 use crate::task::{Choice, Labels, Tasking};
 use crate::{outputs, summary};
 

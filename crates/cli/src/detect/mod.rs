@@ -12,9 +12,10 @@ use driftlearn::sources::ReadOptions;
 
 use crate::bad_rows::BadRows;
 use crate::exit::{Changed, Usage};
-use crate::input::{Reading, is_pipe, is_standard};
+use crate::input::{Reading, is_pipe};
 use crate::outputs;
 use crate::reports::Reports;
+use crate::standard::is_standard;
 
 /// Say which columns change, when, and from what to what
 #[derive(Args)]

@@ -7,8 +7,8 @@ use driftlearn::session::{self, Intake, PredictionFormat, PredictionsWriter, Ses
 
 use super::Run;
 use crate::exit::tell;
-use crate::input::is_standard;
 use crate::outputs;
+use crate::standard::is_standard;
 
 impl Run {
     pub(super) fn predictions<B: TaskSpec>(

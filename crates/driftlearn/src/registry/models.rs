@@ -97,7 +97,7 @@ models! {
         Boost(boost::Boost) = "boost", "gradient-boosted trees on the latest rows",
             |settings: BoostSettings, _aim: Aim| settings;
         Auto(blend::Auto<Model>) = "auto", "boosted trees and linear models, corrected by short memories as far as the labels are fresh",
-            |settings: AutoSettings, extra: Guest, _aim: Aim| settings.with_experts(Vec::from_iter(extra.expert));
+            |settings: AutoSettings, extra: ExtraExpert, _aim: Aim| settings.with_experts(Vec::from_iter(extra.expert));
     }
     stages {
         Grf(Stage<grf::Grf, Model>) = "grf", "Gaussian receptive fields in place of each number",

@@ -176,7 +176,7 @@ impl BaggingParts {
 }
 
 stream::settings! {
-    pub(super) struct Guest {
+    pub(super) struct ExtraExpert {
         /// Any model, to be mixed in as one more expert.
         expert: Option<ModelSpec> = None;
     }

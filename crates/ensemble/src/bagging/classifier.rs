@@ -23,7 +23,7 @@ where
 
 impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Bagging<B, D> {
     /// How many rows the members can take before they must meet again.
-    fn stint(&self) -> usize {
+    fn rows_until_sync(&self) -> usize {
         let until_review = match self.recipe.settings.replace {
             Replace::Alarmed => usize::MAX,
             Replace::Worst => (REVIEW_PERIOD - self.rows % REVIEW_PERIOD) as usize,
@@ -55,7 +55,7 @@ impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Cla
 {
     #[inline]
     fn check_row(&self, x: &[f64], class: usize) -> Result<()> {
-        self.recipe.nursery.check_row(x, class, &self.counts)
+        self.recipe.factory.check_row(x, class, &self.counts)
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
@@ -87,8 +87,8 @@ impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Cla
             let is_usual = |&(x, class): &(&[f64], usize)| {
                 class < self.n_classes() && self.check_row(x, class).is_ok()
             };
-            let end =
-                start + labelled.clone().take(self.stint()).take_while(is_usual).count().max(1);
+            let end = start
+                + labelled.clone().take(self.rows_until_sync()).take_while(is_usual).count().max(1);
             self.teach(rows.slice(start..end), &labels[start..end], 1.0)?;
             for (row, (_, class)) in labelled.by_ref().take(end - start).enumerate() {
                 out.push_with(|answer| self.close(row, (class, 1.0), Some(answer)))?;

@@ -11,14 +11,15 @@ use stream::{
 use super::poisson::Poisson;
 use super::voting::{Voter, Voting};
 use super::{BaggingSettings, Replace};
-use crate::nursery::{Nursery, heap_of};
+use crate::member_factory::{MemberFactory, heap_of};
 
 const MOST_REPEATS: f64 = 1000.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Recipe<B, D> {
     pub(super) settings: BaggingSettings,
-    pub(super) nursery: Nursery<B>,
+    #[serde(rename = "nursery")]
+    pub(super) factory: MemberFactory<B>,
     pub(super) detector: D,
     pub(super) warning: Option<D>,
     #[serde(skip)]
@@ -34,17 +35,17 @@ struct Patched<M> {
 
 impl<M> Patched<M> {
     fn new<B: BuildLearner<Learner = M>, D>(
-        Recipe { settings, nursery, .. }: &Recipe<B, D>,
+        Recipe { settings, factory, .. }: &Recipe<B, D>,
         rng: &mut Rng,
     ) -> Result<Self> {
-        let width = nursery.shape().width();
+        let width = factory.shape().width();
         let count = ((settings.patch * width as f64).round() as usize).max(2);
         if count >= width {
-            return Ok(Self { model: nursery.spawn(rng.next_u64())?, patch: Vec::new() });
+            return Ok(Self { model: factory.spawn(rng.next_u64())?, patch: Vec::new() });
         }
         let mut patch = draw_distinct(rng, width, count);
         patch.sort_unstable();
-        Ok(Self { model: nursery.spawn_on(&patch, rng.next_u64())?, patch })
+        Ok(Self { model: factory.spawn_on(&patch, rng.next_u64())?, patch })
     }
 }
 

@@ -15,7 +15,7 @@ use stream::{
 };
 use workers::Workers;
 
-use crate::nursery::{Nursery, PriorOf, TargetOf};
+use crate::member_factory::{MemberFactory, PriorOf, TargetOf};
 use member::{Member, Recipe};
 use poisson::Poisson;
 pub use settings::{BaggingBlueprint, BaggingSettings, Replace};
@@ -52,7 +52,7 @@ impl<B: BuildLearner, D: Detector> Bagging<B, D> {
         check_state(self.members.len() == self.recipe.settings.trees, "members are miscounted")?;
         let mut by_labels = Prediction::new();
         self.counts.write_answer(&mut by_labels);
-        let (shape, classes) = (self.recipe.nursery.shape(), by_labels.probabilities().len());
+        let (shape, classes) = (self.recipe.factory.shape(), by_labels.probabilities().len());
         self.members.iter().try_for_each(|member| member.check::<B::Task>(shape, classes))
     }
 }
@@ -73,8 +73,8 @@ where
             (settings.trees * learners, detector.memory_limit(1) + shared.div_ceil(learners));
         let repeats = Poisson::new(settings.lambda);
         let own = size_of::<Bagging<B, D>>() + repeats.heap_bytes();
-        let nursery = Nursery::new(base, context, places, [own, overhead])?;
-        let recipe = Recipe { settings, nursery, detector, warning, repeats };
+        let factory = MemberFactory::new(base, context, places, [own, overhead])?;
+        let recipe = Recipe { settings, factory, detector, warning, repeats };
         let mut members = Vec::with_capacity(recipe.settings.trees);
         for number in 0..recipe.settings.trees {
             members.push(Member::new(&recipe, context.part(number as u64).rng())?);
@@ -133,7 +133,7 @@ where
         weight: f64,
         out: Option<&mut Prediction>,
     ) -> Result<()> {
-        self.recipe.nursery.check_row(x, target, &self.counts).and(check_weight(weight))?;
+        self.recipe.factory.check_row(x, target, &self.counts).and(check_weight(weight))?;
         if weight == 0.0 {
             return out.map_or(Ok(()), |out| self.vote(x, out, |_| {}));
         }
@@ -148,7 +148,7 @@ where
         out: &mut Prediction,
         mut note: impl FnMut(&Prediction),
     ) -> Result<()> {
-        self.recipe.nursery.shape().check(x)?;
+        self.recipe.factory.shape().check(x)?;
         out.with_scratch(|votes, out| {
             votes.resize(B::Task::places(&self.counts), 0.0);
             for member in &self.members {
@@ -166,7 +166,7 @@ where
 
     fn total_bytes(&self) -> usize {
         size_of::<Self>()
-            + self.recipe.nursery.heap_bytes()
+            + self.recipe.factory.heap_bytes()
             + self.recipe.repeats.heap_bytes()
             + self.counts.bytes_on_heap()
             + heap_bytes(&self.members)

@@ -49,7 +49,7 @@ impl<B: BuildRegressor + Send + Sync, D: Detector + Clone> Regressor for Bagging
     }
 
     fn check_row(&self, x: &[f64]) -> Result<()> {
-        self.recipe.nursery.check_row(x, 0.0, &self.counts)
+        self.recipe.factory.check_row(x, 0.0, &self.counts)
     }
 
     fn memory_bytes(&self) -> usize {

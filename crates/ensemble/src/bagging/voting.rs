@@ -5,7 +5,7 @@ use stream::{
     Regressor, Result, Task, WeightedClassifier,
 };
 
-use crate::nursery::conclude;
+use crate::member_factory::conclude;
 
 /// How the answers to a task are added up and judged.
 pub trait Voting: Task {

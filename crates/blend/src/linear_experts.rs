@@ -38,7 +38,7 @@ impl Values {
 /// The inputs are numbered: the bias, each number, each number's fields, and then the categories by
 /// code, so that the tables grow only as far as the codes do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Planes {
+pub(crate) struct LinearExperts {
     values: Vec<Values>,
     /// Categories of a feature that have their own weights; later ones share them.
     slots: u32,
@@ -46,7 +46,7 @@ pub(crate) struct Planes {
     models: [SparseSoftmax; 3],
 }
 
-impl Planes {
+impl LinearExperts {
     pub(crate) fn new(shape: &Shape, slots: u32) -> Result<Self> {
         let [plain, steady, quick] = [
             SoftmaxSettings::default().rate(0.1).fade(0.9998),
@@ -144,7 +144,7 @@ fn rows<'a>(inputs: &'a [f64], values: &'a [f64], plain: usize) -> [(&'a [f64], 
     [(&inputs[..plain], &values[..plain]), (inputs, values), (inputs, values)]
 }
 
-impl Panel for Planes {
+impl Panel for LinearExperts {
     fn names(&self) -> Vec<String> {
         ["plain_linear", "steady_linear", "quick_linear"].map(String::from).into()
     }
@@ -153,7 +153,7 @@ impl Panel for Planes {
         self.models.len()
     }
 
-    fn opine(
+    fn predict(
         &self,
         query: Query<'_>,
         opinions: &mut [f64],

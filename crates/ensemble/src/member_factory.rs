@@ -11,13 +11,13 @@ pub(crate) type PriorOf<B> = <<B as BuildLearner>::Task as Task>::Prior;
 
 /// The base learner's settings, and each member's share of the budget.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Nursery<B> {
+pub(crate) struct MemberFactory<B> {
     base: B,
     context: Context,
     takes_gaps: bool,
 }
 
-impl<B: BuildLearner> Nursery<B> {
+impl<B: BuildLearner> MemberFactory<B> {
     /// Divides the budget among `places` members, each of which has `overhead` bytes beside its model.
     pub(crate) fn new(
         base: B,
@@ -30,12 +30,12 @@ impl<B: BuildLearner> Nursery<B> {
             2 * context.shape().heap_bytes() + 4 * stream::MAX_CLASSES * size_of::<f64>(),
         );
         let each = (context.budget().saturating_sub(own) / places).saturating_sub(overhead);
-        let nursery = Self {
+        let factory = Self {
             base,
             context: context.clone().with_budget(each).with_threads(1),
             takes_gaps: false,
         };
-        match nursery.spawn(0) {
+        match factory.spawn(0) {
             Err(Error::OverBudget { needed, .. }) => {
                 let needed =
                     needed.saturating_add(overhead).saturating_mul(places).saturating_add(own);
@@ -50,7 +50,7 @@ impl<B: BuildLearner> Nursery<B> {
                 takes_gaps: built?
                     .check_example(&vec![f64::NAN; context.shape().width()], Default::default())
                     .is_ok(),
-                ..nursery
+                ..factory
             }),
         }
     }

@@ -14,13 +14,13 @@ const SOFT: f64 = 3.0;
 const SHARP: f64 = 12.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Curves(Ridge);
+pub(crate) struct RidgeExperts(Ridge);
 
 fn inputs(shape: &Shape) -> usize {
     1 + 2 * shape.numeric_features().len()
 }
 
-impl Curves {
+impl RidgeExperts {
     pub(crate) fn new(shape: &Shape) -> Result<Option<Self>> {
         let fits = (1..=MOST_NUMBERS).contains(&shape.numeric_features().len());
         fits.then(|| Ridge::new(inputs(shape), MEMORY).map(Self)).transpose()
@@ -60,7 +60,7 @@ fn encode(query: Query<'_>, row: &mut Vec<f64>) {
     }
 }
 
-impl Panel for Curves {
+impl Panel for RidgeExperts {
     fn names(&self) -> Vec<String> {
         ["soft_least_squares", "sharp_least_squares"].map(String::from).into()
     }
@@ -69,7 +69,7 @@ impl Panel for Curves {
         2
     }
 
-    fn opine(
+    fn predict(
         &self,
         query: Query<'_>,
         opinions: &mut [f64],
