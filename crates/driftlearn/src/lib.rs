@@ -24,7 +24,7 @@ mod spec;
 
 pub use registry::{
     AnyDetector, AnyRegressor, DetectorSpec, Model, ModelSpec, NumberModel, StreamSpec, Watch,
-    WatchSpec,
+    WatchSpec, register_dense_learner, register_learner,
 };
 pub use sessions::{AnySession, NumberSession, Session, TaskSpec, watch_session};
 pub use spec::{Description, Key, SpecError};

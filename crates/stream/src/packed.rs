@@ -39,7 +39,7 @@ macro_rules! packed_numbers {
         }
     )+};
 }
-packed_numbers!(f64, f32, u32);
+packed_numbers!(f64, f32, u32, u8);
 
 impl Packed for Token {
     #[inline(never)]

@@ -8,7 +8,7 @@ use stream::{
 use super::ModelSpec;
 use super::models::Kind;
 
-/// Any built-in model, as made by a [`ModelSpec`]. It can be cloned, stored and resumed.
+/// Any built-in or [registered](crate::register_learner) model, as made by a [`ModelSpec`]. It can be cloned, stored and resumed.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[serde(transparent)]
 pub struct Model(pub(super) Kind);
@@ -34,6 +34,8 @@ macro_rules! models {
         pub(super) enum Kind {
             $(#[serde(rename = $learner_name)] $learner(Box<$learner_type>),)+
             $(#[serde(rename = $stage_name)] $stage(Box<$stage_type>),)+
+            #[serde(rename = "own")]
+            Own(Box<super::own_model::OwnModel>),
         }
 
         impl Model {
@@ -43,6 +45,7 @@ macro_rules! models {
                 match &self.0 {
                     $(Kind::$learner(model) => &**model,)+
                     $(Kind::$stage(model) => &**model,)+
+                    Kind::Own(model) => &**model,
                 }
             }
 
@@ -51,6 +54,7 @@ macro_rules! models {
                 match &mut self.0 {
                     $(Kind::$learner(model) => &mut **model,)+
                     $(Kind::$stage(model) => &mut **model,)+
+                    Kind::Own(model) => &mut **model,
                 }
             }
         }

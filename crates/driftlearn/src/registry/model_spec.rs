@@ -8,7 +8,7 @@ use stream::{Build, Context, Result, TaskKind};
 use super::model::Site;
 use super::models::{LEARNERS, STAGES};
 use super::regressors::REGRESSORS;
-use super::{AnyRegressor, Model};
+use super::{AnyRegressor, Model, own_learners};
 use crate::spec::{Checked, Entry, Part, expand, parse, stored_as_text, unknown_name};
 use crate::{Description, SpecError};
 
@@ -24,7 +24,7 @@ pub struct ModelSpec {
 impl ModelSpec {
     /// The learners that a spec for a class can end in.
     pub fn learners() -> Vec<Description> {
-        LEARNERS.iter().map(Entry::describe).collect()
+        LEARNERS.iter().chain(own_learners::entries()).map(Entry::describe).collect()
     }
 
     /// The stages that can stand before one.
@@ -44,6 +44,10 @@ impl ModelSpec {
     /// Fails, and says which models can, unless this one can do the task.
     pub fn check_task(&self, task: TaskKind) -> Result<(), SpecError> {
         self.parts.iter().try_for_each(|part| check_part(&part.in_full, task))
+    }
+
+    pub(super) fn has_name(name: &str) -> bool {
+        classifier(name).is_some() || regressor(name).is_some()
     }
 
     pub(super) fn learner_name(&self) -> &str {
@@ -74,7 +78,12 @@ impl ModelSpec {
 }
 
 fn classifier(name: &str) -> Option<&'static Entry<Site, Model>> {
-    LEARNERS.iter().chain(STAGES).find(|entry| entry.name == name)
+    let built_in = LEARNERS.iter().chain(STAGES).find(|entry| entry.name == name);
+    built_in.or_else(|| own_learner(name))
+}
+
+fn own_learner(name: &str) -> Option<&'static Entry<Site, Model>> {
+    own_learners::entries().into_iter().find(|entry| entry.name == name)
 }
 
 fn regressor(name: &str) -> Option<&'static Entry<Site, AnyRegressor>> {
@@ -89,7 +98,8 @@ fn check_keys(part: Part) -> Result<Checked, SpecError> {
     let keys = classifier(&part.name).map(|entry| entry.keys);
     let Some(keys) = keys.or(regressor(&part.name).map(|entry| entry.keys)) else {
         let for_numbers = REGRESSORS.iter().filter(|entry| classifier(entry.name).is_none());
-        let names = LEARNERS.iter().chain(STAGES).map(|entry| entry.name);
+        let learners = LEARNERS.iter().chain(own_learners::entries());
+        let names = learners.chain(STAGES).map(|entry| entry.name);
         return Err(unknown_name(&part, names.chain(for_numbers.map(|entry| entry.name)), "model"));
     };
     Checked::new(part, keys)
@@ -118,6 +128,10 @@ fn check_part(part: &Part, task: TaskKind) -> Result<(), SpecError> {
     };
     if !is_listed {
         return Err(cannot(&part.name, task));
+    }
+    // The keys below may mean anything to a user's learner.
+    if own_learner(&part.name).is_some() {
+        return Ok(());
     }
     part.keys.iter().try_for_each(|(key, value)| match (task, key.as_str(), value.as_str()) {
         (_, "expert", "none") => Ok(()),

@@ -3,7 +3,7 @@
 use stream::{
     Batch, Build, BuildTransformer, Classification, Classifier, Context, Example, Explanation,
     Features, Gauge, LateLabel, MultiSourceClassifier, Prediction, Predictions, Result, Rows,
-    Schema, Transformer, check_tokens,
+    Schema, Transformer, WeightedClassifier, check_tokens,
 };
 
 use super::{Phase, Stage, StageSettings};
@@ -191,6 +191,13 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
 
     fn gauges(&self) -> Vec<Gauge> {
         self.learner.gauges()
+    }
+}
+
+/// If the learner [takes no weights](Classifier::takes_weights), any but 0 and 1 is refused. Bagging then repeats the row.
+impl<T: Transformer, C: Classifier> WeightedClassifier for Stage<T, C> {
+    fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
+        self.learn_example(Example::new(x.into(), class, None).weighted(weight))
     }
 }
 
