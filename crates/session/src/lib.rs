@@ -60,6 +60,7 @@ mod stored_task;
 mod terms;
 mod vetting;
 mod warnings;
+mod watched;
 mod watching;
 mod weight_unit;
 

@@ -5,8 +5,6 @@ use metrics::Timeline;
 use serde::{Deserialize, Serialize};
 use watch::{Alarm, TableWatch, Value};
 
-use crate::state::{Session, Spec};
-
 /// Beside a model, no more columns than these are watched, and wider rows are sampled: one more is passed over
 /// for every so many columns, up to three in four.
 const MOST_COLUMNS: usize = 1000;
@@ -21,7 +19,7 @@ const ROWS_A_STRAGGLER: u64 = 10;
 pub(crate) struct Watching {
     watch: TableWatch,
     /// If any columns are named, the others are not watched.
-    only: Vec<String>,
+    pub(crate) only: Vec<String>,
     pub(crate) rows: u64,
     /// The latest of the first column of dates, and the rows that were earlier than one before them.
     latest: Option<i64>,
@@ -31,12 +29,16 @@ pub(crate) struct Watching {
 /// The numeric columns' values over time.
 #[derive(Clone, Debug)]
 pub(crate) struct ValuesKept {
-    timeline: Timeline,
+    pub(crate) timeline: Timeline,
     /// The figure of each column, once that has had a number. One too many has none.
     figures: Vec<Option<Option<usize>>>,
 }
 
 impl ValuesKept {
+    pub(crate) fn starting_at(row: u64) -> Self {
+        Self { timeline: Timeline::starting_at(row), figures: Vec::new() }
+    }
+
     fn add(&mut self, layout: &Layout, column: usize, number: f64) {
         self.figures.resize(layout.n_columns(), None);
         let figure = self.figures[column];
@@ -47,6 +49,10 @@ impl ValuesKept {
 }
 
 impl Watching {
+    pub(crate) fn of(only: Vec<String>) -> Self {
+        Self { only, ..Self::default() }
+    }
+
     #[inline]
     fn time_of(&mut self, layout: &Layout, row: &Row) -> Option<i64> {
         let date = row.time().or_else(|| layout.first_date(row));
@@ -104,41 +110,5 @@ impl Watching {
             let category = change.category.and_then(|code| layout.category(column, code));
             raise(change.at(number, time, name(), category));
         }
-    }
-}
-
-impl<B: Spec> Session<B> {
-    /// Watches the columns from now on, or `only` those of these names, unless it does already. Alarms go to
-    /// the [`Sink`](crate::Sink).
-    pub fn keep_watch(&mut self, only: Vec<String>) {
-        self.watching.get_or_insert(Watching { only, ..Watching::default() });
-    }
-
-    /// Whether it has no label, and so is there to watch.
-    pub fn only_watches(&self) -> bool {
-        self.schema().target.is_empty()
-    }
-
-    /// The rows that it has watched before this input.
-    pub fn watched_before(&self) -> u64 {
-        self.watching.as_ref().map_or(0, |own| own.rows.saturating_sub(self.progress.rows))
-    }
-
-    /// The columns that it watches.
-    pub fn watched(&self) -> Vec<&str> {
-        let Some(Watching { only, .. }) = &self.watching else { return Vec::new() };
-        let is_watched = |name: &&str| only.is_empty() || only.iter().any(|own| own == name);
-        self.layout.names().filter(is_watched).collect()
-    }
-
-    /// Keeps the watched numbers of the rest of this input over time, with the alarms. They are not stored.
-    pub fn keep_values(&mut self) {
-        let timeline = Timeline::starting_at(self.progress.rows);
-        self.values = Some(ValuesKept { timeline, figures: Vec::new() });
-    }
-
-    /// What [`keep_values`](Self::keep_values) has kept.
-    pub fn values(&self) -> Option<&Timeline> {
-        self.values.as_ref().map(|values| &values.timeline)
     }
 }
