@@ -1,11 +1,13 @@
 //! The two searches: for a new network, and for the voting weights.
 
+use std::convert::Infallible;
+
 use kernels::{SquashedNetwork, Tile, Tiles};
 use qiea::{Individual, Optimiser, Population, Search, Space};
 use rand::seq::SliceRandom;
 use rand::{Rng as _, RngExt};
 use stream::{Batch, Result, Rng};
-use workers::{Rounds, Workers};
+use workers::Workers;
 
 use crate::descent::Descent;
 use crate::genome::Layout;
@@ -15,7 +17,7 @@ use crate::{NeveBlueprint, NeveSettings, Voting};
 /// Below this many multiplications for a network, handing work to a thread costs more than it saves.
 const WORTH_THREADS: usize = 20_000;
 
-/// The search for a network, with a round for each generation.
+/// The search for a network.
 struct Training<'a, S> {
     search: S,
     tiles: Tiles,
@@ -36,28 +38,49 @@ impl<S> Training<'_, S> {
     }
 }
 
-impl<S: Search + Send + Sync> Rounds for Training<'_, S> {
-    type Scratch = (SquashedNetwork, Vec<Tile>, Vec<bool>);
-    type Error = stream::Error;
+/// One thread's part of each generation, with its scratch space.
+struct Share {
+    number: usize,
+    losses: Vec<f64>,
+    network: SquashedNetwork,
+    tiles: Vec<Tile>,
+    bits: Vec<bool>,
+}
 
-    fn scratch(&self) -> Self::Scratch {
-        (self.layout.empty_network(), Vec::new(), Vec::new())
+impl<S: Search + Send + Sync> Training<'_, S> {
+    /// Spends the search's whole budget.
+    fn run(&mut self, workers: &Workers) -> Result<()> {
+        let new_share = |number| Share {
+            number,
+            losses: Vec::new(),
+            network: self.layout.empty_network(),
+            tiles: Vec::new(),
+            bits: Vec::new(),
+        };
+        let mut shares = Vec::from_iter((0..workers.threads()).map(new_share));
+        let mut losses = Vec::new();
+        while let Some(generation) = self.search.ask() {
+            let length = generation.len().div_ceil(shares.len());
+            let Ok(()) = workers.try_for_each(&mut shares, |share| {
+                self.score(generation, length, share);
+                Ok::<(), Infallible>(())
+            });
+            losses.clear();
+            losses.extend(shares.iter().flat_map(|share| &share.losses));
+            self.search.tell(&losses)?;
+        }
+        Ok(())
     }
 
-    fn jobs(&self) -> Option<usize> {
-        self.search.ask().map(Population::len)
-    }
-
-    fn run(&self, job: usize, (network, scratch, bits): &mut Self::Scratch) -> f64 {
-        self.search.ask().map_or(f64::NAN, |generation| {
-            let genome = self.genome(generation.get(job), bits);
-            self.layout.decode(genome, self.settings.curve(), network);
-            self.settings.loss(network.fit(&self.tiles, scratch))
-        })
-    }
-
-    fn conclude(&mut self, losses: &[f64]) -> Result<()> {
-        self.search.tell(losses)
+    /// Finds the losses of a share of so many individuals.
+    fn score(&self, generation: &Population, length: usize, share: &mut Share) {
+        share.losses.clear();
+        for individual in generation.iter().skip(share.number * length).take(length) {
+            let genome = self.genome(individual, &mut share.bits);
+            self.layout.decode(genome, self.settings.curve(), &mut share.network);
+            let fit = share.network.fit(&self.tiles, &mut share.tiles);
+            share.losses.push(self.settings.loss(fit));
+        }
     }
 }
 
@@ -105,7 +128,7 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
         let is_small = block.len() * layout.reals() < WORTH_THREADS;
         let alone = Workers::default();
         let workers = if is_small { &alone } else { workers };
-        workers.run_rounds(&mut training)?;
+        workers.within(|| training.run(workers))?;
         let mut bits = Vec::new();
         let best = training.genome(training.search.best().0, &mut bits);
         Ok(Member::new(layout, best, scaling, self.settings.curve()))

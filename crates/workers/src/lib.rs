@@ -9,15 +9,10 @@
 //! # Ok::<(), std::num::ParseIntError>(())
 //! ```
 
-mod rounds;
-
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-
-#[doc(hidden)]
-pub use rounds::Rounds;
 
 /// The most threads that are started, however many are asked for.
 const MAX_THREADS: usize = 256;
@@ -49,6 +44,14 @@ impl Workers {
     /// The number of threads that do the work.
     pub fn threads(&self) -> usize {
         self.pool().map_or(1, ThreadPool::current_num_threads)
+    }
+
+    /// Does `work` on one of the threads. Many short loops within it cost less than each would alone.
+    pub fn within<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match self.pool() {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
     }
 
     /// Calls `work` with each item. After a failure, some items may not have been visited.
