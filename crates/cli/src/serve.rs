@@ -19,9 +19,10 @@ use crate::column_flags::ColumnFlags;
 use crate::exit::{Usage, tell, warn, with_flags};
 use crate::modelling::Modelling;
 use crate::scoring::Scoring;
+use crate::signals;
+use crate::standard::is_standard;
 use crate::summary::Report;
 use crate::task::{Choice, Labels, settled};
-use crate::{input, signals};
 
 const TOKEN_VARIABLE: &str = "DRIFTLEARN_TOKEN";
 
@@ -68,7 +69,7 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Serve {
     pub fn execute(self) -> Result<()> {
-        if input::is_standard(&self.checkpoint) {
+        if is_standard(&self.checkpoint) {
             bail!(Usage("--checkpoint needs a file".into()));
         }
         if self.scoring.limit.is_some() {

@@ -36,6 +36,14 @@ fn check_spelling(folder: &Folder, lines: impl IntoIterator<Item = String>) -> u
     calls.len()
 }
 
+fn check_shown(page: &str, printed: &str) {
+    let shown = blocks(page, "text");
+    assert!(!shown.is_empty());
+    for line in shown {
+        assert!(printed.lines().any(|real| real == line), "no `{line}` in\n{printed}");
+    }
+}
+
 fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
@@ -51,11 +59,19 @@ fn the_readmes_commands_print_what_it_shows() {
             None => printed += &out,
         }
     }
-    let shown = blocks(&page, "text");
-    assert!(!shown.is_empty() && folder.path("report.html").exists());
-    for line in shown {
-        assert!(printed.lines().any(|real| real == line), "no `{line}` in\n{printed}");
-    }
+    check_shown(&page, &printed);
+    assert!(folder.path("report.html").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_tutorial_runs_as_written_and_prints_what_it_shows() {
+    let page = fs::read_to_string(root().join("docs/tutorial.md")).unwrap();
+    let folder = Folder::with("");
+    let script = format!("set -e\n{}", blocks(&page, "sh").join("\n"));
+    let (code, printed, errors) = crate::common::outcome(folder.shell(&script).output().unwrap());
+    assert_eq!(code, 0, "{errors}");
+    check_shown(&page, &printed);
 }
 
 #[test]
