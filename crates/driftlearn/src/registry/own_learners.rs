@@ -12,7 +12,7 @@ use super::models::{Kind, densely};
 use super::own_model::OwnModel;
 use super::{Model, ModelSpec};
 use crate::SpecError;
-use crate::spec::{Entry, Part, describe, parse, settings};
+use crate::spec::{Entry, Part, describe, settings};
 
 static ENTRIES: RwLock<Vec<&Entry<Site, Model>>> = RwLock::new(Vec::new());
 
@@ -23,7 +23,7 @@ pub(super) fn entries() -> Vec<&'static Entry<Site, Model>> {
 /// Lets every [`ModelSpec`] of this process name a classifier of your own. The fields of `S` are its keys.
 ///
 /// Call it before any spec or checkpoint with that name is read. The name is stored in checkpoints, so keep it.
-/// Fails if the name is taken, or could not be written in a spec.
+/// Fails if the name is taken, or is not a letter followed by letters, digits and hyphens.
 pub fn register_learner<S>(name: &'static str, summary: &'static str) -> Result<(), SpecError>
 where
     S: Settings + Build<Model: Clone + Serialize + DeserializeOwned + 'static>,
@@ -56,8 +56,11 @@ fn add_entry<S: Settings>(
     summary: &'static str,
     make: fn(&Part, &Site) -> Result<Model>,
 ) -> Result<(), SpecError> {
-    if !parse(name).is_ok_and(|parts| parts.len() == 1 && parts[0].name == name) {
-        return Err(SpecError(format!("`{name}` cannot be the name of a model in a spec")));
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+    if !(name.starts_with(char::is_alphabetic) && name.chars().all(is_plain)) {
+        return Err(SpecError(format!(
+            "a model's name is a letter, and then letters, digits or hyphens; found `{name}`"
+        )));
     }
     if ModelSpec::has_name(name) {
         return Err(SpecError(format!("there is a model `{name}` already")));
