@@ -94,7 +94,7 @@ impl Engine {
         let kept = Kept::take_from(&mut session, &writer)?.unwrap_or_default();
         open_keys(&mut session, &writer)?;
         with_session!(&mut session, |one| prepare(one, &settings))?;
-        let mut service = Service::new(session, Manner::of(&settings), kept.receipts)?;
+        let mut service = Service::new(session, Manner::of(&settings), kept.receipts.into())?;
         // Entries are numbered from the clock, so that a log fits no other checkpoint.
         let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64);
         let next_entry = kept.next_entry.max(now);

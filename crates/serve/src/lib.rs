@@ -44,6 +44,7 @@ mod error;
 pub mod limits;
 mod line;
 mod metrics;
+mod paged;
 mod reading;
 mod receipts;
 mod recovery;

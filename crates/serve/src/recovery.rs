@@ -41,7 +41,7 @@ pub fn recover(writer: &Writer) -> Result<u64> {
     let Kept { next_entry, manner, receipts } =
         Kept::take_from(&mut session, writer)?.ok_or_else(foreign)?;
     open_keys(&mut session, writer)?;
-    let mut service = Service::new(session, manner, receipts)?;
+    let mut service = Service::new(session, manner, receipts.into())?;
 
     let replayed = journal::replay(&folder, next_entry, |entry| {
         let request = Request::from_entry(entry)

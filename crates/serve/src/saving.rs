@@ -8,8 +8,9 @@ use driftlearn::{AnySession, session, with_session};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::paged::PagedQueue;
 use crate::reading::Manner;
-use crate::receipts::Receipts;
+use crate::receipts::Receipt;
 use crate::service::Service;
 
 /// The session's note that holds a [`Kept`].
@@ -20,7 +21,7 @@ pub(crate) struct Kept {
     /// The first entry of the log that the session has not taken.
     pub(crate) next_entry: u64,
     pub(crate) manner: Manner,
-    pub(crate) receipts: Receipts,
+    pub(crate) receipts: PagedQueue<Receipt>,
 }
 
 impl Kept {
@@ -57,8 +58,11 @@ pub(crate) struct Saved {
 impl Snapshot {
     pub(crate) fn of(service: &mut Service, next_entry: u64) -> session::Result<Self> {
         let key_version = with_session!(&mut service.session, |one| one.store_keys())?;
-        let kept =
-            Kept { next_entry, manner: service.manner.clone(), receipts: service.receipts.clone() };
+        let kept = Kept {
+            next_entry,
+            manner: service.manner.clone(),
+            receipts: service.receipts.issued().clone(),
+        };
         Ok(Self { session: service.session.clone(), kept, key_version })
     }
 
