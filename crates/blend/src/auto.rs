@@ -209,7 +209,8 @@ impl<E: Classifier> Classifier for Auto<E> {
             let most = Forests::rows_ahead(self.n_classes());
             let run =
                 start..start + labelled.clone().take(most).take_while(is_usual).count().max(1);
-            if let Some(forests) = &mut self.panels.forests {
+            // While a forest stands in for the steady answer, it must not know the rows to come.
+            if let Some(forests) = self.panels.forests.as_mut().filter(|_| self.head_start == 0) {
                 forests.learn_ahead(rows.slice(run.clone()), &labels[run.clone()])?;
             }
             for (row, (x, class)) in labelled.by_ref().take(run.len()) {

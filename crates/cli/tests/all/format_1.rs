@@ -110,6 +110,15 @@ fn each_goes_on_learning_and_is_saved_again() {
 }
 
 #[test]
+fn an_upgraded_autos_answers_owe_nothing_to_later_rows() {
+    let [few, many] = [10, 100].map(|rows| {
+        fixtures()
+            .out(&format!("run next.csv --checkpoint auto.ckpt --limit {rows} --predictions -"))
+    });
+    assert!(few.lines().count() == 11 && many.starts_with(&few), "{few}");
+}
+
+#[test]
 fn the_last_input_is_known_without_resume() {
     let folder = fixtures();
     let record = record(&folder, "interrupted");
