@@ -46,7 +46,8 @@ pub struct Venv(PathBuf);
 impl Venv {
     /// Makes it and installs the requirements, unless these very ones are there.
     pub fn prepare(folder: PathBuf, requirements: &Path) -> Result<Self> {
-        let (wanted, installed) = (fs::read(requirements)?, folder.join("requirements.txt"));
+        let wanted = fs::read(requirements)?;
+        let installed = folder.join("requirements.txt");
         let venv = Self(folder);
         if fs::read(&installed).ok().as_ref() != Some(&wanted) {
             eprintln!("Installing Python packages in {}.", venv.0.display());

@@ -25,7 +25,8 @@ pub struct Python {
 
 impl Python {
     pub fn execute(self) -> Result<()> {
-        let (venv, package) = (environment()?, in_repository("crates/python"));
+        let venv = environment()?;
+        let package = in_repository("crates/python");
         let run = |tool: &str, arguments: &str| {
             let mut command = venv.module(tool);
             command.env("MYPY_CACHE_DIR", in_target("python/mypy"));

@@ -86,7 +86,8 @@ impl<D: Discrepancy> Aomsda<D> {
         if streams.last().is_some_and(Batch::is_empty) && self.weights.len() + 1 == streams.len() {
             return Ok(self.weights.clone());
         }
-        let (nodes, codes) = (self.network.n_nodes(), self.encode(streams)?);
+        let nodes = self.network.n_nodes();
+        let codes = self.encode(streams)?;
         let samples =
             codes.iter().map(|codes| Rows::new(codes, nodes)).collect::<Result<Vec<_>>>()?;
         let Some((&target, sources)) = samples.split_last() else { return Ok(Vec::new()) };
@@ -142,7 +143,9 @@ impl<D: Discrepancy> Aomsda<D> {
     /// One step on the encoder, towards codes that look alike in each source and the target, and
     /// that give neighbouring target rows the same answer.
     fn adapt(&mut self, blocks: &[Block]) -> Result<()> {
-        let (nodes, target, settings) = (self.network.n_nodes(), blocks.len() - 1, &self.settings);
+        let nodes = self.network.n_nodes();
+        let target = blocks.len() - 1;
+        let settings = &self.settings;
         if blocks[target].len() < 2 || (settings.alignment == 0.0 && settings.smoothing == 0.0) {
             return Ok(());
         }
@@ -154,7 +157,8 @@ impl<D: Discrepancy> Aomsda<D> {
         self.add_smoothing(blocks[target].rows(), target_codes, &mut by_target[0])?;
         let mut decay = 0.0;
         for ((codes, gradient), weight) in codes.iter().zip(by_source).zip(&self.weights) {
-            let (source, strength) = (Rows::new(codes, nodes)?, settings.alignment * weight);
+            let source = Rows::new(codes, nodes)?;
+            let strength = settings.alignment * weight;
             // Among mixed rows the step must weigh as much as the block's own steps together.
             let rows = if settings.order == Order::Mixed { source.len() as f64 } else { 1.0 };
             match settings.penalty {
@@ -187,8 +191,8 @@ impl<D: Discrepancy> Aomsda<D> {
         if self.settings.smoothing == 0.0 || classes < 2 {
             return Ok(());
         }
-        let (mut answers, mut by_answer) =
-            (vec![0.0; rows.len() * classes], vec![0.0; rows.len() * classes]);
+        let mut answers = vec![0.0; rows.len() * classes];
+        let mut by_answer = vec![0.0; rows.len() * classes];
         codes
             .iter()
             .zip(answers.chunks_mut(classes))

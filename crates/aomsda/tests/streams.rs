@@ -15,10 +15,8 @@ use stream::{
 fn accuracy(model: &mut dyn MultiSourceClassifier, kind: ScenarioKind, batches: usize) -> f64 {
     let scenario =
         |stream| Scenario::new(ScenarioSettings::default().kind(kind).stream(stream)).unwrap();
-    let (mut streams, mut evaluator) = (
-        [1, 2, 3, 4].map(|stream| Generator::new(scenario(stream), stream as u64)),
-        MultiStreamEvaluator::default(),
-    );
+    let mut streams = [1, 2, 3, 4].map(|stream| Generator::new(scenario(stream), stream as u64));
+    let mut evaluator = MultiStreamEvaluator::default();
     for _ in 0..batches {
         let [sources @ .., target] = streams.each_mut().map(|stream| {
             let mut batch = Batch::new(4);

@@ -10,10 +10,11 @@ fn steps(c: &mut Criterion) {
     for (width, nodes) in [(8, 16), (8, 64), (54, 64)] {
         let settings =
             AutoencoderSettings::default().min_nodes(Some(nodes)).max_nodes(Some(nodes + 1));
-        let (mut network, mut code) = (Autoencoder::new(settings, width, 1).unwrap(), Vec::new());
+        let mut network = Autoencoder::new(settings, width, 1).unwrap();
+        let mut code = Vec::new();
         let z: Vec<f64> = (0..width).map(|feature| (feature % 5) as f64 - 2.0).collect();
-        let (id, mut class) =
-            (|name| BenchmarkId::new(name, format!("{width} features, {nodes} nodes")), 0);
+        let id = |name| BenchmarkId::new(name, format!("{width} features, {nodes} nodes"));
+        let mut class = 0;
         let mut group = c.benchmark_group("autoencoder");
         group.bench_function(id("encode"), |b| {
             b.iter(|| {

@@ -38,7 +38,8 @@ impl Autoencoder {
     /// A network of its smallest size, with random weights. Fails on a bad setting.
     pub fn new(settings: AutoencoderSettings, width: usize, seed: u64) -> Result<Self> {
         settings.validate()?;
-        let (sizing, network) = (Sizing::new(&settings)?, Network::new(width));
+        let sizing = Sizing::new(&settings)?;
+        let network = Network::new(width);
         let mut model = Self {
             settings,
             network,
@@ -137,7 +138,8 @@ impl Autoencoder {
             grow_exactly(&mut self.profiles, source + 1, Profile::default());
         }
         self.reconstruct(z, weight);
-        let (settings, profile) = (&self.settings, &mut self.profiles[source]);
+        let settings = &self.settings;
+        let profile = &mut self.profiles[source];
         profile.learn(z, settings.components, f64::from(settings.memory));
         self.sizing.review(
             &mut self.network,

@@ -160,7 +160,9 @@ impl Network {
     }
 
     pub(crate) fn add_node(&mut self, rng: &mut Rng) {
-        let (width, nodes, classes) = (self.width(), self.nodes(), self.classes());
+        let width = self.width();
+        let nodes = self.nodes();
+        let classes = self.classes();
         for (matrix, rows, fan) in [
             (&mut self.encoder, width, width + 1),
             (&mut self.hidden_bias, 1, width + 1),
@@ -221,7 +223,8 @@ impl Network {
     }
 
     pub(crate) fn add_classes(&mut self, classes: usize, rng: &mut Rng) {
-        let (nodes, known) = (self.nodes(), self.head.values.len());
+        let nodes = self.nodes();
+        let known = self.head.values.len();
         [&mut self.head, &mut self.head_velocity]
             .into_iter()
             .for_each(|matrix| grow_exactly(&mut matrix.values, classes * nodes, 0.0));
@@ -235,7 +238,9 @@ impl Network {
 
     /// Each array with the length that it must have.
     fn arrays(&self) -> [(&Vec<f64>, usize); 10] {
-        let (width, nodes, classes) = (self.width(), self.nodes(), self.counts.n_classes());
+        let width = self.width();
+        let nodes = self.nodes();
+        let classes = self.counts.n_classes();
         [
             (&self.encoder.values, width * nodes),
             (&self.encoder_velocity.values, width * nodes),
@@ -270,7 +275,8 @@ pub(crate) mod tests {
     const Z: [f64; 2] = [1.0, -1.0];
 
     pub(crate) fn example() -> Network {
-        let (mut network, rng) = (Network::new(2), &mut stream::seeded_rng(1));
+        let mut network = Network::new(2);
+        let rng = &mut stream::seeded_rng(1);
         (0..2).for_each(|class| network.counts.add(class, 1.0));
         (0..2).for_each(|_| network.add_node(rng));
         network.add_classes(2, rng);
@@ -378,7 +384,8 @@ pub(crate) mod tests {
     fn a_removed_node_leaves_its_effect_in_the_biases() {
         let (mut network, [hidden, expected, _]) = (example(), forward(&example(), &Z));
         network.remove_node(0, hidden[0]);
-        let (mut left, mut probabilities) = ([0.0], [0.0; 2]);
+        let mut left = [0.0];
+        let mut probabilities = [0.0; 2];
         network.encode(&Z, &mut left);
         network.classify(&left, &mut probabilities);
         assert_abs_diff_eq!(probabilities[..], expected, epsilon = 1e-12);

@@ -94,8 +94,8 @@ impl Profile {
         scratch: &mut [f64],
     ) {
         let (centre, scratch) = scratch.split_at_mut(network.width());
-        let (hidden, total) =
-            (&mut scratch[..out.len()], self.total_weight().max(f64::MIN_POSITIVE));
+        let hidden = &mut scratch[..out.len()];
+        let total = self.total_weight().max(f64::MIN_POSITIVE);
         out.fill(0.0);
         for component in &self.components {
             centre

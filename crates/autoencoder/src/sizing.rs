@@ -63,8 +63,8 @@ impl Sizing {
         let (activations, scratch) = scratch.split_at_mut(nodes);
         profile.expected_activations(network, activations, scratch);
         let [bias, variance] = significance(network, activations, class, scratch);
-        let (underfits, overfits) =
-            (self.bias.update(bias)?.is_drift(), self.variance.update(variance)?.is_drift());
+        let underfits = self.bias.update(bias)?.is_drift();
+        let overfits = self.variance.update(variance)?.is_drift();
         if overfits && settings.joint_reset {
             self.bias.rebase();
         }
@@ -86,8 +86,9 @@ impl Sizing {
 
 #[test]
 fn worked_significance() {
-    let (network, mut profile, mut activations) =
-        (crate::network::tests::example(), Profile::default(), [0.0; 2]);
+    let network = crate::network::tests::example();
+    let mut profile = Profile::default();
+    let mut activations = [0.0; 2];
     [[0.0, -3.0], [2.0, 1.0]].iter().for_each(|z| profile.learn(z, 1, 5000.0));
     profile.expected_activations(&network, &mut activations, &mut [0.0; 4]);
     let found = [activations, significance(&network, &activations, 1, &mut [0.0; 6])].concat();

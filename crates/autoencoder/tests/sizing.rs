@@ -13,8 +13,8 @@ fn code(network: &Autoencoder, z: &[f64]) -> Vec<f64> {
 
 #[test]
 fn unlabelled_rows_teach_it_to_fill_in_a_hidden_value() {
-    let (mut network, mut rng) =
-        (Autoencoder::new(AutoencoderSettings::default().rate(0.5), 4, 1).unwrap(), seeded_rng(1));
+    let mut network = Autoencoder::new(AutoencoderSettings::default().rate(0.5), 4, 1).unwrap();
+    let mut rng = seeded_rng(1);
     (0..30_000).for_each(|_| network.learn_unlabelled(&[rng.random_range(-2.0..2.0); 4]).unwrap());
     let mut rebuilt = [0.0; 4];
     network.decode(&code(&network, &[1.0, 1.0, 0.0, 1.0]), &mut rebuilt);
@@ -24,10 +24,12 @@ fn unlabelled_rows_teach_it_to_fill_in_a_hidden_value() {
 #[test]
 fn drift_makes_it_grow_and_prune_within_its_limits_and_pauses() {
     let settings = AutoencoderSettings::default().min_nodes(Some(2)).max_nodes(Some(12));
-    let (mut network, mut rng, mut changes) =
-        (Autoencoder::new(settings.clone(), 2, 1).unwrap(), seeded_rng(1), Vec::new());
+    let mut network = Autoencoder::new(settings.clone(), 2, 1).unwrap();
+    let mut rng = seeded_rng(1);
+    let mut changes = Vec::new();
     for row in 0..100_000 {
-        let (z, before) = ([(); 2].map(|()| rng.random_range(-2.0..2.0)), network.n_nodes());
+        let z = [(); 2].map(|()| rng.random_range(-2.0..2.0));
+        let before = network.n_nodes();
         network
             .learn_labelled(
                 0,
@@ -48,8 +50,8 @@ fn drift_makes_it_grow_and_prune_within_its_limits_and_pauses() {
 
 #[test]
 fn a_step_on_the_encoder_lowers_a_loss_by_its_squared_gradient() {
-    let (mut network, z) =
-        (Autoencoder::new(AutoencoderSettings::default().rate(1e-6), 2, 1).unwrap(), [0.7, -1.2]);
+    let mut network = Autoencoder::new(AutoencoderSettings::default().rate(1e-6), 2, 1).unwrap();
+    let z = [0.7, -1.2];
     (0..3).for_each(|class| network.learn_labelled(0, &z, class, 1.0).unwrap());
     let answer = |network: &Autoencoder, code: &[f64]| {
         let mut probabilities = [0.0; 3];
@@ -57,7 +59,8 @@ fn a_step_on_the_encoder_lowers_a_loss_by_its_squared_gradient() {
         probabilities
     };
     // The loss is the probability of class 1.
-    let (before, mut by_code) = (code(&network, &z), vec![0.0; 8]);
+    let before = code(&network, &z);
+    let mut by_code = vec![0.0; 8];
     network.add_code_gradient(&answer(&network, &before), &mut [0.0, 1.0, 0.0], &mut by_code);
     for (node, &gradient) in by_code.iter().enumerate() {
         let nudged = |by| {

@@ -69,8 +69,8 @@ impl MultinomialNb {
     }
 
     fn refresh(&mut self, class: usize) {
-        let (smoothing, sums) =
-            (self.settings.smoothing, &self.sums[class * self.width..][..self.width]);
+        let smoothing = self.settings.smoothing;
+        let sums = &self.sums[class * self.width..][..self.width];
         let total = sums.iter().sum::<f64>() + smoothing * self.width as f64;
         for (evidence, sum) in self.evidence[class * self.width..].iter_mut().zip(sums) {
             *evidence = ln((sum + smoothing) / total);

@@ -81,8 +81,8 @@ impl ClassProfiles {
         weight: f64,
         room: usize,
     ) -> usize {
-        let (mut growth, groups) =
-            (if class >= self.classes { self.widen(class + 1) } else { 0 }, self.groups());
+        let mut growth = if class >= self.classes { self.widen(class + 1) } else { 0 };
+        let groups = self.groups();
         let (overall, by_class) = self.normals.split_at_mut(groups);
         kernels::add_to_normals(
             [&mut by_class[class * groups..], overall],
@@ -97,8 +97,8 @@ impl ClassProfiles {
 
     #[cold]
     fn widen(&mut self, classes: usize) -> usize {
-        let (growth, len) =
-            (self.bytes_for(classes) - self.heap_bytes(), (classes + 1) * self.groups());
+        let growth = self.bytes_for(classes) - self.heap_bytes();
+        let len = (classes + 1) * self.groups();
         self.classes = classes;
         grow_exactly(&mut self.normals, len, Normals::default());
         self.nominal.iter_mut().for_each(|counts| counts.widen(classes));
@@ -171,8 +171,8 @@ impl TryFrom<StoredProfiles> for ClassProfiles {
     type Error = stream::Error;
 
     fn try_from(StoredProfiles { numeric, nominal }: StoredProfiles) -> Result<Self> {
-        let (classes, numbers) =
-            (numeric.len().wrapping_sub(1), numeric.first().map_or(0, Vec::len));
+        let classes = numeric.len().wrapping_sub(1);
+        let numbers = numeric.first().map_or(0, Vec::len);
         let sound = classes <= MAX_CLASSES
             && numeric.iter().all(|block| block.len() == numbers)
             && nominal.iter().all(|counts| counts.totals().len() == classes);

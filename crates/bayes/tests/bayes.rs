@@ -22,8 +22,9 @@ fn gaussian_odds_multiply_prior_density_and_category() {
     {
         model.learn_weighted(&x, class, weight).unwrap();
     }
-    let (prior, density, category) =
-        (2.0, 0.5 * (2.0_f64 - 0.125).exp(), (3.0 / 6.0) / (1.0 / 4.0));
+    let prior = 2.0;
+    let density = 0.5 * (2.0_f64 - 0.125).exp();
+    let category = (3.0 / 6.0) / (1.0 / 4.0);
     assert_relative_eq!(
         odds_of_one(&model, &[2.0, 1.0]),
         prior * density * category,

@@ -55,7 +55,8 @@ impl<B: Build> Build for AutoBlueprint<B> {
     fn build(&self, context: &Context) -> Result<Self::Model> {
         let AutoSettings { history, trees, linear, window, .. } = self.settings;
         self.settings.validate()?;
-        let (shape, budget) = (context.shape(), context.budget());
+        let shape = context.shape();
+        let budget = context.budget();
         let scale = ScaleSettings::default().memory(Some(5000)).clamp(Some(10.0)).build(context)?;
         let is_steady = trees > 0 || linear;
         let shares = GROWING_SHARES

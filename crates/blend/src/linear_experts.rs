@@ -62,8 +62,8 @@ impl LinearExperts {
     }
 
     pub(crate) fn bytes_for(shape: &Shape, slots: u32, classes: usize) -> usize {
-        let (numbers, categories) =
-            (shape.numeric_features().len(), shape.nominal_features().len());
+        let numbers = shape.numeric_features().len();
+        let categories = shape.nominal_features().len();
         let inputs = 1 + numbers * (1 + FIELDS as usize) + categories * slots as usize;
         SparseSoftmax::bytes_for(3 * inputs, classes).saturating_add(numbers * size_of::<Values>())
     }
@@ -88,7 +88,8 @@ impl LinearExperts {
         inputs: &mut Vec<f64>,
         values: &mut Vec<f64>,
     ) -> usize {
-        let (numbers, nominal) = (self.values.len() as u32, shape.nominal_features());
+        let numbers = self.values.len() as u32;
+        let nominal = shape.nominal_features();
         let features = || {
             shape
                 .numeric_features()

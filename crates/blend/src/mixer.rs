@@ -254,7 +254,8 @@ impl Mixer {
         (class, weight): (usize, f64),
         age: u64,
     ) {
-        let (experts, classes) = (self.n_experts(), working.len() / self.lanes.len());
+        let experts = self.n_experts();
+        let classes = working.len() / self.lanes.len();
         if class >= classes || classes < 2 {
             return;
         }

@@ -50,7 +50,8 @@ impl Panel for Neighbours {
         self.0.search((x, scale.factors()), (NEIGHBOURS, &HORIZONS), scratch, |horizon, found| {
             let (by_rank, by_distance) =
                 opinions[2 * horizon * classes..][..2 * classes].split_at_mut(classes);
-            let (mut nearest, mut totals) = (None, [1e-9; 2]);
+            let mut nearest = None;
+            let mut totals = [1e-9; 2];
             for ((distance, slot), rank) in found.zip(0_u32..) {
                 let closeness = *nearest.get_or_insert(distance + 1e-9) / (distance + 1e-9);
                 let votes = [6.0 / f64::from(6 + rank), closeness * closeness];

@@ -16,7 +16,8 @@ fn accuracy(
     rows: usize,
     mut row: impl FnMut(usize, &mut Rng) -> (Vec<f64>, usize),
 ) -> f64 {
-    let (mut rng, mut right) = (seeded_rng(1), 0);
+    let mut rng = seeded_rng(1);
+    let mut right = 0;
     for number in 0..rows {
         let (x, class) = row(number, &mut rng);
         right += usize::from(number >= rows / 2 && model.predict_one(&x).unwrap() == Some(class));
@@ -27,7 +28,9 @@ fn accuracy(
 
 #[test]
 fn the_mixer_learns_whom_to_trust_and_how_sure_to_be() {
-    let (mut mixer, mut rng, mut answer) = (Mixer::new(3), seeded_rng(1), Prediction::new());
+    let mut mixer = Mixer::new(3);
+    let mut rng = seeded_rng(1);
+    let mut answer = Prediction::new();
     let sure_of = |class: bool| [f64::from(!class), f64::from(class)];
     for _ in 0..20_000 {
         let class: bool = rng.random();
@@ -136,7 +139,8 @@ fn labels_that_are_a_little_late_still_help_if_their_memos_are_kept() {
         }
         right as f64 / 4000.0
     };
-    let (with, without) = (late(true), late(false));
+    let with = late(true);
+    let without = late(false);
     assert!(with > 0.92 && without > 0.8, "{with} against {without}");
 }
 

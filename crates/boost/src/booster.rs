@@ -50,7 +50,8 @@ impl<L: Loss> Booster<L> {
     /// One with no trees, for the context's width, seed and budget. Fails on a bad setting or too small a budget.
     pub fn new(settings: &BoostSettings, loss: L, context: &Context) -> Result<Self> {
         settings.validate()?;
-        let (width, outputs) = (context.shape().width().max(1), loss.outputs());
+        let width = context.shape().width().max(1);
+        let outputs = loss.outputs();
         let plan = Plan::new(settings, context.budget(), width, outputs)?;
         let mut window = Window::default();
         window.widen(width);
@@ -73,7 +74,8 @@ impl<L: Loss> Booster<L> {
 
     /// Drops its rows and its trees.
     pub fn forget(&mut self) {
-        let (width, outputs) = (self.width(), self.outputs());
+        let width = self.width();
+        let outputs = self.outputs();
         self.window = Window::default();
         self.window.widen(width);
         self.window.add_outputs(outputs);
@@ -177,7 +179,8 @@ impl<L: Loss> Booster<L> {
 
     #[cold]
     fn make_room(&mut self, width: usize) -> Result<()> {
-        let (before, outputs) = (self.outputs(), self.loss.outputs());
+        let before = self.outputs();
+        let outputs = self.loss.outputs();
         self.plan = Plan::new(&self.settings, self.budget, width.max(self.width()), outputs)?;
         self.keep_rows(self.plan.rows);
         self.drop_old_trees(self.plan.trees);
@@ -216,7 +219,8 @@ impl<L: Loss> Booster<L> {
 
     fn restore(&mut self) -> Result<()> {
         self.settings.validate()?;
-        let (width, outputs) = (self.width(), self.loss.outputs());
+        let width = self.width();
+        let outputs = self.loss.outputs();
         let mut loss = self.loss.clone();
         let sound = width > 0
             && self.window.targets.iter().all(|&target| loss.admit(target))

@@ -90,7 +90,8 @@ impl<L: Loss> Booster<L> {
         let weights = &mut self.scratch.weights;
         resize_within(weights, rows, self.plan.rows, 0.0);
         let unit = rows as f64 / kernels::sum_of(&self.window.weights) / (1.0 - FADING / 2.0);
-        let (oldest, step) = ((unit * (1.0 - FADING)) as f32, (unit * FADING / rows as f64) as f32);
+        let oldest = (unit * (1.0 - FADING)) as f32;
+        let step = (unit * FADING / rows as f64) as f32;
         for (row, (weight, own)) in weights.iter_mut().zip(&*self.window.weights).enumerate() {
             *weight = own * (oldest + step * row as i32 as f32);
         }
@@ -99,7 +100,8 @@ impl<L: Loss> Booster<L> {
 
     /// Gives the score that a gradient of 1 stands for.
     fn find_slopes(&mut self) -> f32 {
-        let (rows, outputs) = (self.window.len(), self.outputs());
+        let rows = self.window.len();
+        let outputs = self.outputs();
         let Scratch { weights, gradients, hessians, sizes, .. } = &mut self.scratch;
         resize_within(gradients, rows * outputs, self.plan.rows * outputs, 0.0);
         resize_within(hessians, rows * outputs, self.plan.rows * outputs, 0.0);
@@ -124,7 +126,8 @@ impl<L: Loss> Booster<L> {
     /// Rows are drawn by the size of their slopes, and weighted to make up for it. Several outputs'
     /// gradients are summed with random signs, so that one histogram serves them all.
     fn draw_sample(&mut self) {
-        let (rows, outputs) = (self.window.len(), self.outputs());
+        let rows = self.window.len();
+        let outputs = self.outputs();
         let Scratch { gradients, hessians, sizes, sample, .. } = &mut self.scratch;
         let slopes = || gradients.chunks(rows).zip(hessians.chunks(rows));
         sizes.fill(0.0);
@@ -154,7 +157,8 @@ impl<L: Loss> Booster<L> {
     }
 
     fn find_leaves(&mut self, tree: &Tree) {
-        let (features, leaves) = (&self.window.features, &mut self.scratch.leaves);
+        let features = &self.window.features;
+        let leaves = &mut self.scratch.leaves;
         resize_within(leaves, self.window.len(), self.plan.rows, 0);
         kernels::leaves_of_rows((&tree.branches, self.settings.depth), &|at| &features[at], leaves);
     }
@@ -162,7 +166,8 @@ impl<L: Loss> Booster<L> {
     /// Gives each leaf its Newton step, on all the rows that reach it.
     fn fit_leaves(&mut self, tree: &mut Tree, rate: f32, penalty: f32) {
         self.find_leaves(tree);
-        let (rows, outputs) = (self.window.len(), self.outputs());
+        let rows = self.window.len();
+        let outputs = self.outputs();
         let Scratch { gradients, hessians, leaves, .. } = &self.scratch;
         tree.weight = 1.0;
         tree.leaves.resize(outputs << self.settings.depth, 0.0);

@@ -34,8 +34,10 @@ impl Warp {
         sample.sort_unstable_by(f64::total_cmp);
         let quantile = |share: f64| sample[(share * sample.len() as f64) as usize];
         let median = quantile(0.5);
-        let (below, above) = (median - quantile(TAIL), quantile(1.0 - TAIL) - median);
-        let (near, far) = (below.min(above), below.max(above));
+        let below = median - quantile(TAIL);
+        let above = quantile(1.0 - TAIL) - median;
+        let near = below.min(above);
+        let far = below.max(above);
         if far - near <= 1e-3 * far || far < 1e-30 {
             return Self::default();
         }

@@ -21,7 +21,8 @@ pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, Error> {
     let mut bytes = vec![0; HEADER_BYTES];
     ciborium::into_writer(value, &mut bytes).map_err(|error| Error::Invalid(error.to_string()))?;
     let (header, content) = bytes.split_at_mut(HEADER_BYTES);
-    let (length, checksum) = (content.len() as u64, crc32fast::hash(content));
+    let length = content.len() as u64;
+    let checksum = crc32fast::hash(content);
     header.copy_from_slice(
         &[&MARK[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &checksum.to_le_bytes()]
             .concat(),
@@ -86,8 +87,8 @@ fn content_of(input: &mut dyn Read) -> Result<Vec<u8>, Error> {
         known @ 1..=VERSION => known,
         later => return Err(Error::Newer(later)),
     };
-    let (length, checksum) =
-        (u64::from_le_bytes(whole(take(8)?)?), u32::from_le_bytes(whole(take(4)?)?));
+    let length = u64::from_le_bytes(whole(take(8)?)?);
+    let checksum = u32::from_le_bytes(whole(take(4)?)?);
     let content = take(length.saturating_add(1))?;
     if (content.len() as u64) < length {
         return Err(Error::Truncated);
@@ -117,7 +118,8 @@ mod tests {
 
     #[test]
     fn every_cut_and_every_flipped_bit_is_refused() {
-        let (bytes, read) = (to_bytes(&[1.5, -0.0, 1e-300]).unwrap(), from_bytes::<Vec<f64>>);
+        let bytes = to_bytes(&[1.5, -0.0, 1e-300]).unwrap();
+        let read = from_bytes::<Vec<f64>>;
         assert!((0..bytes.len()).all(|len| matches!(read(&bytes[..len]), Err(Error::Truncated))));
         for bit in 0..8 * bytes.len() {
             let mut changed = bytes.clone();

@@ -43,6 +43,7 @@ impl Alarms {
 }
 
 pub fn spell(alarm: &Alarm) -> String {
-    let (place, change) = (views::spell_row(alarm.row, alarm.time), views::spell_change(alarm));
+    let place = views::spell_row(alarm.row, alarm.time);
+    let change = views::spell_change(alarm);
     format!("drift at row {place} in {}: {change}", driftlearn::columns::quoted(&alarm.column))
 }

@@ -31,12 +31,14 @@ impl Inspect {
     }
 
     fn show<B: TaskSpec>(self, session: Session<B>) -> Result<()> {
-        let (result, protocol, size) =
-            (session.summary(), session.protocol(), self.file.metadata()?.len());
+        let result = session.summary();
+        let protocol = session.protocol();
+        let size = self.file.metadata()?.len();
         let mut report = Report::of_session(&session, &result);
         let policy = session.policy();
         let flags = [scoring::spelled(protocol), flagging::spelled(&policy)].concat();
-        let (settings, rows) = (session.spec().model_spec().in_full(), session.rows_of_input());
+        let settings = session.spec().model_spec().in_full();
+        let rows = session.rows_of_input();
         for (key, value, name, text) in [
             ("settings", json!(settings), "settings", settings.clone()),
             ("seed", json!(session.seed()), "seed", session.seed().to_string()),

@@ -30,7 +30,8 @@ pub fn check_paths(outputs: &[&Path], inputs: &[&Path]) -> Result<()> {
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
     for (index, &output) in outputs.iter().enumerate() {
-        let (file, name) = (open(output, Handle::stdout), output.display());
+        let file = open(output, Handle::stdout);
+        let name = output.display();
         if file.is_some() && inputs.iter().any(|input| open(input, Handle::stdin) == file) {
             let name = if is_standard(output) { STANDARD_OUTPUT.into() } else { name.to_string() };
             bail!(Usage(format!("{name} is the input, and writing there would destroy it")));

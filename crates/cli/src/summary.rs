@@ -118,7 +118,8 @@ impl Report {
         if session.skipped() > 0 {
             report.add_line("bad rows skipped", &HumanCount(session.skipped()).to_string());
         }
-        let (layout, is_assumed) = (session.layout(), session.policy().assume.is_some());
+        let layout = session.layout();
+        let is_assumed = session.policy().assume.is_some();
         report.add_line("row id", &list(layout.id()));
         if layout.id().is_some() || is_assumed {
             let counts = views::late_labels(summary.late_labels, is_assumed);
@@ -162,7 +163,8 @@ impl Report {
     pub fn add_input(&mut self, input: &LearnedInput<impl ScoredTask>, new_rows: u64) {
         self.json["input"] = learned_inputs::json(input);
         self.json["input"]["new_rows"] = new_rows.into();
-        let (rows, scored) = (HumanCount(input.rows()), HumanCount(input.scored()));
+        let rows = HumanCount(input.rows());
+        let scored = HumanCount(input.scored());
         let mut parts =
             vec![format!("{}: {rows} rows, of which {scored} scored", list([input.name()]))];
         parts.extend((new_rows < input.rows()).then(|| format!("{} new", HumanCount(new_rows))));

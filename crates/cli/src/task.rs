@@ -87,7 +87,8 @@ impl Choice {
         if !matches!(self, Self::Settled(_))
             && TargetSurvey::of_classes(&schema.classes).may_be_quantities()
         {
-            let (count, target) = (schema.classes.len(), &schema.target);
+            let count = schema.classes.len();
+            let target = &schema.target;
             let cause = format!("the {count} whole numbers in `{target}` were taken for classes");
             tell("note", &format!("{cause}; if they are quantities, use --task regress"));
         }

@@ -208,7 +208,8 @@ impl<R: Regressor> Regressor for Intervals<R> {
         self.regressor.predict_into(features, out)?;
         out.map_numbers(|number| self.bounded(number));
         let Some((number, steady)) = out.number().zip(out.steady_number()) else { return Ok(()) };
-        let (band, turmoil) = (band_of(features.age), self.sizes.turmoil());
+        let band = band_of(features.age);
+        let turmoil = self.sizes.turmoil();
         let sizes = self.sizes.sizes(Case { x: features.x, number: steady, band, turmoil });
         let used = self.calibration_of(band);
         let size = if used == band { sizes[0] } else { sizes[1] };

@@ -139,7 +139,8 @@ impl Adwin {
 
     /// Whether some split of the window has means too far apart for chance.
     fn has_cut(&self) -> bool {
-        let (length, sum) = (self.window.weight(), self.window.sum());
+        let length = self.window.weight();
+        let sum = self.window.sum();
         if length <= 2.0 * SHORTEST_SIDE {
             return false;
         }

@@ -69,7 +69,8 @@ impl Detector for ControlChart {
             self.rebase();
             return Ok(Signal::Stable);
         }
-        let (mean, deviation) = (self.values.mean(), self.values.deviation());
+        let mean = self.values.mean();
+        let deviation = self.values.deviation();
         self.lowest_mean = self.lowest_mean.min(mean);
         self.lowest_deviation = self.lowest_deviation.min(deviation);
         let width = self.settings.multiplier * (1.3 * libm::exp(-value) + 0.7);

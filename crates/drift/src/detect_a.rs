@@ -62,7 +62,8 @@ impl DetectA {
     /// labels that swap. Fails on a bad setting or row.
     pub fn proactive(&self, reference: &Batch, rows: Rows<'_>) -> Result<Option<Foresight>> {
         self.check(reference, rows)?;
-        let (width, classes) = (rows.width(), distinct(reference.labels()));
+        let width = rows.width();
+        let classes = distinct(reference.labels());
         if classes.len() < 2 {
             return Ok(None);
         }
@@ -101,7 +102,8 @@ impl DetectA {
     fn check(&self, reference: &Batch, rows: Rows<'_>) -> Result<()> {
         self.validate()?;
         reference.labels().iter().try_for_each(|&class| check_class(class))?;
-        let (width, found) = (reference.rows().width(), rows.width());
+        let width = reference.rows().width();
+        let found = rows.width();
         if found != width {
             return Err(stream::Error::WrongWidth { expected: width, found });
         }
@@ -113,7 +115,8 @@ impl DetectA {
         before: (Rows<'_>, &[usize]),
         after: (Rows<'_>, &[usize]),
     ) -> Result<Verdict> {
-        let (mut tests, mut least) = (0.0, 1.0_f64);
+        let mut tests = 0.0;
+        let mut least = 1.0_f64;
         for class in distinct(after.1) {
             let [first, second] = [before, after].map(|(rows, labels)| {
                 let mut sample = Covariance::new(rows.width());

@@ -48,7 +48,8 @@ impl HddmA {
 
     /// Whether the mean has moved in the direction of `sign` since `prefix` ended.
     fn moved(&self, prefix: &Moments, sign: f64, level: f64) -> bool {
-        let (before, total) = (prefix.weight(), self.all.weight());
+        let before = prefix.weight();
+        let total = self.all.weight();
         let bound = hoeffding_bound((total - before) / (before * total), level / 2.0);
         before < total && sign * (self.all.mean() - prefix.mean()) >= bound
     }

@@ -93,10 +93,13 @@ impl Hoeffding {
 
     /// The number of values before the change, and by how much the mean rose there.
     fn likeliest_change(&self) -> Option<(usize, f64)> {
-        let (total, margin) = (self.values.len(), self.settings.margin);
+        let total = self.values.len();
+        let margin = self.settings.margin;
         let last = total.checked_sub(margin).filter(|&last| last >= margin)?;
         let bound_of_one = hoeffding_bound(1.0, self.settings.cut);
-        let (mut sum, mut lowest, mut cut) = (0.0, f64::INFINITY, (margin, 0.0));
+        let mut sum = 0.0;
+        let mut lowest = f64::INFINITY;
+        let mut cut = (margin, 0.0);
         for (count, value) in (1..).zip(&self.values) {
             sum += value;
             let limit = (sum + bound_of_one * (count as f64).sqrt()) / count as f64;

@@ -98,7 +98,9 @@ impl Kswin {
 fn signed_distance(old: &mut [f64], new: &mut [f64]) -> f64 {
     old.sort_unstable_by(f64::total_cmp);
     new.sort_unstable_by(f64::total_cmp);
-    let (mut in_old, mut in_new, mut widest) = (0, 0, 0.0_f64);
+    let mut in_old = 0;
+    let mut in_new = 0;
+    let mut widest = 0.0_f64;
     while in_old < old.len() && in_new < new.len() {
         // Equal values step together, or ties would open a gap that is not there.
         let step = old[in_old].min(new[in_new]);

@@ -112,7 +112,8 @@ struct Factor {
 impl Factor {
     /// Factors the matrix on `columns`, and removes from them those that repeat earlier ones.
     fn of(columns: &mut Vec<Column>, covariance: impl Fn(usize, usize) -> f64) -> Self {
-        let (mut factor, mut kept) = (Self { lower: Vec::new(), log_determinant: 0.0 }, 0);
+        let mut factor = Self { lower: Vec::new(), log_determinant: 0.0 };
+        let mut kept = 0;
         let mut row = Vec::with_capacity(columns.len());
         for index in 0..columns.len() {
             let column = columns[index];

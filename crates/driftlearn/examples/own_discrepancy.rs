@@ -48,7 +48,9 @@ fn main() -> trial::Outcome {
     let rows = |seed| -> trial::Outcome<_> {
         Ok(Table::collect("sea".parse::<StreamSpec>()?.generator(seed)?, 500)?.batch.labelled())
     };
-    let (near, mut far, target) = (rows(1)?, rows(2)?, rows(3)?);
+    let near = rows(1)?;
+    let mut far = rows(2)?;
+    let target = rows(3)?;
     far.values_mut().iter_mut().for_each(|value| *value += 10.0);
     model = checkpoint::from_bytes(&checkpoint::to_bytes(&model)?)?;
     model.learn_streams(&[near, far], target.rows())?;

@@ -35,7 +35,8 @@ impl Optimiser for HillClimbing {
         evaluations: usize,
         seed: u64,
     ) -> Result<Climb<'a>> {
-        let (next, rng) = (Population::new(space, 1), seeded_rng(seed));
+        let next = Population::new(space, 1);
+        let rng = seeded_rng(seed);
         let best = (next.clone(), f64::INFINITY);
         let mut climb = Climb { space, share: self.share, left: evaluations, best, next, rng };
         match starts.first() {
@@ -89,7 +90,8 @@ impl Search for Climb<'_> {
 }
 
 fn main() -> trial::Outcome {
-    let (networks, votes) = (HillClimbing { share: 0.05 }, Mixed::default());
+    let networks = HillClimbing { share: 0.05 };
+    let votes = Mixed::default();
     trial::score_and_resume(&NeveSettings::default().with_parts(
         networks,
         votes,

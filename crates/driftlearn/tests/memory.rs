@@ -62,7 +62,8 @@ fn no_model_allocates_per_row() {
         let forests = ["arf", "srp", "levbag", "auto", "learn-"];
         let is_forest = forests.iter().any(|name| spec.to_string().starts_with(name));
         let (context, batch) = if is_forest { &plain } else { &noisy };
-        let (mut model, mut answers) = (spec.build(context).unwrap(), Predictions::new());
+        let mut model = spec.build(context).unwrap();
+        let mut answers = Predictions::new();
         run(&mut model, batch, 0..20, &mut answers);
         let region = Region::new(ALLOCATOR);
         run(&mut model, batch, 20..60, &mut answers);
@@ -74,7 +75,9 @@ fn no_model_allocates_per_row() {
 
 fn a_raw_table_is_read_without_allocating_per_row() {
     let line = |row: usize| {
-        let (day, user, label) = (1 + row % 28, row % 500, row % 2);
+        let day = 1 + row % 28;
+        let user = row % 500;
+        let label = row % 2;
         format!(
             "2024-03-{day:02} 10:00,u{user},parcel {} of the kind {label},${row}.50,{label}\n",
             row % 301
@@ -84,7 +87,8 @@ fn a_raw_table_is_read_without_allocating_per_row() {
         let text = format!("time,user,note,amount,y\n{}", String::from_iter((0..rows).map(line)));
         let region = Region::new(ALLOCATOR);
         let mut input = Input::new(text.as_bytes(), "in", &ReadOptions::default(), None).unwrap();
-        let (spec, layout) = ("auto".parse().unwrap(), input.new_layout().unwrap());
+        let spec = "auto".parse().unwrap();
+        let layout = input.new_layout().unwrap();
         let protocol = Protocol::default().delay(50);
         let mut session = Session::new(spec, &Context::numeric(0), layout, &protocol).unwrap();
         Run::default().feed(&mut session, &mut input, |_| {}).unwrap();
@@ -132,7 +136,8 @@ fn reported_sizes_are_close_to_the_heap() {
         let region = Region::new(ALLOCATOR);
         let mut model = spec.build(&context).unwrap();
         run(&mut model, &batch, 0..40, &mut Predictions::new());
-        let (reported, change) = (model.memory_bytes(), region.change());
+        let reported = model.memory_bytes();
+        let change = region.change();
         let held = change.bytes_allocated - change.bytes_deallocated;
         assert!(
             reported.abs_diff(held) <= 256 + held / 5,

@@ -106,7 +106,8 @@ impl<D: Detector> Dsscn<D> {
 
     fn restore(&mut self) -> Result<()> {
         let Stack { parts, layers, varying, features, held, .. } = &self.stack;
-        let (width, used) = (self.chunker.width(), varying.positions().len());
+        let width = self.chunker.width();
+        let used = varying.positions().len();
         parts.stack.validate().and(parts.layer.validate())?;
         self.chunker.check_waiting(|x| check_complete(x, width))?;
         held.rows().iter().try_for_each(|x| check_complete(x, width))?;
@@ -172,7 +173,8 @@ impl<D: Detector> Classifier for Dsscn<D> {
         labels: &[usize],
         out: &mut Predictions,
     ) -> Result<()> {
-        let (mut labelled, mut start) = (rows.with_labels(labels)?, 0);
+        let mut labelled = rows.with_labels(labels)?;
+        let mut start = 0;
         while let Some((first, _)) = labelled.clone().next() {
             check_complete(first, self.chunker.width())?;
             let tile = rows.slice(start..rows.len().min(start + TILE.min(self.chunker.room())));

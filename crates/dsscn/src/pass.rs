@@ -53,7 +53,8 @@ pub(crate) fn run<'a>(
     let most = |count: fn(&Escn) -> usize| {
         layers.iter().map(|layer| count(&layer.network)).max().unwrap_or(0)
     };
-    let (count, classes) = (rows.len(), most(Escn::n_classes));
+    let count = rows.len();
+    let classes = most(Escn::n_classes);
     let sizes = [positions.len(), classes, most(Escn::n_nodes)];
     scratch.clear();
     for &position in positions {

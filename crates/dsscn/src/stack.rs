@@ -160,7 +160,8 @@ impl<D: Detector> Stack<D> {
         if self.layers.len() >= settings.max_layers {
             self.layers.remove(0);
         }
-        let (view, record) = (view.clone(), Moments::default());
+        let view = view.clone();
+        let record = Moments::default();
         self.layers.push(Layer { network, view, projection, credit: 0.0, record });
         Ok(())
     }

@@ -101,8 +101,10 @@ fn endure(settings: DsscnSettings, width: usize, rows: usize, period: usize) -> 
         panic!()
     };
     let mut model = settings.build(&Context::numeric(width).with_budget(needed)).unwrap();
-    let (mut rng, mut x, mut answer, mut right) =
-        (seeded_rng(1), vec![0.0; width], Prediction::new(), 0);
+    let mut rng = seeded_rng(1);
+    let mut x = vec![0.0; width];
+    let mut answer = Prediction::new();
+    let mut right = 0;
     for row in 0..rows {
         x.fill_with(|| rng.random());
         (x[2], x[3]) = (7.0, x[0]);

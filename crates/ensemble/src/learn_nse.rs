@@ -191,7 +191,8 @@ impl<B: Build> Committee<B, B::Model> {
     }
 
     fn train(&mut self, chunk: &Batch) -> Result<B::Model> {
-        let (mut rows, mut counts) = (chunk.clone(), ClassCounts::default());
+        let mut rows = chunk.clone();
+        let mut counts = ClassCounts::default();
         chunk.labels().iter().for_each(|&class| counts.add(class, 1.0));
         let most = counts.weights().iter().copied().fold(0.0, f64::max);
         for (class, &count) in counts.weights().iter().enumerate() {

@@ -15,8 +15,9 @@ fn each_neighbourhood(
     let moments: Vec<Moments> = shape.numeric_features().iter().map(present).collect();
     let factors =
         Vec::from_iter(moments.iter().map(|moments| moments.spread().map_or(0.0, f64::recip)));
-    let (mut all, mut scratch, mut others) =
-        (Recent::new(shape, rows.len())?, Prediction::new(), Vec::new());
+    let mut all = Recent::new(shape, rows.len())?;
+    let mut scratch = Prediction::new();
+    let mut others = Vec::new();
     rows.iter().for_each(|x| all.push(x, 0, |feature| moments[feature].mean()));
     for (row, x) in rows.iter().enumerate() {
         all.search((x, &factors), (k + 1, &[rows.len()]), &mut scratch, |_, found| {
@@ -37,13 +38,14 @@ pub(crate) fn oversample(
     rng: &mut Rng,
     out: &mut Batch,
 ) -> Result<()> {
-    let (mut x, mut pushed) = (Vec::new(), Ok(()));
+    let mut x = Vec::new();
+    let mut pushed = Ok(());
     each_neighbourhood(shape, rows.rows(), k, |row, others| {
         for _ in (row..count).step_by(rows.len()) {
             let other =
                 if others.is_empty() { row } else { others[rng.random_range(0..others.len())] };
-            let (along, ends) =
-                (rng.random::<f64>(), rows.rows().row(row).iter().zip(rows.rows().row(other)));
+            let along = rng.random::<f64>();
+            let ends = rows.rows().row(row).iter().zip(rows.rows().row(other));
             x.clear();
             x.extend(ends.zip(shape.kinds()).map(|((&from, &to), kind)| {
                 match kind.is_nominal() || (from + to).is_nan() {
@@ -65,8 +67,8 @@ pub(crate) fn p_value_of_sameness(shape: &Shape, samples: [&Batch; 2], k: usize)
     if first.min(second) <= k as f64 {
         return Ok(0.0);
     }
-    let (shape, mut values) =
-        (Shape::from([shape.kinds(), &[FeatureKind::NOMINAL]].concat()), Vec::new());
+    let shape = Shape::from([shape.kinds(), &[FeatureKind::NOMINAL]].concat());
+    let mut values = Vec::new();
     // Interleaved, so that ties favour neither sample.
     let mut order = Vec::from_iter(
         (0..2).flat_map(|sample| (0..samples[sample].len()).map(move |row| (sample, row))),
@@ -86,7 +88,8 @@ pub(crate) fn p_value_of_sameness(shape: &Shape, samples: [&Batch; 2], k: usize)
     each_neighbourhood(&shape, Rows::new(&values, shape.width())?, k, |row, others| {
         own += others.iter().filter(|&&other| order[other].0 == order[row].0).count();
     })?;
-    let (total, pairs) = (first + second, (first + second) * k as f64);
+    let total = first + second;
+    let pairs = (first + second) * k as f64;
     let expected = (first * (first - 1.0) + second * (second - 1.0)) / (total * (total - 1.0));
     let mix = first * second / (total * total);
     let deviations = (own as f64 / pairs - expected) / ((mix + 4.0 * mix * mix) / pairs).sqrt();

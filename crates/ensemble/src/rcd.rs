@@ -172,7 +172,8 @@ impl<B: Build + Send + Sync, D: Detector> Classifier for Rcd<B, D> {
     }
 
     fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
-        let (x, class) = (example.features.x, example.target);
+        let x = example.features.x;
+        let class = example.target;
         self.check_row(x, class)?;
         if !example.counts_for(self)? {
             return Ok(());

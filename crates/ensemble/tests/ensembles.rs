@@ -11,7 +11,8 @@ use tree::HoeffdingTreeSettings;
 const WIDTH: usize = 3;
 
 fn rows(count: usize, seed: u64, concept: impl Fn(&[f64]) -> bool) -> Batch {
-    let (mut rng, mut batch) = (seeded_rng(seed), Batch::new(WIDTH));
+    let mut rng = seeded_rng(seed);
+    let mut batch = Batch::new(WIDTH);
     for _ in 0..count {
         let x: [f64; WIDTH] = rng.random();
         batch.push(&x, usize::from(concept(&x))).unwrap();

@@ -64,7 +64,8 @@ impl<T: ScoredTask> Evaluator<T> {
             }
             let end = start + self.targets.len();
             if end > start {
-                let (rows, tokens) = (rows.slice(start..end), tokens.slice(start..end));
+                let rows = rows.slice(start..end);
+                let tokens = tokens.slice(start..end);
                 model.answer_then_teach(rows, tokens, &self.targets, out)?;
                 self.staleness.count_label(0, 1.0);
             }

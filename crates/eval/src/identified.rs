@@ -190,7 +190,8 @@ impl<T: ScoredTask> Evaluator<T> {
         target: T::Target,
     ) -> Result<()> {
         let started = Instant::now();
-        let (delay, weight) = (self.rows - 1 - row, held.stamp.weight());
+        let delay = self.rows - 1 - row;
+        let weight = held.stamp.weight();
         held.teach(model, target, delay)?;
         self.model_time = self.model_time.saturating_add(started.elapsed());
         self.staleness.count_label(delay, weight);

@@ -70,11 +70,13 @@ fn table(labels: impl IntoIterator<Item = Option<usize>>) -> Table {
 /// The calls made and the rows scored, which must be the same whole and row by row.
 fn observe(protocol: Protocol, block: Option<usize>, table: &Table) -> (String, Vec<u64>) {
     let run = |slice: usize| {
-        let (mut spy, mut scored) = (Spy { block, ..Spy::default() }, Vec::new());
+        let mut spy = Spy { block, ..Spy::default() };
+        let mut scored = Vec::new();
         let mut evaluator = Evaluator::new(&protocol, &spy, 1).unwrap();
         let mut report =
             |answer: eval::Answer<'_>| scored.extend(answer.outcome.map(|_| answer.row));
-        let (mut source, mut rows) = (table.source(), Batch::new(1));
+        let mut source = table.source();
+        let mut rows = Batch::new(1);
         while stream::Source::read_into(&mut source, &mut rows, slice).unwrap() > 0 {
             evaluator.push(&mut spy, &rows, &mut report).unwrap();
             rows.clear();
@@ -89,7 +91,8 @@ fn observe(protocol: Protocol, block: Option<usize>, table: &Table) -> (String, 
 
 #[test]
 fn each_protocol_makes_its_calls_in_order() {
-    let (plain, five) = (Protocol::default, table([Some(0); 5]));
+    let plain = Protocol::default;
+    let five = table([Some(0); 5]);
     let holdout = Some(Holdout::new(2, 1));
     for (protocol, block, calls, scored) in [
         (plain().warmup(3), None, "p0 L0 p1 L1 p2 L2 p3 L3 p4 L4", vec![3, 4]),

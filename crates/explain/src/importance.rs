@@ -110,7 +110,8 @@ impl Importance {
         let values =
             if self.task == TaskKind::Regress { answer.len().min(1) } else { answer.len() };
         answer[..values].clone_into(&mut self.own);
-        let (layout, donors) = (question.layout, question.donors);
+        let layout = question.layout;
+        let donors = question.donors;
         let columns = layout.n_columns();
         if self.own.is_empty() || donors.is_empty() || columns == 0 {
             return Ok(());

@@ -99,7 +99,8 @@ impl Question<'_> {
 
     /// Each column with its effect on the value at this place of the answer, which is `own`.
     fn effects(&mut self, place: usize, own: f64) -> Result<Vec<(usize, f64)>> {
-        let (layout, donors) = (self.layout, self.donors);
+        let layout = self.layout;
+        let donors = self.donors;
         let columns = Vec::from_iter((0..layout.n_columns()).filter(|&one| layout.is_used(one)));
         let tries = (ANSWERS / columns.len().max(1)).clamp(1, MOST_DONORS).min(donors.len().max(1));
         let mut effects = Vec::new();

@@ -39,7 +39,8 @@ impl Ticks {
 
     /// Nothing for a whole second.
     fn fraction(self) -> impl fmt::Display {
-        let (parts, width) = (self.count.rem_euclid(self.per_second()), self.digits as usize);
+        let parts = self.count.rem_euclid(self.per_second());
+        let width = self.digits as usize;
         fmt::from_fn(move |f| if parts == 0 { Ok(()) } else { write!(f, ".{parts:0width$}") })
     }
 }

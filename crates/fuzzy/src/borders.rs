@@ -100,10 +100,12 @@ impl Sorted {
         let table = &self.table;
         for row in span.start + 1..span.end {
             let class = self.rows[row - 1].1;
-            let (own, other) = (before[class], whole[class] - before[class]);
+            let own = before[class];
+            let other = whole[class] - before[class];
             change += table[own + 1] - table[own] + table[other - 1] - table[other];
             before[class] += 1;
-            let (left, right) = (row - span.start, span.end - row);
+            let left = row - span.start;
+            let right = span.end - row;
             let balance = (4 * left * right) as f64 / (span.len() * span.len()) as f64;
             let information = change + table[span.len()] - table[left] - table[right];
             let gain = information - COST_AT_THE_EDGE * (1.0 - balance);

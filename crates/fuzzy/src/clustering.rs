@@ -42,7 +42,8 @@ pub enum Clustering {
 impl Clustering {
     /// Each point's membership in each cluster, point by point. Fails on a bad point or weight.
     pub fn memberships(self, points: &Batch<f64>, centres: &Centres) -> Result<Vec<f64>> {
-        let (mut kernel, mut memberships) = (Vec::new(), Vec::new());
+        let mut kernel = Vec::new();
+        let mut memberships = Vec::new();
         self.assign(
             points,
             centres,
@@ -84,8 +85,10 @@ impl Clustering {
     }
 
     fn run(self, points: &Batch<f64>, centres: &mut Centres, rounds: usize) -> Result<()> {
-        let (variance, count) = (total_variance(points, centres)?, centres.rows().len());
-        let (mut kernel, mut memberships) = (Vec::new(), Vec::new());
+        let variance = total_variance(points, centres)?;
+        let count = centres.rows().len();
+        let mut kernel = Vec::new();
+        let mut memberships = Vec::new();
         for _ in 0..rounds {
             self.assign(points, centres, variance, [&mut kernel, &mut memberships]);
             kernel

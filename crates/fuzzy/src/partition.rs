@@ -81,7 +81,8 @@ impl Partition {
             let (ranks, part) = match placing {
                 Peaks::Range => ([0, last], term),
                 Peaks::Quantile | Peaks::Borders => {
-                    let (rank, part) = (term * last / (terms - 1), term * last % (terms - 1));
+                    let rank = term * last / (terms - 1);
+                    let part = term * last % (terms - 1);
                     ([rank, rank + usize::from(part > 0)], part)
                 }
             };
@@ -130,7 +131,8 @@ impl Partition {
 
     /// A term with its name and extent. Panics unless the partition [`has`](Self::has) it.
     pub fn describe(&self, term: u32) -> Predicate {
-        let (index, terms) = (term as usize, self.peaks.len());
+        let index = term as usize;
+        let terms = self.peaks.len();
         let names: &[&str] = match terms {
             0 => return Predicate::Is(index),
             1 => &["anything"],
@@ -143,7 +145,8 @@ impl Partition {
         let numbered = || format!("at level {} of {terms}", index + 1);
         let term = names.get(index).map_or_else(numbered, |&name| name.into());
         let from = index.checked_sub(1).map(|before| self.end(before));
-        let (peak, to) = (self.peaks[index], self.peaks.get(index + 1).copied());
+        let peak = self.peaks[index];
+        let to = self.peaks.get(index + 1).copied();
         match self.ends.get(index) {
             Some(&end) => Predicate::Within { term, from, top: [peak, end], to },
             None => Predicate::Near { term, from, peak, to },

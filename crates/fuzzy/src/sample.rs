@@ -43,7 +43,8 @@ impl Sample {
                 found: rows.rows().width(),
             });
         }
-        let (labels, highest) = (rows.labels(), rows.labels().iter().copied().max().unwrap_or(0));
+        let labels = rows.labels();
+        let highest = rows.labels().iter().copied().max().unwrap_or(0);
         check_class(highest)?;
         let mut order = Vec::from_iter(0..rows.len());
         order.sort_by_key(|&row| labels[row]);
@@ -93,7 +94,8 @@ impl Sample {
     /// the first in any case and the others while that rises.
     pub fn shorten(&mut self, rule: &mut Rule, most: usize) {
         self.strengths.fill(self.connective.neutral());
-        let (mut kept, mut reached) = (0, f64::NEG_INFINITY);
+        let mut kept = 0;
+        let mut reached = f64::NEG_INFINITY;
         while kept < most {
             let mut best = None;
             for (index, &condition) in rule.conditions.iter().enumerate().skip(kept) {
@@ -151,10 +153,11 @@ impl Sample {
     }
 
     fn confidence_with(&self, (feature, term): (usize, u32), class: usize) -> f64 {
-        let (len, own) = (self.strengths.len(), self.rows_of(class));
+        let len = self.strengths.len();
+        let own = self.rows_of(class);
         let [before, own, after] = [0..own.start, own.clone(), own.end..len].map(|rows| {
-            let (strengths, positions) =
-                (&self.strengths[rows.clone()], &self.positions[feature * len..][rows]);
+            let strengths = &self.strengths[rows.clone()];
+            let positions = &self.positions[feature * len..][rows];
             match self.connective {
                 Connective::Product => {
                     sum(strengths, positions, |strength, at| strength * membership(at, term))

@@ -88,8 +88,8 @@ impl Concept for Agrawal {
         let [age, education, car, zipcode, years] =
             [20..81, 0..5, 0..20, 0..9, 1..31].map(|range| f64::from(rng.random_range(range)));
         let typical_house = (9.0 - zipcode) * 100e3;
-        let (house, loan) =
-            (typical_house * rng.random_range(0.5..1.5), rng.random_range(0.0..500e3));
+        let house = typical_house * rng.random_range(0.5..1.5);
+        let loan = rng.random_range(0.0..500e3);
         let person = [salary, commission, age, education, car, zipcode, house, years, loan];
         x.copy_from_slice(&person);
         if self.0.perturbation > 0.0 {

@@ -54,7 +54,8 @@ impl<C: Concept> Generator<C> {
     /// The stream of `concept` for this seed.
     pub fn new(concept: C, seed: u64) -> Self {
         // A model is often given the same seed, and must not draw the numbers that made its rows.
-        let (schema, rng) = (concept.schema(), Rng::new(seed, u64::MAX));
+        let schema = concept.schema();
+        let rng = Rng::new(seed, u64::MAX);
         Self { x: vec![0.0; schema.width()], concept, schema, rng, row: 0 }
     }
 }

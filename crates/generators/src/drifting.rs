@@ -61,8 +61,10 @@ impl<A: Concept, B: Concept> Drifting<A, B> {
             let expected = format!("a stream whose label is {}", first.task().object());
             return Err(Error::setting("to", expected, second.task().object()));
         }
-        let (mut schema, other) = (first.schema(), second.schema());
-        let (first_width, second_row) = (schema.width(), vec![0.0; other.width()]);
+        let mut schema = first.schema();
+        let other = second.schema();
+        let first_width = schema.width();
+        let second_row = vec![0.0; other.width()];
         let mut free: Vec<usize> = (0..first_width).collect();
         let mut columns = Vec::new();
         for feature in other.features {

@@ -60,7 +60,8 @@ impl Concept for Friedman {
 #[test]
 fn the_mean_and_the_variance_are_the_known_ones() {
     let mut concept = Friedman::new(FriedmanSettings::default().turn(7).deviation(0.0)).unwrap();
-    let (mut rng, mut x) = (stream::seeded_rng(1), [0.0; FEATURES]);
+    let mut rng = stream::seeded_rng(1);
+    let mut x = [0.0; FEATURES];
     let numbers = (0..100_000).map(|row| concept.sample_number(row, &mut rng, &mut x));
     let moments = stream::Moments::from_iter(numbers);
     assert!((moments.mean() - 14.413).abs() < 0.05 && (moments.variance() - 23.83).abs() < 0.3);

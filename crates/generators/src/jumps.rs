@@ -38,7 +38,8 @@ impl Concept for Jumps {
     }
 
     fn sample(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> usize {
-        let (class, jumps) = (rng.random_range(0..3), (row / self.0.period) as f64);
+        let class = rng.random_range(0..3);
+        let jumps = (row / self.0.period) as f64;
         // The sum of the jumps so far, in closed form.
         let reach = libm::sin(jumps * TURN / 2.0) / libm::sin(TURN / 2.0);
         let [origin, own] =

@@ -82,11 +82,13 @@ impl Minku {
             Boundary::Circle(radius) => ([u, v], libm::hypot(u - 0.5, v - 0.5) <= radius),
             Boundary::Line(offset) => ([u, v], v <= offset + 0.1 * u),
             Boundary::SineV(offset) => {
-                let (x, y) = (10.0 * u, 20.0 * v - 10.0);
+                let x = 10.0 * u;
+                let y = 20.0 * v - 10.0;
                 ([x, y], y <= libm::sin(x) + offset)
             }
             Boundary::SineH(phase) => {
-                let (x, y) = (4.0 * PI * u, 10.0 * v);
+                let x = 4.0 * PI * u;
+                let y = 10.0 * v;
                 ([x, y], y <= 5.0 * libm::sin(x + phase) + 5.0)
             }
         }

@@ -80,8 +80,8 @@ impl Concept for Scenario {
                 let (class, (sine, cosine)) =
                     (rng.random::<bool>(), libm::sincos(rng.random_range(0.0..PI)));
                 let sign = if class { 1.0 } else { -1.0 };
-                let (a, b) =
-                    (sign * (cosine - 0.5) + 0.1 * x[0], sign * (sine - 0.25) + 0.1 * x[1]);
+                let a = sign * (cosine - 0.5) + 0.1 * x[0];
+                let b = sign * (sine - 0.25) + 0.1 * x[1];
                 let (sine, cosine) = libm::sincos([0.0_f64, 5.0, 10.0, 40.0][stream].to_radians());
                 (x[0], x[1]) = (cosine * a - sine * b, sine * a + cosine * b);
                 class

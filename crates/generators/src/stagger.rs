@@ -36,7 +36,10 @@ impl Concept for Stagger {
 
     fn sample(&mut self, _row: u64, rng: &mut Rng, x: &mut [f64]) -> usize {
         x.fill_with(|| f64::from(rng.random_range(0..3)));
-        let (small, red, green, circle) = (x[0] == 0.0, x[1] == 0.0, x[1] == 1.0, x[2] == 0.0);
+        let small = x[0] == 0.0;
+        let red = x[1] == 0.0;
+        let green = x[1] == 1.0;
+        let circle = x[2] == 0.0;
         usize::from(match self.0.function {
             1 => small && red,
             2 => green || circle,

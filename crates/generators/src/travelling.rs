@@ -77,8 +77,8 @@ impl Concept for Blobs {
     }
 
     fn sample(&mut self, row: u64, rng: &mut Rng, x: &mut [f64]) -> usize {
-        let (cluster, progress) =
-            (rng.random_range(0..self.routes.len()), progress(row, self.settings.journey));
+        let cluster = rng.random_range(0..self.routes.len());
+        let progress = progress(row, self.settings.journey);
         let [from, to] = &self.routes[cluster];
         for ((value, from), to) in x.iter_mut().zip(from).zip(to) {
             *value = from + progress * (to - from) + 0.15 * rng.sample::<f64, _>(StandardNormal);

@@ -42,7 +42,8 @@ fn class_shares_follow_from_the_rules() {
             expected,
         );
     }
-    let (band, by_education) = (50.0 / 130.0, (20.0 * 0.4 + 41.0 * 0.6) / 61.0);
+    let band = 50.0 / 130.0;
+    let by_education = (20.0 * 0.4 + 41.0 * 0.6) / 61.0;
     for (function, expected) in
         [(1, 41.0 / 61.0), (2, band), (3, by_education), (4, band), (5, 0.4)]
     {

@@ -47,7 +47,8 @@ fn read_entry(file: &mut impl Read, number: u64, entry: &mut Vec<u8>) -> io::Res
     entry.clear();
     file.take(FRAME_BYTES as u64).read_to_end(entry)?;
     let ([length, sum], _) = entry.as_chunks() else { return Ok(false) };
-    let (length, sum) = (u32::from_le_bytes(*length), u32::from_le_bytes(*sum));
+    let length = u32::from_le_bytes(*length);
+    let sum = u32::from_le_bytes(*sum);
     entry.clear();
     let read = file.take(length.into()).read_to_end(entry)?;
     Ok(length > 0 && read == length as usize && checksum(number, entry) == sum)

@@ -11,7 +11,8 @@ fn ramp(len: usize) -> Vec<f64> {
 }
 
 fn exponential(c: &mut Criterion) {
-    let (inputs, mut out) = (ramp(1024), ramp(1024));
+    let inputs = ramp(1024);
+    let mut out = ramp(1024);
     c.bench_function("exp of 1024/simd", |b| {
         b.iter(|| {
             out.copy_from_slice(&inputs);
@@ -24,7 +25,9 @@ fn exponential(c: &mut Criterion) {
 }
 
 fn dense(c: &mut Criterion) {
-    let (matrix, x, mut out) = (ramp(64 * 32), ramp(64), ramp(32));
+    let matrix = ramp(64 * 32);
+    let x = ramp(64);
+    let mut out = ramp(32);
     c.bench_function("dense 64 to 32/simd", |b| {
         b.iter(|| kernels::add_weighted_rows(&matrix, black_box(&x), &mut out));
     });
@@ -38,7 +41,9 @@ fn dense(c: &mut Criterion) {
 }
 
 fn distances(c: &mut Criterion) {
-    let (points, query, mut out) = (ramp(1000 * 8), ramp(8), ramp(1000));
+    let points = ramp(1000 * 8);
+    let query = ramp(8);
+    let mut out = ramp(1000);
     c.bench_function("1000 distances in 8 features/simd", |b| {
         b.iter(|| {
             kernels::squared_distances(points.as_chunks::<LANES>().0, black_box(&query), &mut out)
@@ -54,7 +59,9 @@ fn distances(c: &mut Criterion) {
 }
 
 fn elementwise(c: &mut Criterion) {
-    let (gradients, mut weights, mut sums) = (ramp(1024), ramp(1024), vec![1.0; 1024]);
+    let gradients = ramp(1024);
+    let mut weights = ramp(1024);
+    let mut sums = vec![1.0; 1024];
     type Map = fn(&mut [f64]);
     let maps: [(&str, Map); 3] =
         [("ln", kernels::ln_all), ("sigmoid", kernels::sigmoid_all), ("softmax", kernels::softmax)];
@@ -87,8 +94,10 @@ fn elementwise(c: &mut Criterion) {
 }
 
 fn leaves(c: &mut Criterion) {
-    let (rows, features) = (ramp(100 * LANES), Vec::from_iter(0..LANES));
-    let (mut classes, mut all) = ([Normals::default(); 2], [Normals::default()]);
+    let rows = ramp(100 * LANES);
+    let features = Vec::from_iter(0..LANES);
+    let mut classes = [Normals::default(); 2];
+    let mut all = [Normals::default()];
     let mut learn = || {
         for (row, x) in rows.chunks(LANES).enumerate() {
             kernels::add_to_normals([&mut classes[row % 2..], &mut all], (x, &features), 1.0);
@@ -117,7 +126,8 @@ fn leaves(c: &mut Criterion) {
 fn neighbours(c: &mut Criterion) {
     let stripe =
         |index: usize| Stripe(std::array::from_fn(|lane| ((index * TILE + lane) as f32).sin()));
-    let (columns, mut out) = (Vec::from_iter((0..8 * 128).map(stripe)), [[0.0; TILE]; 128]);
+    let columns = Vec::from_iter((0..8 * 128).map(stripe));
+    let mut out = [[0.0; TILE]; 128];
     let probes = [Probe { value: 0.3, factor: 1.0, cap: 4.0 }; 8];
     let mut measure =
         || kernels::capped_distances(&columns, 128, black_box(probes).into_iter(), &mut out);
@@ -126,8 +136,10 @@ fn neighbours(c: &mut Criterion) {
     c.bench_function("12 nearest of 2048", |b| {
         b.iter(|| black_box(&mut Shortlist::new(12)).offer_backwards(&out, 0..2048));
     });
-    let (set, points, mut bounds, mut scratch) =
-        (ramp(64), ramp(8 * 256), [[0.0; 256]; 2], [0.0; 64]);
+    let set = ramp(64);
+    let points = ramp(8 * 256);
+    let mut bounds = [[0.0; 256]; 2];
+    let mut scratch = [0.0; 64];
     c.bench_function("256 interval distances in 8 features", |b| {
         b.iter(|| {
             let bounds = bounds.each_mut().map(|bounds| &mut bounds[..]);

@@ -23,7 +23,8 @@ mod tests {
     #[test]
     fn a_step_matches_its_formula() {
         let found = at_every_level(|| {
-            let (mut weights, mut squares) = (vec![1.0; 37], vec![8.0; 37]);
+            let mut weights = vec![1.0; 37];
+            let mut squares = vec![8.0; 37];
             adagrad(&mut weights, &mut squares, &[2.0; 37], 0.5, 0.75);
             [weights, squares].concat()
         });

@@ -84,7 +84,8 @@ mod tests {
     fn a_step_follows_the_formula() {
         let step =
             AdamStep { rate: 0.01, mean_decay: 0.9, square_decay: 0.999, epsilon: 1e-8, l2: 0.1 };
-        let (start, gradient) = (random(21, 1.0, 1), random(21, 1.0, 2));
+        let start = random(21, 1.0, 1);
+        let gradient = random(21, 1.0, 2);
         let moved = at_every_level(|| {
             let mut parameters = start.clone();
             adam(step, &mut parameters, &mut [0.5; 21], &mut [0.25; 21], &gradient);

@@ -50,7 +50,8 @@ impl<S: Simd> Bell<S> {
 
     #[inline(always)]
     fn weight_up_to(self, simd: S, threshold: f64x8<S>) -> f64x8<S> {
-        let (z, a) = (((threshold - self.mean).abs() * self.steepness).min(10.0), &ERFC);
+        let z = ((threshold - self.mean).abs() * self.steepness).min(10.0);
+        let a = &ERFC;
         let z2 = z * z;
         let base =
             (z * a[0] + 1.0) + z2 * ((z * a[2] + a[1]) + z2 * ((z * a[4] + a[3]) + z2 * a[5]));
@@ -90,11 +91,14 @@ impl Normals {
             if !varies.any_true() {
                 return Cuts { gain: [0.0; LANES], value: [0.0; LANES] };
             }
-            let (start, spacing) = (varies.select(min, zero), varies.select(max - min, zero) / f64::from(thresholds + 1));
-            let (mut best_gain, mut best_value) = (zero, zero);
+            let start = varies.select(min, zero);
+            let spacing = varies.select(max - min, zero) / f64::from(thresholds + 1);
+            let mut best_gain = zero;
+            let mut best_value = zero;
             for first in (1..=thresholds).step_by(AT_ONCE) {
                 let steps = first..(first + AT_ONCE as u32).min(thresholds + 1);
-                let (mut sums, mut unparted) = ([[zero; 2]; AT_ONCE], spread(total));
+                let mut sums = [[zero; 2]; AT_ONCE];
+                let mut unparted = spread(total);
                 for class in classes.iter().step_by(stride) {
                     if class.moments(simd).0.simd_gt(0.0).any_true() {
                         let bell = Bell::new(simd, class);

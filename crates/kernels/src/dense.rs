@@ -95,7 +95,8 @@ fn add_weighted_rows_lanes<S: Simd>(simd: S, matrix: &[f64], x: &[f64], out: &mu
     let paired = last - last % (2 * LANES);
     for first in (0..paired).step_by(2 * LANES) {
         let (low, high) = out[first..][..2 * LANES].split_at_mut(LANES);
-        let (mut left, mut right) = (f64x8::from_slice(simd, low), f64x8::from_slice(simd, high));
+        let mut left = f64x8::from_slice(simd, low);
+        let mut right = f64x8::from_slice(simd, high);
         for (row, &weight) in x.iter().enumerate() {
             let (low, high) = matrix[row * width + first..][..2 * LANES].split_at(LANES);
             left += f64x8::from_slice(simd, low) * weight;
@@ -157,7 +158,8 @@ mod tests {
     fn products_match_plain_loops_at_every_size() {
         for (rows, columns) in [(0, 3), (3, 0), (1, 1), (5, 7), (3, 8), (9, 17), (20, 100)] {
             let matrix = random(rows * columns, 1.0, 1);
-            let (down, across) = (random(rows, 1.0, 2), random(columns, 1.0, 3));
+            let down = random(rows, 1.0, 2);
+            let across = random(columns, 1.0, 3);
             let at = |row: usize, column: usize| matrix[row * columns + column];
             let into = |start: &[f64], kernel: &dyn Fn(&mut [f64])| {
                 at_every_level(|| {

@@ -91,7 +91,8 @@ mod tests {
 
     #[test]
     fn distances_match_a_plain_loop() {
-        let (values, query) = (random(3 * 5 * LANES, 9.0, 1), random(5, 9.0, 2));
+        let values = random(3 * 5 * LANES, 9.0, 1);
+        let query = random(5, 9.0, 2);
         let groups = values.as_chunks::<LANES>().0;
         let distances = at_every_level(|| {
             let mut out = vec![0.0; 3 * LANES];

@@ -14,7 +14,9 @@ const LN_2_HIGH: f64 = 0.693_145_751_953_125;
 const LN_2_LOW: f64 = 1.428_606_820_309_417_3e-6;
 /// 1/n!
 const TAYLOR: [f64; 14] = {
-    let (mut terms, mut factorial, mut n) = ([1.0; 14], 1.0, 1);
+    let mut terms = [1.0; 14];
+    let mut factorial = 1.0;
+    let mut n = 1;
     while n < terms.len() {
         factorial *= n as f64;
         terms[n] = 1.0 / factorial;
@@ -30,7 +32,8 @@ macro_rules! exp_within_limit {
         let rounded = $x * std::f64::consts::LOG2_E + ROUNDER;
         let k = rounded - ROUNDER;
         let r = $x - k * LN_2_HIGH - k * LN_2_LOW;
-        let (r2, t) = (r * r, &TAYLOR);
+        let r2 = r * r;
+        let t = &TAYLOR;
         let r4 = r2 * r2;
         let low = (r * t[3] + t[2]) + r2 * (r * t[5] + t[4]);
         let middle = (r * t[7] + t[6]) + r2 * (r * t[9] + t[8]);
@@ -85,7 +88,8 @@ pub fn sigmoid_all(values: &mut [f64]) {
 pub fn softmax(scores: &mut [f64]) {
     if let [first, second] = scores {
         // The top score maps to exactly 1, so one exponential does for two classes.
-        let (other, top) = (exp(-(*first - *second).abs()), usize::from(*second > *first));
+        let other = exp(-(*first - *second).abs());
+        let top = usize::from(*second > *first);
         // An index and not a branch, which would be mispredicted on every other row.
         (scores[top], scores[1 - top]) = (1.0 / (1.0 + other), other / (1.0 + other));
     } else {

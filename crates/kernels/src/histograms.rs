@@ -60,7 +60,8 @@ fn scan(
         for lane in 0..LANES {
             gradients[lane] += more_gradients[lane];
             hessians[lane] += more_hessians[lane];
-            let (left, right) = (gradients[lane], all[0][lane] - gradients[lane]);
+            let left = gradients[lane];
+            let right = all[0][lane] - gradients[lane];
             let left_weight = hessians[lane] + penalty;
             let right_weight = all[1][lane] - hessians[lane] + penalty;
             let score = (left * left * right_weight + right * right * left_weight)
@@ -97,7 +98,8 @@ impl Histogram {
     /// Tries each border among the first `bins` bins, with the missing values on either side.
     pub fn best_splits(&self, bins: usize, penalty: f32) -> Splits {
         vectorised!(_simd => {
-            let (missing, values) = (apart(&self.0[0]), &self.0[1..bins]);
+            let missing = apart(&self.0[0]);
+            let values = &self.0[1..bins];
             let mut all = self.0[0];
             for bin in values {
                 let cells = all.as_flattened_mut().iter_mut();

@@ -16,7 +16,8 @@ pub fn interval_distances(
     [greatest, least]: [&mut [f64]; 2],
     scratch: &mut [f64],
 ) {
-    let (width, points) = (centre.len(), least.len());
+    let width = centre.len();
+    let points = least.len();
     assert!(
         factor.len() == width * width
             && columns.len() == width * points
@@ -25,7 +26,8 @@ pub fn interval_distances(
     let gaps = &mut scratch.as_chunks_mut::<LANES>().0[..width];
     vectorised!(simd => for first in (0..points).step_by(LANES) {
         // The last eight points may overlap the eight before; fewer than eight repeat their last.
-        let (first, zero) = (first.min(points.saturating_sub(LANES)), f64x8::splat(simd, 0.0));
+        let first = first.min(points.saturating_sub(LANES));
+        let zero = f64x8::splat(simd, 0.0);
         for (feature, (gaps, &centre)) in gaps.iter_mut().zip(centre).enumerate() {
             let column = &columns[feature * points + first..];
             let values = if points >= LANES {
@@ -35,7 +37,8 @@ pub fn interval_distances(
             };
             *gaps = (values - centre).to_array();
         }
-        let (mut far, mut near) = (zero, zero);
+        let mut far = zero;
+        let mut near = zero;
         // Two rows at a time share their loads. An odd one out is worked twice, and counted once.
         for (pair, half_widths) in half_widths.chunks(2).enumerate() {
             let rows = [2 * pair, 2 * pair + half_widths.len() - 1].map(|row| &factor[row * width..][..width]);
@@ -45,7 +48,8 @@ pub fn interval_distances(
                 turned = [turned[0] + gaps * first, turned[1] + gaps * second];
             }
             for (turned, &half_width) in turned.into_iter().zip(half_widths) {
-                let (outer, inner) = (turned.abs() + half_width, (turned.abs() - half_width).max(0.0));
+                let outer = turned.abs() + half_width;
+                let inner = (turned.abs() - half_width).max(0.0);
                 (far, near) = (far + outer * outer, near + inner * inner);
             }
         }
@@ -69,7 +73,8 @@ mod tests {
         for points in [0, 1, 7, 8, 19] {
             let columns = Vec::from_iter((0..2 * points).map(|index| (index % points) as f64));
             let found = at_every_level(|| {
-                let (mut greatest, mut least) = (vec![0.0; points], vec![0.0; points]);
+                let mut greatest = vec![0.0; points];
+                let mut least = vec![0.0; points];
                 let set: [&[f64]; 3] = [&[1.0, 3.0], &[2.0, 0.0, 1.0, -1.0], &[1.0, 0.5]];
                 interval_distances(
                     set,

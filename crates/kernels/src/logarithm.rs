@@ -11,7 +11,8 @@ const ROOT_OF_HALF: u64 = std::f64::consts::FRAC_1_SQRT_2.to_bits();
 const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
 /// 2 / (2n + 3)
 const SERIES: [f64; 9] = {
-    let (mut terms, mut n) = ([0.0; 9], 0);
+    let mut terms = [0.0; 9];
+    let mut n = 0;
     while n < terms.len() {
         terms[n] = 2.0 / (2 * n + 3) as f64;
         n += 1;
@@ -33,7 +34,8 @@ pub(crate) fn ln_lanes<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let k = f64x8::<S>::from_bits((bits >> 52) | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
     let m = f64x8::<S>::from_bits((bits & FRACTION_BITS) + ROOT_OF_HALF);
     let s = (m - 1.0) / (m + 1.0);
-    let (z, t) = (s * s, &SERIES);
+    let z = s * s;
+    let t = &SERIES;
     let z2 = z * z;
     let z4 = z2 * z2;
     let low = (z * t[1] + t[0]) + z2 * (z * t[3] + t[2]);

@@ -18,7 +18,8 @@ pub fn momentum(
     assert!(weights.len() == left.len() * right.len() && velocities.len() == weights.len());
     // Each element stands alone, so however the compiler vectorises this, the bits are the same.
     vectorised!(_simd => for (row, factor) in left.iter().enumerate() {
-        let (weights, velocities) = (&mut weights[row * right.len()..], &mut velocities[row * right.len()..]);
+        let weights = &mut weights[row * right.len()..];
+        let velocities = &mut velocities[row * right.len()..];
         for ((weight, velocity), value) in weights.iter_mut().zip(velocities).zip(right) {
             let next = keep * *velocity + factor * value;
             *velocity = if next.abs() < NEGLIGIBLE { 0.0 } else { next };
@@ -34,7 +35,8 @@ mod tests {
 
     #[test]
     fn a_step_follows_the_formula() {
-        let (left, right) = (random(3, 1.0, 1), random(21, 1.0, 2));
+        let left = random(3, 1.0, 1);
+        let right = random(21, 1.0, 2);
         let moved = at_every_level(|| {
             let mut weights = vec![1.0; 63];
             momentum(&mut weights, &mut [0.5; 63], &left, &right, 0.9, 0.1);

@@ -73,7 +73,9 @@ impl Normals {
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, x: f64x8<S>, weight: f64) {
         let ((before, mean, scatter), (min, max)) = (self.moments(simd), self.extent(simd));
-        let (missing, after, gap) = (x.is_nan(), before + weight, x - mean);
+        let missing = x.is_nan();
+        let after = before + weight;
+        let gap = x - mean;
         let shift = gap * (f64x8::splat(simd, weight) / after);
         self.weight = missing.select(before, after).to_array();
         self.mean = missing.select(mean, mean + shift).to_array();
@@ -117,7 +119,8 @@ pub fn log_posteriors(
         return scores.iter_mut().zip(priors).for_each(|(score, &prior)| *score = ln(prior));
     }
     vectorised!(simd => {
-        let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
+        let zero = f64x8::splat(simd, 0.0);
+        let one = f64x8::splat(simd, 1.0);
         let mut largest = zero;
         if let Variance::Smoothed(share) = variance {
             for all in overall {
@@ -140,7 +143,8 @@ pub fn log_posteriors(
                 }
                 let (weight, mean, scatter) = by_class.get(class * overall.len() + group).unwrap_or(all).moments(simd);
                 let shown = weight.simd_gt(0.0);
-                let (weight, scatter) = (shown.select(weight, all_weight), shown.select(scatter, all_scatter));
+                let weight = shown.select(weight, all_weight);
+                let scatter = shown.select(scatter, all_scatter);
                 let (precision, steepness) = if variance == Variance::Sample {
                     let varies = weight.simd_gt(1.0) & scatter.simd_gt(0.0);
                     let precision = varies.select(weight - 1.0, all_weight) / varies.select(scatter, all_scatter);
@@ -168,7 +172,8 @@ pub(crate) mod tests {
 
     /// The normals of two classes and of both, from rows of one group.
     pub(crate) fn fitted(rows: &[(&[f64], usize)]) -> ([Normals; 2], [Normals; 1]) {
-        let (mut by_class, mut overall) = ([Normals::default(); 2], [Normals::default()]);
+        let mut by_class = [Normals::default(); 2];
+        let mut overall = [Normals::default()];
         for &(x, class) in rows {
             let features = Vec::from_iter(0..x.len());
             add_to_normals([&mut by_class[class..], &mut overall], (x, &features), 1.0);
@@ -202,7 +207,8 @@ pub(crate) mod tests {
     #[test]
     fn a_group_of_missing_values_changes_no_score() {
         let scores = |place: usize, width: usize| {
-            let (features, groups) = (Vec::from_iter(0..width), width.div_ceil(LANES));
+            let features = Vec::from_iter(0..width);
+            let groups = width.div_ceil(LANES);
             let row = |value| {
                 Vec::from_iter((0..width).map(|at| if at == place { value } else { f64::NAN }))
             };
@@ -213,7 +219,8 @@ pub(crate) mod tests {
                     let own = &mut by_class[class * groups..];
                     add_to_normals([own, overall], (&row(value), &features), 1.0);
                 }
-                let (x, mut scores) = (row(5.0), vec![0.0; 2]);
+                let x = row(5.0);
+                let mut scores = vec![0.0; 2];
                 log_posteriors(
                     [by_class, overall],
                     (&x, &features),

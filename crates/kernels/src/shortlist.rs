@@ -33,7 +33,8 @@ impl Shortlist {
             let mut owners = u32x16::load_array(simd, self.slots);
             let mut bar = self.distances[self.k - 1];
             for tile in (slots.start / TILE..slots.end.div_ceil(TILE)).rev() {
-                let (first, values) = (tile * TILE, &distances[tile]);
+                let first = tile * TILE;
+                let values = &distances[tile];
                 let mut nearer = f32x16::load_array_ref(simd, values).simd_lt(bar).to_bitmask();
                 if nearer == 0 {
                     continue;
@@ -44,7 +45,8 @@ impl Shortlist {
                     let distance = f32x16::splat(simd, values[lane as usize % TILE]);
                     // Those that are further move up by one, and the newcomer takes the gap.
                     let moved = best.shift_elements_right::<1>(0.0);
-                    let (displaced, filled) = (distance.simd_lt(best), distance.simd_lt(moved));
+                    let displaced = distance.simd_lt(best);
+                    let filled = distance.simd_lt(moved);
                     let arrivals = filled.select(owners.shift_elements_right::<1>(0), u32x16::splat(simd, first as u32 + lane));
                     owners = displaced.select(arrivals, owners);
                     best = best.min(moved.max(distance));

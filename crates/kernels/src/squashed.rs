@@ -214,7 +214,8 @@ fn layer<S: Simd>(simd: S, curve: Curve, units: &[f32], inputs: &[Tile], out: &m
     let (pairs, rest) = out.as_chunks_mut::<2>();
     for (pair, out) in pairs.iter_mut().enumerate() {
         let (a, b) = units[2 * pair * stride..][..2 * stride].split_at(stride);
-        let (mut first, mut second) = (f32x16::splat(simd, a[2]), f32x16::splat(simd, b[2]));
+        let mut first = f32x16::splat(simd, a[2]);
+        let mut second = f32x16::splat(simd, b[2]);
         for ((x, &to_first), &to_second) in inputs.iter().zip(&a[HEAD..]).zip(&b[HEAD..]) {
             let x = f32x16::load_array_ref(simd, x);
             first += x * to_first;
@@ -271,8 +272,8 @@ mod tests {
                 );
             }
             // The network has never met the fourth class.
-            let (x, labels) =
-                (random(4 * rows, 2.0, 20), Vec::from_iter((0..rows).map(|row| row % 4)));
+            let x = random(4 * rows, 2.0, 20);
+            let labels = Vec::from_iter((0..rows).map(|row| row % 4));
             let mut tiles = Tiles::default();
             tiles.fill(&labels, [4, 4], |row, feature| x[4 * row + feature] as f32);
             let found = at_every_level(|| vec![network.fit(&tiles, &mut Vec::new()).loss]);

@@ -100,7 +100,9 @@ impl<S: Simd> Tally<S> {
             total += f32x16::load_array_ref(simd, score);
         }
         let share = one / total.max(1e-30);
-        let (mut top, mut answer, mut class) = (-one, zero, zero);
+        let mut top = -one;
+        let mut answer = zero;
+        let mut class = zero;
         let mut squares = labels.simd_ge(scores.len() as f32).select(one, zero);
         for score in scores {
             let score = f32x16::load_array_ref(simd, score);
@@ -142,7 +144,8 @@ mod tests {
 
     #[test]
     fn a_vote_is_scored_on_its_weighted_mean() {
-        let (mut tiles, ballots) = (Tiles::default(), [0.1, 0.9, 0.6, 0.4, 0.55, 0.45]);
+        let mut tiles = Tiles::default();
+        let ballots = [0.1, 0.9, 0.6, 0.4, 0.55, 0.45];
         tiles.fill(&[1, 0, 1], [6, 2], |_, feature| ballots[feature]);
         let found = at_every_level(|| {
             let fit = tiles.fit_of_vote(&[0.4, 1.0, 0.6], &mut Vec::new());

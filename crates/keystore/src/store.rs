@@ -94,7 +94,8 @@ impl KeyStore for Store {
 
     fn put_model(&mut self, key: &str, model: &[u8]) -> Result<()> {
         let packed = lz4_flex::compress_prepend_size(model);
-        let (version, kept) = (self.version, self.kept.clone());
+        let version = self.version;
+        let kept = self.kept.clone();
         self.write(packed.len(), |connection| {
             let mut versions = connection
                 .prepare_cached("SELECT version FROM models WHERE key = ? ORDER BY version")?;

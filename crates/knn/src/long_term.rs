@@ -29,7 +29,8 @@ impl Window {
 
     /// Replaces each class's rows with half as many cluster centres.
     pub(crate) fn compress(&mut self, rng: &mut Rng) -> Result<()> {
-        let (mut classes, mut x) = (Vec::<Batch<()>>::new(), Vec::new());
+        let mut classes = Vec::<Batch<()>>::new();
+        let mut x = Vec::new();
         for slot in 0..self.len() {
             classes.resize(classes.len().max(self.label(slot) + 1), Batch::new(self.width()));
             x.clear();
@@ -47,10 +48,12 @@ impl Window {
 /// The seeds of k-means++, each moved once to the mean of its points; with two points a cluster,
 /// further rounds would change little.
 fn halve(points: &Batch<()>, rng: &mut Rng) -> Result<Centres> {
-    let (rows, mut laid_out) = (points.rows(), Window::new(points.rows().width(), points.len()));
+    let rows = points.rows();
+    let mut laid_out = Window::new(points.rows().width(), points.len());
     rows.iter().for_each(|x| laid_out.push(x, 0));
-    let (mut seeds, mut nearest, mut distances) =
-        (Vec::new(), vec![(f64::INFINITY, 0); rows.len()], Vec::new());
+    let mut seeds = Vec::new();
+    let mut nearest = vec![(f64::INFINITY, 0); rows.len()];
+    let mut distances = Vec::new();
     let mut next = Some(rng.random_range(0..rows.len()));
     while let Some(seed) = next.filter(|_| seeds.len() < (rows.len() / 2).max(1)) {
         laid_out.distances(rows.row(seed), &mut distances);

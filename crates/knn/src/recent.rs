@@ -87,7 +87,8 @@ impl Recent {
     /// `stand_in(i)` if it is missing.
     #[inline]
     pub fn push(&mut self, x: &[f64], class: usize, stand_in: impl Fn(usize) -> f64) {
-        let (is_first, stride) = (self.labels.is_empty(), self.capacity.div_ceil(TILE));
+        let is_first = self.labels.is_empty();
+        let stride = self.capacity.div_ceil(TILE);
         let slot = if self.labels.len() < self.capacity {
             self.labels.push(0);
             self.labels.len() - 1
@@ -256,17 +257,17 @@ mod tests {
 
     #[test]
     fn each_horizon_finds_what_a_sort_would() {
-        let (mut recent, mut rng) = (
-            Recent::new(&vec![FeatureKind::NOMINAL, FeatureKind::Numeric].into(), 50).unwrap(),
-            seeded_rng(1),
-        );
+        let mut recent =
+            Recent::new(&vec![FeatureKind::NOMINAL, FeatureKind::Numeric].into(), 50).unwrap();
+        let mut rng = seeded_rng(1);
         let mut rows = Vec::<[f64; 2]>::new();
         for row in 0..130 {
             let x = [
                 f64::from(rng.random_range(0..1 + row as u32 / 60)),
                 1e12 + f64::from(rng.random_range(0..40)),
             ];
-            let (horizons, k) = ([2, 20, 99], [3, 16, 17][row % 3]);
+            let horizons = [2, 20, 99];
+            let k = [3, 16, 17][row % 3];
             recent.search(
                 (&x, &[0.5]),
                 (k, &horizons),

@@ -116,12 +116,15 @@ impl SamKnn {
         long_best: &mut Vec<f64>,
         out: &mut Prediction,
     ) -> (u32, Option<f64>) {
-        let (k, len, mut record) = (self.settings.k, self.short.len(), 0);
+        let k = self.settings.k;
+        let len = self.short.len();
+        let mut record = 0;
         let trusted = likeliest(&MEMORIES.map(|bit| f64::from(Self::hits(&self.records, bit))));
         out.with_scratch(|distances, out| {
             out.with_scratch(|short_best, out| {
                 let votes = out.begin(self.classes);
-                let (mut short, mut offered) = (Nearest::new(k, short_best), len);
+                let mut short = Nearest::new(k, short_best);
+                let mut offered = len;
                 self.short.distances(x, distances);
                 for window in (0..self.windows(len + 1)).rev() {
                     let start = (len + 1 - ((len + 1) >> window)).min(len);
@@ -133,7 +136,8 @@ impl SamKnn {
                 self.long.distances(x, distances);
                 long.offer_backwards(distances, 0..self.long.len());
 
-                let (new, old) = (labelled(&short, &self.short), labelled(&long, &self.long));
+                let new = labelled(&short, &self.short);
+                let old = labelled(&long, &self.long);
                 let from_old = old
                     .clone()
                     .enumerate()
@@ -177,7 +181,8 @@ impl SamKnn {
     /// only near to that, because a window's start moves. Its first rows lack neighbours, and keep theirs.
     fn retest(&mut self, window: u32) {
         let Retesting { x, votes, distances, best } = &mut self.retesting;
-        let (len, start) = (self.short.len(), self.short.len() - (self.short.len() >> window));
+        let len = self.short.len();
+        let start = self.short.len() - (self.short.len() >> window);
         votes.resize(self.classes, 0.0);
         for slot in start + self.settings.k..len {
             x.clear();
@@ -191,7 +196,8 @@ impl SamKnn {
     }
 
     fn cut_if_stale(&mut self) {
-        let (len, mut retested) = (self.short.len(), 1_u32);
+        let len = self.short.len();
+        let mut retested = 1_u32;
         let best = loop {
             let accuracy = |window: u32| {
                 f64::from(Self::hits(&self.records[len - (len >> window)..], window))
@@ -222,8 +228,10 @@ impl SamKnn {
     }
 
     fn clean_by_the_present(&self, dropped: &mut Window) {
-        let (k, mut x, mut distances, mut best) =
-            (self.settings.k, Vec::new(), Vec::new(), Vec::new());
+        let k = self.settings.k;
+        let mut x = Vec::new();
+        let mut distances = Vec::new();
+        let mut best = Vec::new();
         for slot in 0..self.short.len() {
             x.clear();
             x.extend(self.short.row(slot));

@@ -130,7 +130,8 @@ impl Window {
         x: &[f64],
         out: &mut Vec<f64>,
     ) {
-        let (first, end) = (slots.start / LANES, slots.end.div_ceil(LANES));
+        let first = slots.start / LANES;
+        let end = slots.end.div_ceil(LANES);
         out.resize(end * LANES, 0.0);
         kernels::squared_distances(
             &self.groups[first * self.width..end * self.width],

@@ -35,7 +35,9 @@ impl Ridge {
     pub fn new(width: usize, memory: u32) -> Result<Self> {
         check_sizes(width, memory)?;
         let products = vec![0.0; width * width];
-        let (sums, weights, factor) = (Vec::new(), Vec::new(), Vec::new());
+        let sums = Vec::new();
+        let weights = Vec::new();
+        let factor = Vec::new();
         Ok(Self { width, memory, products, sums, weights, unsolved: 0, factor })
     }
 

@@ -98,7 +98,9 @@ impl Rule {
             }
             Self::PassiveAggressive(_) if margin >= 1.0 => Move { keep: 1.0, step: 0.0 },
             Self::PassiveAggressive(pa) => {
-                let (loss, length, cap) = (1.0 - margin, kernels::dot(x, x), pa.c * weight);
+                let loss = 1.0 - margin;
+                let length = kernels::dot(x, x);
+                let cap = pa.c * weight;
                 let step = match pa.slack {
                     Slack::Linear if length == 0.0 => 0.0,
                     Slack::Linear => (loss / length).min(cap),

@@ -102,8 +102,8 @@ impl SparseSoftmax {
                 continue;
             }
             for (&input, &value) in inputs.iter().zip(values) {
-                let (place, gradient) =
-                    (input as u32 as usize * self.classes + other, error * value);
+                let place = input as u32 as usize * self.classes + other;
+                let gradient = error * value;
                 let squares = self.squares.get_mut(place);
                 self.weights[place] -=
                     rate * squares.map_or(gradient, |squares| adagrad(squares, gradient, fade));
@@ -117,8 +117,8 @@ impl SparseSoftmax {
         if error.abs() < NEGLIGIBLE {
             return;
         }
-        let (weights, squares) =
-            (self.weights.as_chunks_mut::<2>().0, self.squares.as_chunks_mut::<2>().0);
+        let weights = self.weights.as_chunks_mut::<2>().0;
+        let squares = self.squares.as_chunks_mut::<2>().0;
         for (input, value) in inputs.iter().map(|&input| input as u32 as usize).zip(values) {
             let step = rate
                 * squares.get_mut(input).map_or(error * value, |[first, second]| {
@@ -176,16 +176,17 @@ mod tests {
     fn it_learns_as_the_dense_model_does() {
         for step in [Step::Adagrad, Step::Normalised, Step::Constant] {
             let settings = SoftmaxSettings::default().step(step).fade(1.0);
-            let (mut dense, mut sparse) = (
-                settings.build(&Context::numeric(3)).unwrap(),
-                SparseSoftmax::new(settings).unwrap(),
-            );
+            let mut dense = settings.build(&Context::numeric(3)).unwrap();
+            let mut sparse = SparseSoftmax::new(settings).unwrap();
             sparse.grow(0, 2);
             stream::WeightedClassifier::learn_weighted(&mut dense, &[0.0; 3], 0, 1e-300).unwrap();
             stream::WeightedClassifier::learn_weighted(&mut dense, &[0.0; 3], 1, 1e-300).unwrap();
-            let (mut expected, mut found) = (Prediction::new(), [0.0; 2]);
+            let mut expected = Prediction::new();
+            let mut found = [0.0; 2];
             for row in 0..30 {
-                let (input, value, mut x) = (row % 3, row as f64 / 20.0 - 0.7, [0.0; 3]);
+                let input = row % 3;
+                let value = row as f64 / 20.0 - 0.7;
+                let mut x = [0.0; 3];
                 x[input] = value;
                 let listed = (&[input as f64, 3.0][..], &[value, 1.0][..]);
                 dense.predict_into(&x, &mut expected).unwrap();

@@ -47,7 +47,8 @@ fn a_softmax_step_follows_the_gradient_of_the_log_loss() {
     for (x, class) in [([1.0, 0.5], 0), ([-1.0, 2.0], 1), ([0.3, -1.0], 2)] {
         model.learn_one(&x, class).unwrap();
     }
-    let (x, before) = ([0.7, -0.4], flat(model.planes()));
+    let x = [0.7, -0.4];
+    let before = flat(model.planes());
     let loss = |index: usize, nudge: f64| {
         let mut values = before.clone();
         values[index] += nudge;

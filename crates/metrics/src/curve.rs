@@ -237,7 +237,8 @@ impl Curve {
 
     /// What flagging would give, for each threshold from the highest. There is nothing without a positive row.
     pub fn thresholds(&self) -> Vec<Threshold> {
-        let (total, mut flagged) = (self.total(), Step::default());
+        let total = self.total();
+        let mut flagged = Step::default();
         let at = |step: Step| {
             flagged = flagged.with(step);
             Some(Threshold {

@@ -40,7 +40,8 @@ stream::settings! {
 impl CentralMoments {
     /// Each feature's mean, then each feature's central moment of order 2, and so on.
     fn measure(&self, sample: Rows<'_>) -> Vec<f64> {
-        let (width, share) = (sample.width(), 1.0 / sample.len() as f64);
+        let width = sample.width();
+        let share = 1.0 / sample.len() as f64;
         let mut table = vec![0.0; (self.moments + 1) * width];
         let (means, rest) = table.split_at_mut(width);
         let (higher, powers) = rest.split_at_mut((self.moments - 1) * width);
@@ -83,7 +84,8 @@ impl Discrepancy for CentralMoments {
         by_a: &mut [f64],
         by_b: &mut [f64],
     ) {
-        let (width, tables) = (a.width().max(1), [self.measure(a), self.measure(b)]);
+        let width = a.width().max(1);
+        let tables = [self.measure(a), self.measure(b)];
         // Each order's unit direction, times the order, which its power brings down.
         let mut pulls = differences(&tables[0], &tables[1]);
         for (pull, order) in pulls.chunks_mut(width).zip(1..) {
@@ -139,7 +141,8 @@ mod tests {
     const VALUES: [f64; 10] = [0.1, 0.2, 0.3, 0.8, 0.8, 0.5, 0.4, 0.1, 0.6, 0.3];
 
     fn measure(moments: usize, values: &[f64]) -> (f64, [f64; 10]) {
-        let (cmd, mut gradient) = (CentralMoments::default().moments(moments), [0.0; 10]);
+        let cmd = CentralMoments::default().moments(moments);
+        let mut gradient = [0.0; 10];
         let [a, b] = [&values[..6], &values[6..]].map(|values| Rows::new(values, 2).unwrap());
         let (by_a, by_b) = gradient.split_at_mut(6);
         cmd.add_gradients(a, b, 1.0, by_a, by_b);

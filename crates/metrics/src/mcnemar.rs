@@ -79,7 +79,8 @@ mod tests {
         let mut test = SlidingMcNemar::new(5, 0.05).unwrap();
         assert_abs_diff_eq!(test.critical, 3.841459, epsilon = 1e-6);
         assert_eq!(test.share(), None);
-        let (a, b) = ((false, true), (true, false));
+        let a = (false, true);
+        let b = (true, false);
         let statistics =
             [a, a, a, a, (true, true), b].map(|(first, second)| test.record(first, second));
         assert_eq!(statistics, [None, None, None, None, Some(4.0), Some(1.0)]);

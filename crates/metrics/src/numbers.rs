@@ -200,7 +200,8 @@ impl NumberScores {
 
 #[test]
 fn weights_intervals_and_baselines_count_as_in_a_worked_example() {
-    let (mut scores, mut baselines) = (NumberScores::default(), NumberBaselines::default());
+    let mut scores = NumberScores::default();
+    let mut baselines = NumberBaselines::default();
     for (truth, predicted, weight) in [(10.0, 12.0, 1.0), (20.0, 16.0, 3.0), (30.0, 31.0, 1.0)] {
         let outcome = NumberOutcome {
             interval: Some([predicted - 2.0, predicted + 2.0]),

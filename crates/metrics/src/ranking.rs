@@ -8,7 +8,9 @@ use crate::{TestResult, ratio};
 
 /// Each value's rank from 1 for the least. Equal values share the mean of their ranks.
 pub(crate) fn mean_ranks(values: &[f64]) -> Vec<f64> {
-    let (mut order, mut ranks, mut below) = (Vec::from_iter(0..values.len()), values.to_vec(), 0);
+    let mut order = Vec::from_iter(0..values.len());
+    let mut ranks = values.to_vec();
+    let mut below = 0;
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     for equal in order.chunk_by(|&a, &b| values[a] == values[b]) {
         equal.iter().for_each(|&index| ranks[index] = (2 * below + equal.len() + 1) as f64 / 2.0);
@@ -39,8 +41,11 @@ impl Friedman {
     /// Takes each data set's scores, model by model. Undefined unless there is a set, all have a number
     /// for each of the same models, and those are at least two.
     pub fn of(scores: &[impl AsRef<[f64]>]) -> Option<Self> {
-        let (models, sets) = (scores.first()?.as_ref().len(), scores.len() as f64);
-        let (mut means, mut ties, k) = (vec![0.0; models], 0.0, models as f64);
+        let models = scores.first()?.as_ref().len();
+        let sets = scores.len() as f64;
+        let mut means = vec![0.0; models];
+        let mut ties = 0.0;
+        let k = models as f64;
         for set in scores.iter().map(AsRef::as_ref) {
             (set.len() == models && !set.iter().any(|score| score.is_nan())).then_some(())?;
             let ranks = mean_ranks(set);
@@ -62,7 +67,8 @@ impl Friedman {
     /// Fails on a level that is not between 0 and 1.
     pub fn critical_difference(&self, level: f64) -> Result<f64> {
         check_range("level", level, OPEN_UNIT)?;
-        let (k, normal) = (self.mean_ranks.len() as f64, Normal::standard());
+        let k = self.mean_ranks.len() as f64;
+        let normal = Normal::standard();
         // The chance that k normal values span at most `range`, summed over where the least of them lies.
         let within = |range: f64| {
             let density =

@@ -15,7 +15,8 @@ pub fn roughness(points: Rows<'_>, values: Rows<'_>, scale: f64, gradient: &mut 
     if count < 2 {
         return 0.0;
     }
-    let (mut columns, mut links) = (Vec::new(), vec![0.0; count]);
+    let mut columns = Vec::new();
+    let mut links = vec![0.0; count];
     points.columns_into(&mut columns);
     let distances_from = |row: usize, out: &mut [f64]| {
         out.fill(0.0);
@@ -33,7 +34,8 @@ pub fn roughness(points: Rows<'_>, values: Rows<'_>, scale: f64, gradient: &mut 
     let sharpness = 1.0 / (nearest.sum::<f64>() / count as f64).max(1e-12);
 
     // Row i of the Laplacian times the values: Σ_j A_ij (v_i - v_j).
-    let (mut pulls, mut total_weight) = (vec![0.0; gradient.len()], 0.0);
+    let mut pulls = vec![0.0; gradient.len()];
+    let mut total_weight = 0.0;
     for (row, pull) in pulls.chunks_mut(values.width().max(1)).enumerate() {
         distances_from(row, &mut links);
         links.iter_mut().for_each(|link| *link *= -sharpness);

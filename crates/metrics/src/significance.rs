@@ -48,7 +48,8 @@ fn beyond(deviations: f64) -> f64 {
 /// McNemar's test, on the rows that only the first and only the second model got right. The statistic
 /// is chi-squared, or for [`Tail::Exact`] the smaller count. It takes the rows to be independent.
 pub fn mcnemar(only_first: u64, only_second: u64, tail: Tail) -> TestResult {
-    let (fewer, all) = (only_first.min(only_second), only_first.saturating_add(only_second));
+    let fewer = only_first.min(only_second);
+    let all = only_first.saturating_add(only_second);
     if tail == Tail::Exact {
         let below = Binomial::new(0.5, all).map_or(1.0, |tosses| tosses.cdf(fewer));
         return TestResult { statistic: fewer as f64, p_value: (2.0 * below).min(1.0) };
@@ -79,7 +80,8 @@ pub fn paired_t(differences: &[f64]) -> Option<TestResult> {
 /// `other_variance` is that of their mean from chance that the blocks do not show, such as the seed's.
 pub fn blocked_t(differences: &[f64], other_variance: f64) -> Option<TestResult> {
     let all: Moments = differences.iter().copied().collect();
-    let (count, mean) = (all.weight(), all.mean());
+    let count = all.weight();
+    let mean = all.mean();
     (differences.len() >= FEWEST_BLOCKS && all.variance().is_finite()).then_some(())?;
     let lagged: f64 = differences.windows(2).map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum();
     let measured = ratio(lagged, all.variance() * count).unwrap_or(0.0);
@@ -100,7 +102,8 @@ pub fn blocked_t(differences: &[f64], other_variance: f64) -> Option<TestResult>
 pub fn wilcoxon(differences: &[f64], tail: Tail) -> TestResult {
     let signed = Vec::from_iter(differences.iter().copied().filter(|value| value.abs() > 0.0));
     let ranks = mean_ranks(&Vec::from_iter(signed.iter().map(|value| value.abs())));
-    let (count, ties) = (ranks.len() as f64, tie_sum(&ranks));
+    let count = ranks.len() as f64;
+    let ties = tie_sum(&ranks);
     let total = count * (count + 1.0) / 2.0;
     let positive: f64 =
         ranks.iter().zip(&signed).map(|(rank, &value)| rank * f64::from(value > 0.0)).sum();
@@ -124,7 +127,8 @@ pub fn wilcoxon(differences: &[f64], tail: Tail) -> TestResult {
 /// chance of any false claim is at most that level. NaN counts as 1.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let p_values = Vec::from_iter(p_values.iter().map(|p_value| p_value.min(1.0)));
-    let (mut order, mut corrected) = (Vec::from_iter(0..p_values.len()), p_values.clone());
+    let mut order = Vec::from_iter(0..p_values.len());
+    let mut corrected = p_values.clone();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     order.iter().enumerate().fold(0.0_f64, |least, (rank, &index)| {
         corrected[index] = least.max(p_values[index] * (order.len() - rank) as f64).min(1.0);

@@ -140,7 +140,8 @@ impl Mlp {
         self.errors[first_score..].copy_from_slice(&self.activations[first_score..]);
         self.errors[first_score + class] -= 1.0;
         self.errors[first_score..].iter_mut().for_each(|error| *error *= weight);
-        let (mut input_end, mut output_end) = (first_score, self.errors.len());
+        let mut input_end = first_score;
+        let mut output_end = self.errors.len();
         for (layer, &inputs) in self.layers[1..].iter().zip(&self.settings.hidden).rev() {
             let (input, (below, above)) =
                 (input_end - inputs..input_end, self.errors[..output_end].split_at_mut(input_end));
@@ -152,7 +153,8 @@ impl Mlp {
 
     fn descend(&mut self) {
         let step = self.clock.tick(self.settings.rate, self.settings.l2);
-        let (mut input, last) = (0..self.width, self.layers.len() - 1);
+        let mut input = 0..self.width;
+        let last = self.layers.len() - 1;
         for (index, layer) in self.layers.iter_mut().enumerate() {
             let end = if index == last { self.errors.len() } else { input.end + layer.outputs() };
             let output = end - layer.outputs()..end;

@@ -26,7 +26,9 @@ fn plain_loss(rows: &[Vec<f32>], labels: &[usize], layers: &[Vec<Vec<f32>>; 2]) 
         let z = weights.iter().zip(x).map(|(weight, x)| weight * x).sum::<f32>().clamp(-3.0, 3.0);
         z * (27.0 + z * z) / (27.0 + 9.0 * z * z)
     };
-    let (mut hidden, mut errors, mut squares) = (vec![0.0; layers[0].len()], 0.0, 0.0);
+    let mut hidden = vec![0.0; layers[0].len()];
+    let mut errors = 0.0;
+    let mut squares = 0.0;
     for (x, &label) in rows.iter().zip(labels) {
         hidden.iter_mut().zip(&layers[0]).for_each(|(value, weights)| *value = unit(weights, x));
         let scores = [0, 1].map(|class| 0.501 + 0.5 * unit(&layers[1][class], &hidden));
@@ -45,8 +47,9 @@ fn loss(c: &mut Criterion) {
         )
     };
     let layers = [layer(HIDDEN, FEATURES), layer(2, HIDDEN)];
-    let (mut network, mut tiles, mut scratch) =
-        (SquashedNetwork::default(), Tiles::default(), Vec::new());
+    let mut network = SquashedNetwork::default();
+    let mut tiles = Tiles::default();
+    let mut scratch = Vec::new();
     network.restart(Curve::Rational, 0..FEATURES);
     for weights in &layers[0] {
         let weights = Vec::from_iter(weights.iter().map(|&weight| f64::from(weight)));

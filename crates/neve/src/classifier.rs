@@ -90,7 +90,8 @@ impl<N: Optimiser, V: Optimiser> Neve<N, V> {
     }
 
     fn restore(&mut self) -> Result<()> {
-        let (width, classes) = (self.chunker.width(), self.n_classes());
+        let width = self.chunker.width();
+        let classes = self.n_classes();
         let Ensemble { parts, members, layout, varying, earlier, reference, interlude, .. } =
             &mut self.ensemble;
         parts.validate()?;

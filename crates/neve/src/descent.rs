@@ -123,7 +123,8 @@ fn the_gradient_matches_finite_differences_of_the_network_that_answers() {
     let reals = Vec::from_iter((0..layout.reals()).map(|_| rng.random_range(-1.0..1.0)));
     let x = [0.7, -0.4, 1.0];
     let loss = |weight: usize, nudge: f64| {
-        let (mut reals, mut network) = (reals.clone(), SquashedNetwork::default());
+        let mut reals = reals.clone();
+        let mut network = SquashedNetwork::default();
         reals[weight] += nudge;
         layout.decode(qiea::Individual::new(&bits, &reals), Curve::Tanh, &mut network);
         let outputs = network.scores(|feature| x[feature], &mut Vec::new()).to_vec();

@@ -85,7 +85,8 @@ impl<N: Optimiser, V: Optimiser> Ensemble<N, V> {
     pub(crate) fn learn(&mut self, rows: &Batch, budget: usize) -> Result<()> {
         let NeveSettings { variant, members, fill, relearn, probation, .. } = self.parts.settings;
         let classes = rows.labels().iter().fold(self.layout.classes, |n, class| n.max(class + 1));
-        let (width, memory) = (self.varying.full_width(), self.memory());
+        let width = self.varying.full_width();
+        let memory = self.memory();
         let has_room = |used| self.parts.bytes_for([width, used], classes) <= budget;
         rows.iter().for_each(|(x, _)| self.varying.learn(x, memory, has_room));
         self.layout = Layout::new(self.varying.positions().len(), self.layout.hidden, classes);

@@ -87,7 +87,8 @@ impl<S: Search + Send + Sync> Training<'_, S> {
 impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
     /// Each member's loss on a block.
     pub(crate) fn losses(&self, members: &[Member], block: &Batch, classes: usize) -> Vec<f64> {
-        let (mut tiles, mut scratch) = (Tiles::default(), Vec::new());
+        let mut tiles = Tiles::default();
+        let mut scratch = Vec::new();
         let loss = |member: &Member| {
             member.scaling.tile(block, classes, &mut tiles);
             self.settings.loss(member.network.fit(&tiles, &mut scratch))
@@ -163,8 +164,10 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
     /// Each member's ballot for each row.
     fn ballots(&self, members: &[Member], block: &Batch, classes: usize) -> Tiles {
         let width = members.len() * classes;
-        let (mut tiles, mut scratch) = (Tiles::default(), Vec::new());
-        let (mut ballots, mut row) = (vec![0.0; block.len() * width], Vec::new());
+        let mut tiles = Tiles::default();
+        let mut scratch = Vec::new();
+        let mut ballots = vec![0.0; block.len() * width];
+        let mut row = Vec::new();
         for (position, member) in members.iter().enumerate() {
             member.scaling.tile(block, classes, &mut tiles);
             member.network.each_score(&tiles, &mut scratch, &mut row, |row, scores| {
@@ -197,8 +200,10 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
         if self.settings.voting == Voting::Simple || members.len() < 2 {
             return Ok(());
         }
-        let (tiles, mut scratch) = (self.ballots(members, block, classes), Vec::new());
-        let (mut space, equal) = (Space::new(), vec![0.5; members.len()]);
+        let tiles = self.ballots(members, block, classes);
+        let mut scratch = Vec::new();
+        let mut space = Space::new();
+        let equal = vec![0.5; members.len()];
         space.add_reals(members.len(), 0.0..=1.0, None)?;
         let starts = [Individual::new(&[], &equal)];
         let mut search = self.votes.start(&space, &starts, self.settings.vote_evaluations, seed)?;

@@ -110,7 +110,8 @@ mod tests {
         let bits = [1, 0, 1, 1, 1, 0, 1, 0].map(|bit| bit == 1);
         let reals = [1.0, 3.0, -0.5, -2.0, 3.0, 1.0, 1.0, -1.0, 0.25, -1.0, 2.0, 0.0];
         let genome = Individual::new(&bits, &reals);
-        let (layout, mut network) = (Layout::new(2, 2, 2), SquashedNetwork::default());
+        let layout = Layout::new(2, 2, 2);
+        let mut network = SquashedNetwork::default();
         layout.space().unwrap().check(genome).unwrap();
         layout.decode(genome, Curve::Rational, &mut network);
         let rows = [[1.0, 2.0], [-1.0, 2.0], [0.5, 2.0]];

@@ -169,7 +169,8 @@ impl<N: Optimiser, V: Optimiser> NeveBlueprint<N, V> {
     pub(crate) fn bytes_for(&self, [full_width, width]: [usize; 2], classes: usize) -> usize {
         let NeveSettings { variant, block, members, hidden, passes, .. } = self.settings;
         let rehearsed = self.settings.rehearsed_rows();
-        let (layout, members) = (Layout::new(width, hidden, classes), members + 2);
+        let layout = Layout::new(width, hidden, classes);
+        let members = members + 2;
         let genome = layout.bits() + layout.reals() * size_of::<f64>();
         let tiles =
             block.next_multiple_of(TILE).saturating_mul(width + 2 + members * layout.classes);

@@ -108,7 +108,8 @@ fn threads_change_no_bit_when_they_are_used() {
 
 #[test]
 fn zeros_and_endless_searches_are_refused_when_the_model_is_built() {
-    let (settings, context) = (NeveSettings::default, Context::numeric(2));
+    let settings = NeveSettings::default;
+    let context = Context::numeric(2);
     let nobody =
         settings().with_parts(Mixed::default().population(0), Mixed::default(), DetectA::default());
     let bad = [

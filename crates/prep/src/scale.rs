@@ -108,7 +108,8 @@ impl Transformer for Scale {
             self.moments.iter_mut().zip(&mut self.factors).zip(self.shape.numeric_features())
         {
             if !x[feature].is_nan() {
-                let (mut value, gap) = (x[feature], x[feature] - moments.mean());
+                let mut value = x[feature];
+                let gap = x[feature] - moments.mean();
                 if gap.abs() * *cached > limit && moments.weight() >= SURE_WEIGHT {
                     value = moments.mean() + (limit / *cached).copysign(gap);
                 }

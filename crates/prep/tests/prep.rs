@@ -25,8 +25,8 @@ const ROWS: [[f64; 3]; 3] = [[2.0, 7.0, 5.0], [6.0, 7.0, 1.0], [NAN, 7.0, NAN]];
 
 #[test]
 fn scalers_map_a_constant_to_zero_and_pass_gaps_and_codes() {
-    let (scale, min_max) =
-        (taught(ScaleSettings::default(), &ROWS), taught(MinMaxSettings::default(), &ROWS));
+    let scale = taught(ScaleSettings::default(), &ROWS);
+    let min_max = taught(MinMaxSettings::default(), &ROWS);
     assert_eq!(scale.transform_one(&[8.0, 7.1, 5.0]).unwrap(), [2.0, 0.0, 5.0]);
     assert_eq!(min_max.transform_one(&[8.0, 7.1, 5.0]).unwrap(), [1.5, 0.0, 5.0]);
     for transformer in [&scale as &dyn Transformer, &min_max] {
@@ -85,8 +85,9 @@ fn a_class_that_the_learner_refuses_leaves_the_transformer_alone() {
 /// with one probability in the first 2,000 and another after.
 fn resets_and_accuracy(flips: [f64; 2]) -> (f64, f64) {
     let settings = ResetSettings::new(Adwin::default(), GaussianNbSettings::default());
-    let (mut model, mut rng, mut right) =
-        (settings.build(&Context::numeric(1)).unwrap(), seeded_rng(1), 0);
+    let mut model = settings.build(&Context::numeric(1)).unwrap();
+    let mut rng = seeded_rng(1);
+    let mut right = 0;
     for row in 0..4000 {
         let x = [rng.random_range(-1.0..1.0)];
         let class = usize::from((x[0] > 0.0) != rng.random_bool(flips[row / 2000]));

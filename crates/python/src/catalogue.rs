@@ -67,7 +67,8 @@ pub fn generate<'py>(
         let cause = format!("rows must be at most {}, which fill 2 GiB", MOST_VALUES / width);
         return Err(PyValueError::new_err(cause).into());
     }
-    let (mut table, mut values) = (Filling::new(width), Vec::new());
+    let mut table = Filling::new(width);
+    let mut values = Vec::new();
     guarded(|| {
         for number in 0..rows {
             let Some(row) = source.next_row()? else { break };

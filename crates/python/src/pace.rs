@@ -37,7 +37,8 @@ pub fn in_slices_telling(
         let spell = || {
             let started = Instant::now();
             while done < len && started.elapsed() < SPELL {
-                let (before, end) = (Instant::now(), len.min(done + size));
+                let before = Instant::now();
+                let end = len.min(done + size);
                 work(done..end)?;
                 size = if before.elapsed() < QUICK { MOST_ROWS.min(2 * size) } else { size };
                 done = end;

@@ -59,7 +59,8 @@ impl Optimiser for Mixed {
     ) -> Result<MixedSearch<'a>> {
         self.validate()?;
         let generations = generations(space, starts, evaluations, self.population)?;
-        let (mut children, mut rng) = (Population::new(space, self.population), seeded_rng(seed));
+        let mut children = Population::new(space, self.population);
+        let mut rng = seeded_rng(seed);
         starts.iter().enumerate().for_each(|(index, &start)| children.set(index, start));
         for index in starts.len()..self.population {
             let (bits, reals) = children.get_mut(index);
@@ -151,7 +152,8 @@ impl MixedSearch<'_> {
         let Self { space, parents, rng, .. } = self;
         self.children.set(rank, parents.get(self.ranking[rank].1));
         let (bits, reals) = self.children.get_mut(rank);
-        let (qubits, chance) = (&self.qubits[rank * bits.len()..], self.settings.observation);
+        let qubits = &self.qubits[rank * bits.len()..];
+        let chance = self.settings.observation;
         for_each_chosen(bits.len(), chance, None, rng, |gene, rng| {
             if is_alive(space.bit_gates[gene], bits) {
                 bits[gene] = qubits[gene].observe(rng);
@@ -198,7 +200,8 @@ fn for_each_chosen(
     for first in (0..len).step_by(64) {
         // Compares 64 uniform numbers with the chance at once, a binary digit at a time, which takes
         // about eight draws and no branch for each gene.
-        let (mut chosen, mut undecided) = (0, u64::MAX >> (64 - (len - first).min(64)));
+        let mut chosen = 0;
+        let mut undecided = u64::MAX >> (64 - (len - first).min(64));
         let mut digits = (chance * 2_f64.powi(64)) as u64;
         while undecided != 0 && digits != 0 {
             let digit = ((digits as i64) >> 63) as u64;
@@ -233,7 +236,8 @@ mod tests {
     #[test]
     fn each_gene_is_chosen_at_the_given_rate() {
         for chance in [0.01, 0.2, 0.5, 1.0] {
-            let (mut rng, mut shares) = (seeded_rng(1), [0.0; 70]);
+            let mut rng = seeded_rng(1);
+            let mut shares = [0.0; 70];
             for _ in 0..10_000 {
                 for_each_chosen(70, chance, Some(66), &mut rng, |gene, _| shares[gene] += 1e-4);
             }

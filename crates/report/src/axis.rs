@@ -19,8 +19,8 @@ impl Axis {
             ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, 1.0]);
         let is_flat = high - low <= (1e-9 * high.abs()).max(1e-300);
         let margin = if is_flat { (0.1 * high.abs()).max(1.0) } else { 0.0 };
-        let (low, high) =
-            (if low >= 0.0 { (low - margin).max(0.0) } else { low - margin }, high + margin);
+        let low = if low >= 0.0 { (low - margin).max(0.0) } else { low - margin };
+        let high = high + margin;
         let least = (high - low) / MOST_STEPS;
         let power = 10_f64.powf(least.log10().floor());
         let step =

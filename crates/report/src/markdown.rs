@@ -23,8 +23,8 @@ pub struct Markdown {
 impl Report {
     /// The text, and the pictures that it refers to, each with a file name that starts with `stem`.
     pub fn to_markdown(&self, stem: &str) -> Markdown {
-        let (mut paragraphs, mut pictures) =
-            (vec![format!("# {}", plain(&self.title))], BTreeMap::new());
+        let mut paragraphs = vec![format!("# {}", plain(&self.title))];
+        let mut pictures = BTreeMap::new();
         for block in &self.blocks {
             paragraphs.extend(block.to_markdown());
             for chart in block.charts() {

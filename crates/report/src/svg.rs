@@ -43,7 +43,8 @@ impl Chart {
     }
 
     pub(crate) fn figure(&self) -> Markup {
-        let (left, legend) = (self.margin(), Vec::from_iter(self.legend()));
+        let left = self.margin();
+        let legend = Vec::from_iter(self.legend());
         html! {
             figure {
                 figcaption { (shortened(&self.title, 200)) }
@@ -59,7 +60,8 @@ impl Chart {
 
     /// Each series with its class in the style sheet.
     fn styled(&self) -> Vec<(String, &Series)> {
-        let (mut colours, mut greys) = ((0..COLOURS).cycle(), (0..2).cycle());
+        let mut colours = (0..COLOURS).cycle();
+        let mut greys = (0..2).cycle();
         let class = |series: &Series| match series.style {
             Style::Reference => format!("r{}", greys.next().unwrap_or(0)),
             Style::Dots => "c0".into(),
@@ -156,7 +158,8 @@ fn key(class: &str) -> Markup {
 /// From the top, the dots that are further right than all above them, less those whose names would touch.
 fn frontier(mut dots: Vec<([f64; 2], &String)>) -> Vec<([f64; 2], &String)> {
     dots.sort_by(|a, b| a.0[1].total_cmp(&b.0[1]));
-    let (mut furthest, mut name_ends) = (f64::NEG_INFINITY, [f64::NEG_INFINITY; 2]);
+    let mut furthest = f64::NEG_INFINITY;
+    let mut name_ends = [f64::NEG_INFINITY; 2];
     dots.retain(|&([x, y], name)| {
         // On a phone, a letter takes this share of the width.
         let width = 2.7 * name.chars().count().min(16) as f64;

@@ -6,14 +6,16 @@ use report::{Block, Chart, Report, Series, Style, Table, views};
 const HOSTILE: &str = "<b a=\"\">&x;\u{1}|[";
 
 fn everywhere() -> Report {
-    let (text, mut report) = (HOSTILE.to_owned(), Report::new(HOSTILE));
+    let text = HOSTILE.to_owned();
+    let mut report = Report::new(HOSTILE);
     let mut chart = Chart::new(HOSTILE, HOSTILE, HOSTILE);
     let styles = [Style::Line, Style::Marked, Style::Reference, Style::Dots];
     chart.series = styles
         .map(|style| Series::line(HOSTILE, vec![[1.0, 2.0], [f64::NAN, 0.0]]).styled(style))
         .into();
-    let (mut scorer, mut timeline, names) =
-        (Scorer::default(), Timeline::starting_at(0), [text.clone(), text.clone()]);
+    let mut scorer = Scorer::default();
+    let mut timeline = Timeline::starting_at(0);
+    let names = [text.clone(), text.clone()];
     scorer.record(Outcome::new(0, Some(1))).unwrap();
     timeline.figure(HOSTILE);
     report.blocks = vec![

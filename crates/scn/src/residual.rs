@@ -94,7 +94,8 @@ mod tests {
 
     #[test]
     fn worked_example() {
-        let (residual, demand) = (Residual::new(vec![1.0, -1.0, 0.5], 3), 1.0 - 0.9 - 0.05);
+        let residual = Residual::new(vec![1.0, -1.0, 0.5], 3);
+        let demand = 1.0 - 0.9 - 0.05;
         let merits = [[0.5, 0.8, 0.5], [1.0, 0.2, 0.5]]
             .map(|activations| residual.merit(&activations).unwrap());
         let zetas = merits.map(|merit| merit.explained - demand * residual.energies[0]);

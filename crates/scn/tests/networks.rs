@@ -12,7 +12,8 @@ fn diagonal(model: &Fwgrls) -> Vec<f64> {
 
 #[test]
 fn fwgrls_worked_example() {
-    let (mut model, scratch) = (Fwgrls::new(3, 1, 100.0).unwrap(), &mut [0.0; 6]);
+    let mut model = Fwgrls::new(3, 1, 100.0).unwrap();
+    let scratch = &mut [0.0; 6];
     model.update(&[1.0, 0.5, -0.5], &[1.0], 0.5, scratch);
     assert_abs_diff_eq!(model.weights(), &[0.657895, 0.328947, -0.328947][..], epsilon = 1e-6);
     assert_abs_diff_eq!(diagonal(&model)[..], [34.210526, 83.552632, 83.552632], epsilon = 1e-6);
@@ -26,7 +27,8 @@ fn fwgrls_worked_example() {
 #[test]
 fn forgetting_equals_having_weighted_the_rows_less() {
     let taught = |share| {
-        let (mut model, mut rng) = (Fwgrls::new(11, 1, 100.0).unwrap(), seeded_rng(1));
+        let mut model = Fwgrls::new(11, 1, 100.0).unwrap();
+        let mut rng = seeded_rng(1);
         for _ in 0..50 {
             let terms: Vec<f64> =
                 (0..11).map(|term| if term < 9 { rng.random() } else { 0.0 }).collect();
@@ -121,7 +123,8 @@ fn escn_grows_nodes_for_what_one_model_cannot_fit_and_prunes_the_unused() {
         (0..20).for_each(|_| network.learn(&chunk(rng, 300, quadrants), rng).unwrap());
         network
     };
-    let (single, mut mixture) = (trained(1), trained(10));
+    let single = trained(1);
+    let mut mixture = trained(10);
     let test = chunk(rng, 1000, quadrants);
     assert!(escn_accuracy(&single, &test) < 0.6 && escn_accuracy(&mixture, &test) > 0.85);
 
@@ -135,8 +138,8 @@ fn escn_grows_nodes_for_what_one_model_cannot_fit_and_prunes_the_unused() {
 #[test]
 fn forgetting_lets_escn_follow_a_reversal() {
     let after_reversal = |fade| {
-        let (mut network, rng) =
-            (Escn::new(EscnSettings::default().fade(fade), 4).unwrap(), &mut seeded_rng(1));
+        let mut network = Escn::new(EscnSettings::default().fade(fade), 4).unwrap();
+        let rng = &mut seeded_rng(1);
         for index in 0..24 {
             network
                 .learn(&chunk(rng, 200, |a, _| usize::from((a > 0.0) == (index < 20))), rng)
@@ -151,7 +154,8 @@ fn forgetting_lets_escn_follow_a_reversal() {
 fn escn_refuses_unstable_settings_and_unscaled_rows() {
     assert!(Escn::new(EscnSettings::default().prior(1e5), 1).is_err());
     assert!(Escn::new(EscnSettings::default().scopes(vec![]), 1).is_err());
-    let (mut network, mut rows) = (Escn::new(EscnSettings::default(), 1).unwrap(), Batch::new(1));
+    let mut network = Escn::new(EscnSettings::default(), 1).unwrap();
+    let mut rows = Batch::new(1);
     [0.5, 1017.0].iter().for_each(|&value| rows.push(&[value], 0).unwrap());
     assert!(network.learn(&rows, &mut seeded_rng(1)).is_err() && network.n_nodes() == 0);
 }

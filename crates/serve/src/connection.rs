@@ -53,7 +53,8 @@ pub(crate) async fn serve(mut stream: TcpStream, shared: &Shared, is_surplus: bo
 async fn speak_http(stream: &mut TcpStream, shared: &Shared, is_surplus: bool) {
     let deadline = &Deadline(Mutex::new(Instant::now() + limits::FIRST_REQUEST_TIME));
     let respond = |request: hyper::Request<_>| async move {
-        let (started, route) = (Instant::now(), route_of(request.uri().path()));
+        let started = Instant::now();
+        let route = route_of(request.uri().path());
         let answer = match shared.access.check(request.headers()) {
             Err(refusal) => refusal,
             Ok(()) if is_surplus => Answer::unavailable(&format!(

@@ -81,8 +81,8 @@ async fn listen(
             Ok(Ok((stream, _)))
                 if connections.len() < limits::CONNECTIONS + SURPLUS_CONNECTIONS =>
             {
-                let (shared, is_surplus) =
-                    (Arc::clone(&shared), connections.len() >= limits::CONNECTIONS);
+                let shared = Arc::clone(&shared);
+                let is_surplus = connections.len() >= limits::CONNECTIONS;
                 connections
                     .spawn(async move { connection::serve(stream, &shared, is_surplus).await });
             }

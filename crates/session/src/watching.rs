@@ -80,7 +80,8 @@ impl Watching {
             }
             time.into_iter().for_each(|time| timeline.set_time(time));
         }
-        let (mut columns, mut step) = (layout.n_columns(), 1);
+        let mut columns = layout.n_columns();
+        let mut step = 1;
         if !layout.schema().target.is_empty() {
             columns = columns.min(MOST_COLUMNS);
             step = (1 + columns / COLUMNS_A_STEP).min(LONGEST_STEP);

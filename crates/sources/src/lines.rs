@@ -109,7 +109,9 @@ impl<'a> Lines<'a> {
             unfinished: Vec::new(),
             ends_mid_line: false,
         };
-        let (mut line, mut start, mut filled) = (Vec::new(), Vec::new(), 0);
+        let mut line = Vec::new();
+        let mut start = Vec::new();
+        let mut filled = 0;
         while lines.number() < options.skip.unwrap_or(0) as u64 && lines.read(&mut line)? {}
         let mut has_shown_format = false;
         let mut pauses = 0;

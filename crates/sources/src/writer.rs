@@ -28,10 +28,14 @@ pub fn write_spelled_csv(
     let schema = source.schema();
     let names = schema.features.iter().map(|feature| &feature.name).chain([&schema.target]);
     out.write_record(names.map(|name| spreadsheet_safe(name).into_owned())).map_err(io_error)?;
-    let (mut x, mut cell, mut rows) = (Vec::new(), String::new(), 0);
+    let mut x = Vec::new();
+    let mut cell = String::new();
+    let mut rows = 0;
     while let Some(row) = source.next_row().map_err(io::Error::other)? {
         row.x.clone_into(&mut x);
-        let (class, number, schema) = (row.class, row.number, source.schema());
+        let class = row.class;
+        let number = row.number;
+        let schema = source.schema();
         for (&value, feature) in x.iter().zip(&schema.features) {
             cell.clear();
             match feature.categories.get(value as usize) {
@@ -73,8 +77,8 @@ mod tests {
     #[test]
     fn what_is_read_is_written_back_with_formulas_disarmed() {
         let text = "x,kind,y\n0.30000000000000004,\"a,b\",-1\n,=1+1,\n2,,@home()\n";
-        let (reader, mut written) =
-            (Reader::new(text.as_bytes(), "in", &ReadOptions::default()), Vec::new());
+        let reader = Reader::new(text.as_bytes(), "in", &ReadOptions::default());
+        let mut written = Vec::new();
         assert_eq!(write_csv(reader.unwrap(), &mut written).unwrap(), 3);
         assert_eq!(String::from_utf8(written).unwrap(), text.replace('=', "'=").replace('@', "'@"));
     }

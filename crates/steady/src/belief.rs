@@ -91,7 +91,8 @@ impl Step {
 
     #[inline]
     fn towards_number((number, weight): (Number, f64), forecast: Forecast, score: f64) -> Self {
-        let (error, variance) = (number.standard - score, f64::from(forecast.variance));
+        let error = number.standard - score;
+        let variance = f64::from(forecast.variance);
         let reach = number.reach * (number.noise + variance).sqrt();
         let hessian = weight * (reach / error.abs()).min(1.0) / number.noise;
         let gradient = hessian * error / (1.0 + hessian * variance);

@@ -82,7 +82,8 @@ impl Stacker {
         let mut matrix = self.information;
         (0..PARTS).zip(PRECISIONS).for_each(|(part, prior)| matrix[part][part] += prior);
         for pivot in 0..PARTS {
-            let (row, value) = (matrix[pivot], vector[pivot]);
+            let row = matrix[pivot];
+            let value = vector[pivot];
             for other in (0..PARTS).filter(|&other| other != pivot) {
                 let factor = matrix[other][pivot] / row[pivot];
                 matrix[other].iter_mut().zip(row).for_each(|(cell, own)| *cell -= factor * own);

@@ -32,7 +32,9 @@ stream::stored! {
 
 impl Table {
     pub(crate) fn new(budget: usize, head: usize, cell: usize) -> Self {
-        let (keys, stamps, numbers) = (Vec::new(), Vec::new(), Vec::new());
+        let keys = Vec::new();
+        let stamps = Vec::new();
+        let numbers = Vec::new();
         Self {
             budget,
             head,
@@ -73,7 +75,8 @@ impl Table {
 
     #[inline(never)]
     fn add(&mut self, key: u32) -> Option<usize> {
-        let (place, stride) = (self.keys.len(), self.stride());
+        let place = self.keys.len();
+        let stride = self.stride();
         let most = self.most_keys(stride);
         if place >= most {
             return None;
@@ -141,7 +144,8 @@ impl Table {
     /// Adds outputs, for which keys may have to go. A single one becomes the second.
     #[cold]
     pub(crate) fn widen(&mut self, outputs: usize) {
-        let (narrow, wide) = (self.stride(), self.head + self.cell * outputs);
+        let narrow = self.stride();
+        let wide = self.head + self.cell * outputs;
         self.keep_latest(self.most_keys(wide));
         let first = self.head + self.cell * crate::link::first_class(self.outputs);
         let mut numbers = vec![0.0; self.keys.len() * wide];

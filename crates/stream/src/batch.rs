@@ -37,8 +37,8 @@ impl<L> Batch<L> {
     where
         L: Clone,
     {
-        let (features, mut values) =
-            (Rows::new(columns, labels.len())?, Vec::with_capacity(columns.len()));
+        let features = Rows::new(columns, labels.len())?;
+        let mut values = Vec::with_capacity(columns.len());
         features.columns_into(&mut values);
         Ok(Self { width: features.len(), values, labels: labels.to_vec() })
     }

@@ -217,7 +217,8 @@ pub trait Classifier: Send + Sync {
     /// The likeliest class of each row of `x`, or `None` for no opinion. The rows have no place in the
     /// stream, so they are [stale](Features::STALE).
     fn predict(&self, x: ArrayView2<'_, f64>) -> Result<Vec<Option<usize>>> {
-        let (mut answer, mut classes) = (Prediction::new(), Vec::with_capacity(x.nrows()));
+        let mut answer = Prediction::new();
+        let mut classes = Vec::with_capacity(x.nrows());
         each_row(x, |_, row| {
             self.predict_with_tokens(Features::from(row).aged(Features::STALE), &mut answer)?;
             classes.push(answer.class());
@@ -284,7 +285,8 @@ macro_rules! learn_by_weight {
             &mut self,
             example: $crate::Example<'_, $crate::Classification>,
         ) -> $crate::Result<()> {
-            let (x, class) = (example.features.x, example.target);
+            let x = example.features.x;
+            let class = example.target;
             $crate::WeightedClassifier::learn_weighted(self, x, class, example.weight)
         }
     };

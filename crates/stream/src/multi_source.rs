@@ -31,7 +31,8 @@ pub fn rows_in_turn(lengths: Vec<usize>) -> impl Iterator<Item = (usize, usize)>
     let turns = lengths.iter().copied().max().unwrap_or(0);
     let streams = lengths.len();
     (0..turns * streams).flat_map(move |step| {
-        let (turn, stream) = (step / streams, step % streams);
+        let turn = step / streams;
+        let stream = step % streams;
         let rows = turn * lengths[stream] / turns..(turn + 1) * lengths[stream] / turns;
         rows.map(move |row| (stream, row))
     })

@@ -63,8 +63,8 @@ pub trait Transformer: Send + Sync {
     where
         Self: Sized,
     {
-        let (mut batch, mut row) =
-            (Batch::with_capacity(self.output_shape().width(), rows.len()), Vec::new());
+        let mut batch = Batch::with_capacity(self.output_shape().width(), rows.len());
+        let mut row = Vec::new();
         for (x, label) in rows {
             self.transform_into(x, &mut row)?;
             batch.push(&row, label)?;

@@ -37,7 +37,8 @@ impl Cells {
         clusterer: &impl Clusterer,
         rng: &mut Rng,
     ) -> Result<Vec<Rule>> {
-        let (mut points, mut point) = (Batch::with_capacity(self.width, rows.len()), Vec::new());
+        let mut points = Batch::with_capacity(self.width, rows.len());
+        let mut point = Vec::new();
         let groups = self.group(rows);
         for group in groups.clone() {
             // Codes wrap round, so that a feature with many categories weighs no more than any other.
@@ -55,7 +56,8 @@ impl Cells {
         if points.len() <= count {
             return Ok(groups.map(rule).collect());
         }
-        let (centres, groups) = (clusterer.cluster(&points, count, rng)?, Vec::from_iter(groups));
+        let centres = clusterer.cluster(&points, count, rng)?;
+        let groups = Vec::from_iter(groups);
         Ok(centres
             .rows()
             .iter()

@@ -25,7 +25,8 @@ impl<D: ChunkDetector + Clone, C: Clusterer + Clone> Build for ThrFuzzyBlueprint
     type Model = ThrFuzzy<D, C>;
 
     fn build(&self, context: &Context) -> Result<ThrFuzzy<D, C>> {
-        let (settings, width) = (&self.settings, context.shape().width());
+        let settings = &self.settings;
+        let width = context.shape().width();
         settings.validate()?;
         // A detector with a bad setting must fail now, and not half-way through a chunk.
         self.detector.clone().judge(&[])?;

@@ -92,7 +92,8 @@ impl<D: ChunkDetector, C: Clusterer> Learner<D, C> {
     }
 
     fn is_stale(&mut self, chunk: &Batch) -> Result<bool> {
-        let (mut positions, mut scores) = (Vec::new(), vec![0.0; self.met.len()]);
+        let mut positions = Vec::new();
+        let mut scores = vec![0.0; self.met.len()];
         let mut placed = chunk.clone();
         let mut cases = Vec::with_capacity(chunk.len());
         for (row, (x, class)) in chunk.iter().enumerate() {

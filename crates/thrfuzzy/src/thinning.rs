@@ -9,8 +9,9 @@ fn distances(pool: &[(Rule, f64)], weight: EntropyWeight) -> Vec<f64> {
         Vec::from_iter(pool.iter().flat_map(|(rule, _)| &rule.conditions).map(|one| one.0));
     tested.sort_unstable();
     tested.dedup();
-    let (mut distances, mut column, mut sorted) =
-        (vec![0.0; pool.len() * pool.len()], Vec::new(), Vec::new());
+    let mut distances = vec![0.0; pool.len() * pool.len()];
+    let mut column = Vec::new();
+    let mut sorted = Vec::new();
     for feature in tested {
         column.clear();
         column.extend(pool.iter().map(|(Rule { conditions, .. }, _)| {
@@ -32,9 +33,11 @@ pub(crate) fn thin(pool: &mut Vec<(Rule, f64)>, most: usize, weight: EntropyWeig
     if pool.len() <= most {
         return;
     }
-    let (distances, mut living) = (distances(pool, weight), Vec::from_iter(0..pool.len()));
+    let distances = distances(pool, weight);
+    let mut living = Vec::from_iter(0..pool.len());
     while living.len() > most {
-        let (mut least, mut pair) = (f64::INFINITY, [0, 1]);
+        let mut least = f64::INFINITY;
+        let mut pair = [0, 1];
         for (first, &a) in living.iter().enumerate() {
             for (second, &b) in living.iter().enumerate().skip(first + 1) {
                 if distances[a * pool.len() + b] < least - TIE {

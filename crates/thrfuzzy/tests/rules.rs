@@ -29,9 +29,10 @@ fn the_published_presets_conform() {
 
 /// The chunks that raised an alarm, and the accuracy before and after the labels are inverted.
 fn inversion(settings: impl Build, seed: u64) -> (Vec<usize>, [f64; 2]) {
-    let (mut model, mut rng) =
-        (settings.build(&Context::numeric(3).with_seed(seed)).unwrap(), seeded_rng(100 + seed));
-    let (mut alarms, mut accuracies) = (Vec::new(), [0.0; 2]);
+    let mut model = settings.build(&Context::numeric(3).with_seed(seed)).unwrap();
+    let mut rng = seeded_rng(100 + seed);
+    let mut alarms = Vec::new();
+    let mut accuracies = [0.0; 2];
     for row in 0..6000 {
         let x: [f64; 3] = rng.random();
         let class = usize::from((x[0] + x[1] > 1.0) ^ rng.random_bool(0.1) ^ (row >= 3000));
@@ -74,10 +75,8 @@ fn the_exported_rules_alone_give_the_models_answers() {
         Feature::numeric("load"),
     ];
     let schema = Schema::new(features, "fault").with_numbered_classes(3);
-    let (mut model, mut rng) = (
-        ThrFuzzySettings::default().rules(3).build(&Context::new(&schema)).unwrap(),
-        seeded_rng(1),
-    );
+    let mut model = ThrFuzzySettings::default().rules(3).build(&Context::new(&schema)).unwrap();
+    let mut rng = seeded_rng(1);
     let mut answer = Prediction::new();
     for row in 0..3000 {
         let mut x = [
@@ -90,13 +89,14 @@ fn the_exported_rules_alone_give_the_models_answers() {
             x[rng.random_range(0..3)] = f64::NAN;
         }
         model.predict_into(&x, &mut answer).unwrap();
-        let (exported, mut scores) = (model.explain(&schema).unwrap(), [0.0; 3]);
+        let exported = model.explain(&schema).unwrap();
+        let mut scores = [0.0; 3];
         for rule in &exported.rules {
             scores[rule.class] +=
                 rule.weight * rule.conditions.iter().map(|one| one.degree(&x)).product::<f64>();
         }
-        let (total, fired) =
-            (scores.iter().sum::<f64>(), model.explain_row(&schema, &x).unwrap().unwrap());
+        let total = scores.iter().sum::<f64>();
+        let fired = model.explain_row(&schema, &x).unwrap().unwrap();
         assert_abs_diff_eq!(
             fired.rules.iter().map(|rule| rule.weight * rule.strength.unwrap()).sum::<f64>(),
             total,

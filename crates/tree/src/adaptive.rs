@@ -61,7 +61,8 @@ impl Build for AdaptiveTreeSettings {
 
     fn build(&self, context: &Context) -> Result<AdaptiveTree> {
         let errors = Adwin::new(self.detector.clone())?;
-        let (most, watch) = (errors.memory_limit(1), Watch { errors, alternate: None });
+        let most = errors.memory_limit(1);
+        let watch = Watch { errors, alternate: None };
         let nodes = Nodes::new(&self.growth, watch, most, context)?;
         Ok(AdaptiveTree { nodes, replacements: 0 })
     }

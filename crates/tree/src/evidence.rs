@@ -19,10 +19,8 @@ impl Subspace {
         if count >= shape.width() {
             return Self::default();
         }
-        let (mut features, is_nominal) =
-            (draw_distinct(rng, shape.width(), count), |feature: usize| {
-                shape.kinds()[feature].is_nominal()
-            });
+        let mut features = draw_distinct(rng, shape.width(), count);
+        let is_nominal = |feature: usize| shape.kinds()[feature].is_nominal();
         features.sort_unstable_by_key(|&feature| (is_nominal(feature), feature));
         Self { numeric: features.partition_point(|&feature| !is_nominal(feature)), features }
     }

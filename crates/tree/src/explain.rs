@@ -10,7 +10,8 @@ use crate::split::Predicate;
 impl<M: Monitor> Nodes<M> {
     /// Each leaf's path and majority, weighted by that class's share, the fullest leaf first.
     pub(crate) fn explain(&self, schema: &Schema) -> Explanation {
-        let (mut leaves, mut open) = (Vec::new(), vec![(ROOT, Vec::new())]);
+        let mut leaves = Vec::new();
+        let mut open = vec![(ROOT, Vec::new())];
         while let Some((node, path)) = open.pop() {
             match &self.list[node].kind {
                 Kind::Branch { test, children } => {

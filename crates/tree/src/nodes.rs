@@ -259,7 +259,10 @@ impl<M: Monitor> Nodes<M> {
     }
 
     pub(crate) fn gauges(&self) -> Vec<Gauge> {
-        let (mut nodes, mut depth, mut sleeping, mut open) = (0, 0, 0, vec![Reached::ROOT]);
+        let mut nodes = 0;
+        let mut depth = 0;
+        let mut sleeping = 0;
+        let mut open = vec![Reached::ROOT];
         while let Some(at) = open.pop() {
             let node = &self.list[at.node];
             (nodes, depth) = (nodes + 1, depth.max(at.depth));

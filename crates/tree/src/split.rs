@@ -149,7 +149,8 @@ impl<'a> Search<'a> {
 /// The bits of entropy that a split removes, averaged over all `weight` rows: those that lack the
 /// feature gain nothing.
 fn information_gain(yes: &[f64], no: &[f64], weight: f64) -> f64 {
-    let (yes_weight, no_weight) = (yes.iter().sum::<f64>(), no.iter().sum::<f64>());
+    let yes_weight = yes.iter().sum::<f64>();
+    let no_weight = no.iter().sum::<f64>();
     let present = yes_weight + no_weight;
     if yes_weight.min(no_weight) <= LEAST_SHARE * present {
         return 0.0;

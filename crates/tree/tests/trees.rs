@@ -18,7 +18,8 @@ fn teach(
     rows: u32,
     concept: impl Fn(&[f64]) -> usize,
 ) -> f64 {
-    let (mut x, mut right) = (vec![0.0; width], 0);
+    let mut x = vec![0.0; width];
+    let mut right = 0;
     for _ in 0..rows {
         x.fill_with(|| rng.random());
         right += u32::from(model.predict_one(&x).unwrap() == Some(concept(&x)));
@@ -105,7 +106,8 @@ fn a_small_budget_is_kept_and_the_tree_learns_on_and_resumes() {
         Default::default(),
     );
     let mut tree = settings.build(&Context::numeric(30).with_budget(80_000)).unwrap();
-    let (mut rng, concept) = (seeded_rng(1), |x: &[f64]| usize::from(x[0] + x[1] + x[2] > 1.5));
+    let mut rng = seeded_rng(1);
+    let concept = |x: &[f64]| usize::from(x[0] + x[1] + x[2] > 1.5);
     for _ in 0..30 {
         teach(&mut tree, &mut rng, 30, 500, concept);
         assert!(tree.memory_bytes() <= 80_000);

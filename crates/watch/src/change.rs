@@ -71,7 +71,8 @@ impl Change {
 
     /// Ranks can differ clearly where the spread in the column's own unit hardly does.
     pub(crate) fn matters(&self) -> bool {
-        let (least, most) = (self.before.min(self.after), self.before.max(self.after));
+        let least = self.before.min(self.after);
+        let most = self.before.max(self.after);
         self.kind != Kind::Spread || most > LEAST_SPREAD_RATIO * least
     }
 
@@ -98,7 +99,8 @@ impl Change {
     /// Gives it its place and its names.
     pub fn at(self, row: u64, time: Option<i64>, column: &str, category: Option<&str>) -> Alarm {
         let Self { kind, before, after, .. } = self;
-        let (column, category) = (column.into(), category.map(String::from));
+        let column = column.into();
+        let category = category.map(String::from);
         Alarm { row, time, column, kind, category, before, after }
     }
 }

@@ -155,10 +155,12 @@ pub(crate) fn share_doubts(probes: &mut [Probe]) {
 
 /// The deviation, the lowest and the highest of the angles of all stretches of one length.
 fn spread_of(counts: &[u8], place: usize) -> (f64, f64, f64) {
-    let (angles, blocks) = (&ANGLES[place], STRETCHES[place].0);
+    let angles = &ANGLES[place];
+    let blocks = STRETCHES[place].0;
     let mut count: usize = counts[..blocks - 1].iter().copied().map(usize::from).sum();
     let (mut sum, mut squares) = (0.0, 0.0);
-    let (mut lowest, mut highest) = (usize::MAX, 0);
+    let mut lowest = usize::MAX;
+    let mut highest = 0;
     for (&entering, &leaving) in counts[blocks - 1..].iter().zip(counts) {
         count += usize::from(entering);
         sum += angles[count];

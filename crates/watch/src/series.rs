@@ -204,7 +204,8 @@ fn ranges_of_numbers(reference: &[Block]) -> Vec<Range> {
         }
     }
     // In a cycle, every other range has been both empty and full.
-    let (lowest, highest) = (sorted[0], sorted[sorted.len() - 1]);
+    let lowest = sorted[0];
+    let highest = sorted[sorted.len() - 1];
     let reach = FAR_SPANS * (highest - lowest);
     ranges.push(Range(lowest - reach, highest + reach));
     ranges.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));

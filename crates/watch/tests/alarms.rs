@@ -32,7 +32,9 @@ fn alarms(
     seed: u64,
     mut draw: impl FnMut(usize, usize, &mut Rng) -> Value,
 ) -> Vec<(usize, usize, Change)> {
-    let (mut watch, mut rng, mut found) = (TableWatch::default(), seeded_rng(seed), Vec::new());
+    let mut watch = TableWatch::default();
+    let mut rng = seeded_rng(seed);
+    let mut found = Vec::new();
     for row in 0..rows {
         for column in 0..COLUMNS {
             let change = watch.update(column, draw(row, column, &mut rng));

@@ -75,7 +75,9 @@ mod tests {
 
     #[test]
     fn two_threads_work_at_once() {
-        let (workers, meeting, mut led) = (Workers::new(2), Barrier::new(2), [false; 2]);
+        let workers = Workers::new(2);
+        let meeting = Barrier::new(2);
+        let mut led = [false; 2];
         let meet = |led: &mut bool| {
             *led = meeting.wait().is_leader();
             Ok::<(), ()>(())

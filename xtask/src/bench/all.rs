@@ -23,7 +23,9 @@ pub fn run_all(
     }
     fs::create_dir_all(folder)?;
     fs::write(stamp_file, stamp)?;
-    let (mut all, mut blocks, mut rows) = (Transcript::default(), Vec::new(), Vec::new());
+    let mut all = Transcript::default();
+    let mut blocks = Vec::new();
+    let mut rows = Vec::new();
     for &suite in suites {
         let path = folder.join(format!("{suite}.json"));
         let part = match fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())
@@ -56,7 +58,8 @@ mod tests {
 
     #[test]
     fn a_second_run_goes_on_only_if_nothing_has_changed() {
-        let (folder, mut started) = (tempfile::tempdir().unwrap(), String::new());
+        let folder = tempfile::tempdir().unwrap();
+        let mut started = String::new();
         let mut attempt = |stamp, broken| {
             started.push('/');
             run_all(&["a", "b"], &folder.path().join("parts"), stamp, |suite| {

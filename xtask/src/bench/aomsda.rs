@@ -164,7 +164,8 @@ fn against_the_authors(bench: &Bench) -> Result<()> {
 }
 
 fn three_sources(bench: &Bench, problems: &[Problem]) -> Result<()> {
-    let (mut rows, mut default) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut default = Vec::new();
     let each_seed = |runs: &[Summary]| Vec::from_iter(runs.chunks(1).map(accuracy));
     for (name, spec) in MAIN.into_iter().chain([("no-change", "no-change")]).chain(ABLATIONS) {
         let runs =

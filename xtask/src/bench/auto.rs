@@ -87,8 +87,8 @@ fn run_all(bench: &Bench, spec: &str, streams: &[Stream]) -> Result<Vec<Vec<Run>
 }
 
 fn prompt(bench: &Bench, streams: &[Stream]) -> Result<()> {
-    let (full, blind) =
-        (run_all(bench, "auto", streams)?, run_all(bench, "auto:history=false", streams)?);
+    let full = run_all(bench, "auto", streams)?;
+    let blind = run_all(bench, "auto:history=false", streams)?;
     let mut rows = Vec::new();
     for (((figures, _), full), blind) in streams.iter().zip(&full).zip(&blind) {
         let name = figures.name.as_str();

@@ -90,7 +90,8 @@ fn table(rows: usize, draw: Calm, rng: &mut Rng) -> Rows {
 
 /// Each alarm's row and column.
 fn alarms(method: &str, rows: &Rows) -> Result<Vec<(usize, usize)>> {
-    let (mut watch, mut found) = (TableWatch::default(), Vec::new());
+    let mut watch = TableWatch::default();
+    let mut found = Vec::new();
     let mut detectors = Vec::new();
     if method != WATCH {
         detectors = vec![method.parse::<WatchSpec>()?.build(1, 1)?; COLUMNS];

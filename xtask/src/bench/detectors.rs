@@ -33,7 +33,9 @@ fn alarms(
     width: usize,
     seed: u64,
 ) -> Result<Vec<(usize, Signal)>> {
-    let (mut detector, mut rng, mut found) = (spec.build(seed)?, seeded_rng(seed), Vec::new());
+    let mut detector = spec.build(seed)?;
+    let mut rng = seeded_rng(seed);
+    let mut found = Vec::new();
     for position in 0..CHANGE_AT + PATIENCE {
         let progress = ((position + 1).saturating_sub(CHANGE_AT) as f64 / width as f64).min(1.0);
         let signal =
@@ -46,7 +48,8 @@ fn alarms(
 impl Detectors {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         super::column_changes::run(bench)?;
-        let (mut delays, mut false_alarms) = (Vec::new(), Vec::new());
+        let mut delays = Vec::new();
+        let mut false_alarms = Vec::new();
         for name in DetectorSpec::all().into_iter().map(|detector| detector.name) {
             let spec: DetectorSpec = name.parse()?;
             let trials = |rates, width, seed| {

@@ -219,7 +219,8 @@ fn prequential(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<V
 }
 
 fn holdout(bench: &Bench, streams: &[Stream], paper: &Paper) -> Result<Vec<Vec<String>>> {
-    let (mut rows, mut runs) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut runs = Vec::new();
     for spec in ["dsscn:", "dsscn:preset=paper,", "escn:preset=paper,", "learn-nse:", "learn-cds:"]
     {
         runs = bench.each(streams, |stream, seed| {

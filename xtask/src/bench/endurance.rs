@@ -31,7 +31,8 @@ impl Endurance {
         let mut source = STREAM.parse::<StreamSpec>()?.generator(1)?;
         let mut model = self.model.build(&Context::new(source.schema()))?;
         let mut block = Batch::new(source.schema().width());
-        let (mut rows, mut costs) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut costs = Vec::new();
         for million in 1..=10 {
             let mut evaluator = Evaluator::new(&Protocol::default(), &model, block.rows().width())?;
             let mut most_bytes = 0;

@@ -147,8 +147,8 @@ impl Grf {
             let both = |figure: fn(&Run) -> Option<f64>| {
                 [0, 1].map(|side| mean(pairs, |pair| figure(&pair[side])))
             };
-            let (kappas, printed) =
-                (both(Run::kappa), paper.map_or([f64::NAN; 3], |(printed, _)| printed[learner]));
+            let kappas = both(Run::kappa);
+            let printed = paper.map_or([f64::NAN; 3], |(printed, _)| printed[learner]);
             let binding = paper.is_some_and(|(_, binding)| binding) && learner != "hat";
             let ours = [0, 1].map(|side| {
                 let met = (kappas[side] - printed[side]).abs() <= TOLERANCE;

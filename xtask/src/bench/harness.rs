@@ -149,7 +149,8 @@ pub fn run_model(mut model: impl Classifier, table: &Table, protocol: &Protocol)
     let (mut hits, mut gauges) = (Vec::new(), HashMap::<String, Moments>::new());
     let mut record =
         |answer: Answer<'_>| hits.extend(answer.outcome.map(|outcome| outcome.is_right()));
-    let (mut source, mut block) = (table.source(), Batch::new(table.schema.width()));
+    let mut source = table.source();
+    let mut block = Batch::new(table.schema.width());
     while source.read_into(&mut block, GAUGE_PERIOD)? > 0 {
         evaluator.push(&mut model, &block, &mut record)?;
         model

@@ -46,7 +46,8 @@ fn devices(keys: usize, rows: usize, has_own_rules: bool) -> Result<PathBuf> {
     let rules = Vec::from_iter((0..if has_own_rules { keys } else { 1 }).map(|_| normals()));
     let mut text = String::from("device,a,b,c,d,e,fault\n");
     for row in 0..rows {
-        let (key, x) = (row % keys, [(); FEATURES].map(|()| rng.sample::<f64, _>(StandardNormal)));
+        let key = row % keys;
+        let x = [(); FEATURES].map(|()| rng.sample::<f64, _>(StandardNormal));
         let score: f64 = rules[key % rules.len()].iter().zip(x).map(|(weight, x)| weight * x).sum();
         let fault = u8::from(rng.random_bool(1.0 / (1.0 + (-2.0 * score).exp())));
         writeln!(text, "d{key},{},{fault}", x.map(|x| format!("{x:.3}")).join(","))?;
@@ -68,7 +69,8 @@ fn compare(
         run.arg("run").arg(file).arg("--json").args(flags);
         Ok(serde_json::from_slice(&output(&mut run)?)?)
     };
-    let (one, each) = (run(&[])?, run(&["--key", key])?);
+    let one = run(&[])?;
+    let each = run(&["--key", key])?;
     let [of_one, of_each] =
         [&one, &each].map(|result| result["log_loss"].as_f64().unwrap_or(f64::NAN));
     let keys = each["keys"].as_u64().unwrap_or(1);

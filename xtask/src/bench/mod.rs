@@ -119,7 +119,8 @@ impl Command {
         } else {
             3
         });
-        let (bench, started) = (Bench::new(seeds, self.data.clone()), Instant::now());
+        let bench = Bench::new(seeds, self.data.clone());
+        let started = Instant::now();
         let (name, outcome) = match suite {
             Suite::All => return self.run_all(),
             Suite::Overview => ("overview", overview::run_all(&bench)),

@@ -50,7 +50,8 @@ impl Streams {
 
     /// The paper's protocol: each batch, in time order, is split by density.
     pub fn split(table: &Table, sources: usize, rows: usize) -> Result<Self> {
-        let (size, shape) = (rows * (sources + 1), table.schema.shape());
+        let size = rows * (sources + 1);
+        let shape = table.schema.shape();
         let mut orders = vec![Vec::new(); sources + 1];
         for first in (0..table.batch.len() / size).map(|batch| batch * size) {
             let parts =
@@ -87,7 +88,8 @@ impl Streams {
             order.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
             batch.select(order)
         };
-        let (all, quarter) = (ranked(&table.batch), table.batch.len() / 4);
+        let all = ranked(&table.batch);
+        let quarter = table.batch.len() / 4;
         let inner = ranked(&all.select(0..3 * quarter));
         let mut streams: Vec<_> =
             (0..3).map(|part| inner.select(part * quarter..(part + 1) * quarter)).collect();

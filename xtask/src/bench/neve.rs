@@ -205,7 +205,9 @@ fn grid() -> impl Iterator<Item = String> {
 }
 
 fn variants(bench: &Bench, streams: &[Stream]) -> Result<()> {
-    let (mut rows, mut jumps, mut last) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut jumps = Vec::new();
+    let mut last = Vec::new();
     for (index, variant) in VARIANTS.into_iter().enumerate() {
         last = bench
             .each(streams, |stream, seed| stream.run(&neve(&format!("variant={variant}")), seed))?;

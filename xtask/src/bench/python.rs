@@ -77,7 +77,8 @@ fn row_by_row(bench: &Bench, cases: &[Case]) -> Result<()> {
     for case in cases {
         let (ours, river) =
             in_turns(|| case.seconds("rows", "arf"), || case.seconds("river", "arf"))?;
-        let (gain, least) = (river / ours, LEAST_GAIN_OVER_RIVER);
+        let gain = river / ours;
+        let least = LEAST_GAIN_OVER_RIVER;
         let mark = bench.check(
             Origin::Peer,
             format!("{least} times as fast on {}", case.name),
@@ -93,7 +94,8 @@ fn whole_runs(bench: &Bench, cases: &[Case]) -> Result<()> {
     let mut rows = Vec::new();
     for (case, model) in cases.iter().flat_map(|case| ["arf", "auto", "ht"].map(|one| (case, one)))
     {
-        let (spec, context) = (model.parse::<ModelSpec>()?, Context::new(&case.table.schema));
+        let spec = model.parse::<ModelSpec>()?;
+        let context = Context::new(&case.table.schema);
         let run =
             || Ok(evaluate(&mut spec.build(&context)?, case.table.source(), &Protocol::default())?);
         let (ours, native) = in_turns(|| case.seconds("evaluate", model), || wall_seconds(run))?;

@@ -39,7 +39,9 @@ pub struct Regressors {
 impl Regressors {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let programs = Programs::prepare(self.binary.clone())?;
-        let (mut forests, mut leaders, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        let mut forests = Vec::new();
+        let mut leaders = Vec::new();
+        let mut others = Vec::new();
         for (name, path) in self.write_files(&programs.folder)? {
             eprintln!("Running on {name}.");
             let ours = |model: &str| programs.ours(&path, &["--task", "regress", "--model", model]);
@@ -47,9 +49,10 @@ impl Regressors {
             let check =
                 |what: &str, met| bench.check(Origin::Peer, format!("{what} on {name}"), met);
 
-            let (forest, rival) =
-                (fastest(|| ours("arf"), |run| run.model_seconds)?, theirs("arf-regressor")?);
-            let (ratio, speed) = (mae(forest) / mae(rival), forest.speed() / rival.speed());
+            let forest = fastest(|| ours("arf"), |run| run.model_seconds)?;
+            let rival = theirs("arf-regressor")?;
+            let ratio = mae(forest) / mae(rival);
+            let speed = forest.speed() / rival.speed();
             let mut cells = [forest, rival].map(|run| spell_number(mae(run))).to_vec();
             cells.push(fixed(ratio, 3) + check("an MAE at most 2% higher", ratio <= 1.02));
             cells.extend([forest, rival].map(|run| fixed(run.speed() / 1e3, 1)));
@@ -111,7 +114,8 @@ fn write_features(table: &Path, target: Option<String>, path: &Path) -> Result<(
     let mut input = Input::open(table, &options, None)?;
     let mut layout = input.new_layout_for(TaskKind::Regress)?;
     let mut binding = input.bind(&mut layout)?;
-    let (mut row, mut rows) = (Row::default(), Vec::new());
+    let mut row = Row::default();
+    let mut rows = Vec::new();
     while let Some(record) = input.peek(1)?.first() {
         layout.encode(&mut binding, (record, &[]), &mut row)?;
         layout.observe(&mut binding, record, &mut row);

@@ -194,7 +194,9 @@ fn compare(bench: &Bench, ours: &mut Service, river: &mut Service) -> Result<()>
 }
 
 fn endure(bench: &Bench, ours: &mut Service) -> Result<()> {
-    let (mut lines, mut peaks, mut requests) = (Vec::new(), Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut peaks = Vec::new();
+    let mut requests = 0;
     while requests < LEAST_REQUESTS || peaks.len() < 3 {
         let load = ours.load("/learn", LONG_SECONDS)?;
         requests += load.requests;

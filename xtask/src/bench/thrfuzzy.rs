@@ -134,7 +134,8 @@ impl Thrfuzzy {
         bench.say("The floors only guard against change: the paper's method meets its own below the majority.")?;
         reading(bench)?;
 
-        let (mut rows, mut studied) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut studied = Vec::new();
         for (name, shuffled, printed) in FILES {
             let Some(data) = Data::load(bench, name, shuffled, usize::MAX)? else { continue };
             let (accuracies, baselines) = data.compare(bench, data.rows.div_ceil(3))?;

@@ -9,7 +9,8 @@ const LEAST_SECONDS: f64 = 3.0;
 const TURNS: usize = 4;
 
 pub fn fastest<T>(mut run: impl FnMut() -> Result<T>, seconds: impl Fn(&T) -> f64) -> Result<T> {
-    let (started, mut best) = (Instant::now(), run()?);
+    let started = Instant::now();
+    let mut best = run()?;
     while started.elapsed().as_secs_f64() < LEAST_SECONDS {
         best = std::cmp::min_by(best, run()?, |a, b| seconds(a).total_cmp(&seconds(b)));
     }

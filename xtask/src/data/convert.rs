@@ -41,7 +41,8 @@ pub fn convert(dataset: &Dataset, files: &[Vec<u8>], out: impl Write) -> Result<
 }
 
 fn side_by_side(features: &[u8], labels: &[u8], delimiter: char) -> Result<String> {
-    let (features, labels) = (str::from_utf8(features)?.lines(), str::from_utf8(labels)?.lines());
+    let features = str::from_utf8(features)?.lines();
+    let labels = str::from_utf8(labels)?.lines();
     ensure!(
         features.clone().count() == labels.clone().count(),
         "it has more or fewer labels than rows"

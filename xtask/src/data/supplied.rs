@@ -29,7 +29,8 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         for label_first in [true, false] {
             let line = |row: u32| {
-                let (label, value) = (format!("{}.000e+00", row % 2), format!("{row}.5"));
+                let label = format!("{}.000e+00", row % 2);
+                let value = format!("{row}.5");
                 if label_first {
                     format!("{label},{value}\n")
                 } else {

@@ -40,7 +40,8 @@ fn reached(graph: &BTreeMap<String, Names>, from: &str) -> Names {
 
 /// The cells of the architecture page's table whose first heading is this.
 fn table(heading: &str) -> Vec<Vec<String>> {
-    let (page, start) = (read("docs/architecture.md"), format!("| {heading} |"));
+    let page = read("docs/architecture.md");
+    let start = format!("| {heading} |");
     let lines = page.lines().skip_while(|line| !line.starts_with(&start)).skip(2);
     let rows = Vec::from_iter(lines.take_while(|line| line.starts_with('|')));
     assert!(!rows.is_empty(), "the page has no table of `{heading}`");
@@ -53,7 +54,8 @@ fn quoted(cell: &str) -> Names {
 
 #[test]
 fn a_crate_uses_only_the_rows_above_its_own() {
-    let (graph, mut above) = (graph(), Names::new());
+    let graph = graph();
+    let mut above = Names::new();
     for row in table("layer") {
         for name in quoted(&row[1]) {
             let uses = graph.get(&name).unwrap_or_else(|| panic!("there is no crate {name}"));
@@ -70,7 +72,9 @@ fn a_crate_uses_only_the_rows_above_its_own() {
 
 #[test]
 fn the_harness_knows_no_learner() {
-    let (graph, mut layers, mut layer) = (graph(), BTreeMap::new(), String::new());
+    let graph = graph();
+    let mut layers = BTreeMap::new();
+    let mut layer = String::new();
     for row in table("layer") {
         layer = if row[0].is_empty() { layer } else { row[0].clone() };
         layers.extend(quoted(&row[1]).into_iter().map(|name| (name, layer.clone())));

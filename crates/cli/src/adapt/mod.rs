@@ -181,7 +181,8 @@ impl Adapt {
     ) -> Result<(Progress, Vec<String>)> {
         let (opened, bar) = input::open_with_progress(data)?;
         let mut reader = self.reader(opened, stored.as_ref().map(Session::layout))?;
-        let (shape, size) = (reader.schema().shape(), self.batch * (sources + 1));
+        let shape = reader.schema().shape();
+        let size = self.batch * (sources + 1);
         let mut progress = self.start(stored, reader.layout())?;
         let mut batch = Batch::new(shape.width());
         let mut done = 0;
@@ -232,9 +233,11 @@ impl Adapt {
         names: Vec<String>,
         is_first: bool,
     ) -> Result<()> {
-        let (model, layout) = (session.model(), session.layout());
+        let model = session.model();
+        let layout = session.layout();
         let schema = layout.schema();
-        let (result, means) = (evaluator.summary(model), evaluator.mean_source_weights());
+        let result = evaluator.summary(model);
+        let means = evaluator.mean_source_weights();
         if is_first && (1..=self.batch as u64).contains(&result.rows) {
             tell(
                 "warning",

@@ -165,7 +165,8 @@ impl<T: ScoredTask> Verdict for Ranking<T> {
     /// The comparison, and then the winner's first seed in detail.
     fn blocks(&self) -> Vec<Block> {
         let winner = &self.standings.places[0];
-        let (name, schema) = (&self.names[winner.model], self.layouts[winner.model].schema());
+        let name = &self.names[winner.model];
+        let schema = self.layouts[winner.model].schema();
         let mut details = summary::details(name, schema, &winner.runs[0], self.rules.clone());
         for block in &mut details {
             if let Block::Heading(text) = block {

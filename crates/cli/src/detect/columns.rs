@@ -86,12 +86,14 @@ impl Detect {
     fn go_on(&self, mut session: Session) -> Result<Begun> {
         let mut terms = Terms::default();
         terms.again = self.again;
-        let (options, layout) = (self.read_options(), Some(session.layout()));
+        let options = self.read_options();
+        let layout = Some(session.layout());
         let examine = |input: Input<'_>| session.examine(input, terms);
         let finding = (!is_pipe(&self.data))
             .then(|| input::read_beforehand(&self.data, &options, layout, examine));
         let (mut input, bar) = self.open(layout)?;
-        let (mut chosen, mut watched) = (self.chosen(input.header())?, session.watched());
+        let mut chosen = self.chosen(input.header())?;
+        let mut watched = session.watched();
         chosen.sort();
         watched.sort();
         if !chosen.is_empty()
@@ -120,7 +122,8 @@ impl Detect {
                 None if header.is_keyed && header.surveyed_rows == 0 => Ok(wanted.clone()),
                 None => {
                     let names = listed(header.fields.iter().map(|field| &field.name));
-                    let (input, wanted) = (&header.name, quoted(wanted));
+                    let input = &header.name;
+                    let wanted = quoted(wanted);
                     bail!(Usage(format!(
                         "{input}: there is no column {wanted}; the columns are {names}"
                     )))
@@ -132,7 +135,8 @@ impl Detect {
 
     /// Columns that are not watched are not read, so nothing in them can stop the run.
     fn open_columns(&self, session: &mut Session, input: &Input<'_>) -> Result<Intake> {
-        let (header, mut options) = (input.header(), input.options().columns());
+        let header = input.header();
+        let mut options = input.options().columns();
         let needed = Vec::from_iter(self.column.iter().chain(&options.time).cloned());
         if !self.column.is_empty() {
             let others = (0..header.fields.len()).filter(|&at| !header.is_among(at, &needed));

@@ -28,9 +28,11 @@ impl Detect {
         let mut reader = Reader::try_from(input)?;
         let columns =
             Vec::from_iter(reader.schema().features.iter().map(|feature| feature.name.clone()));
-        let (watch, mut drifts, mut alarms) =
-            (spec.build(columns.len(), self.seed)?, Vec::new(), 0);
-        let (as_json, mut timeline) = (self.json, Timeline::starting_at(0));
+        let watch = spec.build(columns.len(), self.seed)?;
+        let mut drifts = Vec::new();
+        let mut alarms = 0;
+        let as_json = self.json;
+        let mut timeline = Timeline::starting_at(0);
         let charted = columns.iter().filter(|_| self.reports.are_wanted());
         let figures = Vec::from_iter(charted.map(|name| timeline.figure(name)));
         if figures.contains(&None) {
@@ -96,7 +98,8 @@ impl Detect {
         bar: &ProgressBar,
         mut alarm: impl FnMut(u64, Option<i64>) -> io::Result<()>,
     ) -> Result<u64> {
-        let (limit, by_class) = (self.limit.unwrap_or(u64::MAX), reader.has_label_column());
+        let limit = self.limit.unwrap_or(u64::MAX);
+        let by_class = reader.has_label_column();
         for number in 0..limit {
             for warning in reader.take_warnings() {
                 self.bad_rows.hear(Event::Warning(&warning), bar);

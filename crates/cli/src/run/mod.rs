@@ -205,7 +205,8 @@ impl Run {
         self.check_against(&session, &protocol)?;
         session.adopt(&self.scoring.policy())?;
         keys::open_for_learning(&mut session, self.checkpointing.checkpoint.as_deref())?;
-        let (options, terms) = (self.read_options(), self.checkpointing.terms());
+        let options = self.read_options();
+        let terms = self.checkpointing.terms();
         let layout = Some(session.layout());
         let examine = |input: Input<'_>| session.examine(input, terms);
         let finding = (!terms.resume && !is_pipe(&self.data))

@@ -27,7 +27,8 @@ fn rewrite(folder: &Folder, name: &str, line: impl Fn(usize, Vec<&str>) -> Vec<&
 #[test]
 fn the_target_is_scored_from_its_second_batch_and_the_wrong_source_is_distrusted() {
     let folder = scenario();
-    let (result, pooled) = (folder.json(ADAPT), folder.json(&format!("{ADAPT} --model gnb")));
+    let result = folder.json(ADAPT);
+    let pooled = folder.json(&format!("{ADAPT} --model gnb"));
     assert_eq!((&result["rows"], &result["scored"]), (&4100.into(), &3600.into()));
     assert!(
         result["accuracy"].as_f64() > Some(0.88)

@@ -89,7 +89,8 @@ fn a_checkpoint_watches_daily_files_as_one_and_the_exit_code_tells() {
 
 #[test]
 fn a_live_pipe_hears_of_a_change_before_it_ends() {
-    let (whole, folder) = (table(1.0), Folder::with(""));
+    let whole = table(1.0);
+    let folder = Folder::with("");
     let mut detect = folder.start("detect -");
     detect.send(part(&whole, 0..2400));
     assert!(detect.line().contains("in `wait`: its level rose"));

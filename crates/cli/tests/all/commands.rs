@@ -44,7 +44,8 @@ fn a_generated_stream_is_learned_and_depends_on_its_seed() {
     };
     assert!(generate(1) == generate(1) && generate(1) != generate(2));
     let folder = Folder::with(&generate(1));
-    let (plain, reset) = (folder.json("run - --model gnb"), folder.json("run - --model reset+gnb"));
+    let plain = folder.json("run - --model gnb");
+    let reset = folder.json("run - --model reset+gnb");
     assert!(reset["accuracy"].as_f64() > Some(0.98) && plain["accuracy"].as_f64() < Some(0.95));
     assert_eq!(reset["gauges"]["resets"], 1.0);
     assert_eq!(

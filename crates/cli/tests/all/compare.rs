@@ -7,8 +7,8 @@ fn a_pipe_gives_each_model_what_run_gives_it() {
     let folder = Folder::with(&stream(4000));
     let command = "compare - --model majority --model arf --model majority --seed 4 --delay 7";
     let found = folder.json(&format!("{command} --threads 2"));
-    let (results, alone) =
-        (&found["results"], folder.json("run in.csv --model arf --seed 4 --delay 7"));
+    let results = &found["results"];
+    let alone = folder.json("run in.csv --model arf --seed 4 --delay 7");
     for key in ["model", "rows", "accuracy", "log_loss", "baselines", "gauges"] {
         assert_eq!(results[1][key], alone[key], "{key}");
     }
@@ -50,8 +50,8 @@ fn without_models_it_takes_a_short_list_and_with_few_rows_it_claims_nothing() {
 
 #[test]
 fn all_models_wait_for_the_longest_block() {
-    let (folder, models) =
-        (Folder::with(&stream(500)), "--model neve:variant=pdgl,evaluations=50 --model no-change");
+    let folder = Folder::with(&stream(500));
+    let models = "--model neve:variant=pdgl,evaluations=50 --model no-change";
     let (_, found, warning) = folder.run(&format!("compare in.csv {models} --json"));
     let results = &serde_json::from_str::<serde_json::Value>(&found).unwrap()["results"];
     assert!(warning.contains("--batch 100") && results[0]["baselines"] == results[1]["baselines"]);

@@ -22,7 +22,8 @@ fn shifting(label: fn(f64) -> f64) -> String {
 
 #[test]
 fn the_importance_follows_the_cause_for_any_model_and_changes_no_answer() {
-    let (classes, numbers) = (Folder::with(&shifting(f64::round)), Folder::with(&shifting(|x| x)));
+    let classes = Folder::with(&shifting(f64::round));
+    let numbers = Folder::with(&shifting(|x| x));
     for (folder, model) in [(&classes, "auto"), (&classes, "scale+knn"), (&numbers, "linear")] {
         let run = format!("run in.csv --model {model} --predictions");
         let result = result_of(folder, &format!("{run} with.csv --explain"));
@@ -38,7 +39,8 @@ fn the_importance_follows_the_cause_for_any_model_and_changes_no_answer() {
 
 /// Each of three columns can raise the risk. Gives each row's only cause, if it has just one.
 fn risky(rows: usize) -> (String, Vec<Option<&'static str>>) {
-    let (mut rng, mut causes) = (seeded_rng(1), Vec::new());
+    let mut rng = seeded_rng(1);
+    let mut causes = Vec::new();
     let mut table = String::from("amount,country,note,noise,fraud\n");
     let words = Vec::from_iter("please leave it at the door with a neighbour today".split(' '));
     for _ in 0..rows {
@@ -50,7 +52,8 @@ fn risky(rows: usize) -> (String, Vec<Option<&'static str>>) {
         let all = [(amount > 96.0, "amount"), (country == 7, "country"), (is_urgent, "note")];
         let own = Vec::from_iter(all.into_iter().filter(|cause| cause.0));
         let fraud = u8::from(rng.random_bool(if own.is_empty() { 0.01 } else { 0.6 }));
-        let (note, noise) = (note.join(" "), rng.random::<f64>());
+        let note = note.join(" ");
+        let noise = rng.random::<f64>();
         table += &format!("{amount:.2},land{country},{note},{noise:.3},{fraud}\n");
         causes.push((own.len() == 1).then(|| own[0].1));
     }

@@ -81,7 +81,8 @@ fn each_answers_as_it_did() {
     for name in FROM_THE_COMMAND {
         let answers = folder
             .out(&format!("predict next.csv --checkpoint {name}.ckpt --probabilities --limit 30"));
-        let (now, before) = (Value::from_iter(answers.lines()), record(&folder, name));
+        let now = Value::from_iter(answers.lines());
+        let before = record(&folder, name);
         // `auto` has gained a steady answer, which is the one that `predict` gives. On 30 rows, two
         // answers either way are chance.
         if before["summary"]["model"].as_str().unwrap().contains("auto") {

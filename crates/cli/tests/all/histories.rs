@@ -181,7 +181,8 @@ fn any_history_ends_with_the_checkpoint_and_the_predictions_of_a_clean_one() {
     let count = std::env::var("DRIFTLEARN_HISTORIES").map_or(4, |count| count.parse().unwrap());
     let files = files();
     let play = |seed: u64, chance_of_mishap: f64| {
-        let (folder, rng) = (Folder::with(""), seeded_rng(seed));
+        let folder = Folder::with("");
+        let rng = seeded_rng(seed);
         let span = Duration::from_millis(20);
         let mut history = History { folder, files: &files, rng, span, log: Vec::new() };
         history.play(chance_of_mishap);

@@ -69,7 +69,8 @@ fn the_scores_are_those_of_all_answers() {
     let table = devices(900, class);
     let folder = Folder::with(&table);
     let result = folder.json("run in.csv --ignore id --key 2 --model gnb --predictions out.csv");
-    let (said, labels) = (column(&folder.read("out.csv"), "prediction"), column(&table, "y"));
+    let said = column(&folder.read("out.csv"), "prediction");
+    let labels = column(&table, "y");
     let hits = said.iter().zip(&labels).filter(|(said, label)| said == label).count();
     assert_eq!(
         (&result["keys"], &result["key"], &result["scored"]),
@@ -87,7 +88,8 @@ fn daily_files_labels_without_their_key_and_undo_end_as_one_run_does() {
     for day in 0..3 {
         let rows = part(&table, 200 * day..200 * (day + 1));
         let cut = rows.lines().map(|line| line.rsplit_once(',').unwrap());
-        let (mut features, mut labels) = (String::new(), String::new());
+        let mut features = String::new();
+        let mut labels = String::new();
         for (row, label) in cut {
             features += &format!("{row}\n");
             labels += &format!("{},{label}\n", row.split(',').next().unwrap());

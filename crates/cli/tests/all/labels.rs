@@ -40,7 +40,8 @@ fn labels_whose_ids_are_all_unknown_are_an_error_that_names_the_likely_cause() {
     assert!(errors.contains("`0000001`, though 100 rows wait") && folder.bytes("f") == before);
 
     // Rows that come beside such labels are not lost for them.
-    let (unlabelled, lone) = (part(&rows, 100..200), part(&labels, 0..100));
+    let unlabelled = part(&rows, 100..200);
+    let lone = part(&labels, 0..100);
     let unlabelled = unlabelled.replace('\n', ",\n").replacen(",\n", ",fraud\n", 1);
     let lone = lone.lines().skip(1).map(|line| format!("x{}\n", line.replace(',', ",,,,,,,")));
     folder.write("mixed.csv", unlabelled + &String::from_iter(lone));

@@ -65,10 +65,8 @@ fn late_labels_by_id_score_as_a_fixed_delay_does_even_across_a_checkpoint() {
         folder.json("run 1.csv --id KEY --checkpoint f")["late_labels"]["pending"],
         DELAY + 1
     );
-    let (by_id, by_delay) = (
-        folder.json("run 2.csv --checkpoint f"),
-        folder.json(&format!("run in.csv --delay {DELAY}")),
-    );
+    let by_id = folder.json("run 2.csv --checkpoint f");
+    let by_delay = folder.json(&format!("run in.csv --delay {DELAY}"));
     for key in ["rows", "scored", "accuracy", "log_loss", "baselines"] {
         assert_eq!(by_id[key], by_delay[key], "{key}");
     }

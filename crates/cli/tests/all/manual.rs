@@ -50,7 +50,8 @@ fn root() -> &'static Path {
 
 #[test]
 fn the_readmes_commands_print_what_it_shows() {
-    let (page, folder) = (fs::read_to_string(root().join("README.md")).unwrap(), Folder::with(""));
+    let page = fs::read_to_string(root().join("README.md")).unwrap();
+    let folder = Folder::with("");
     let mut printed = String::new();
     for (arguments, file) in blocks(&page, "sh").iter().filter_map(|line| call(line)) {
         let out = String::from_utf8(run(&folder, &arguments).stdout).unwrap();
@@ -84,7 +85,8 @@ fn the_manuals_commands_are_spelled_right() {
 #[test]
 fn every_help_has_an_example_and_every_command_is_completed() {
     let folder = Folder::with("");
-    let (help, script) = (folder.out("--help"), folder.out("completions bash"));
+    let help = folder.out("--help");
+    let script = folder.out("completions bash");
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let commands = Vec::from_iter(listed.map_while(|line| line.split_whitespace().next()));
     assert!(commands.contains(&"run") && script.contains("--checkpoint-every"));

@@ -109,7 +109,8 @@ fn a_checkpoint_keeps_its_task_and_goes_on_as_one_run_would() {
 
 #[test]
 fn rows_that_came_before_any_label_get_their_task_with_the_labels() {
-    let (folder, table) = (Folder::with(""), sales(0..200));
+    let folder = Folder::with("");
+    let table = sales(0..200);
     let cells = |keep: [usize; 2]| {
         let line = |line: &str| keep.map(|at| line.split(',').nth(at).unwrap()).join(",") + "\n";
         String::from_iter(table.lines().map(line))

@@ -98,7 +98,8 @@ fn predictions_that_were_saved_outlive_a_kill() {
 
 #[test]
 fn what_cannot_be_read_or_written_is_named() {
-    let (folder, whole) = (Folder::with(&csv(0..300)), parquet(0..300));
+    let folder = Folder::with(&csv(0..300));
+    let whole = parquet(0..300);
     folder.write("cut.parquet", &whole[..whole.len() - 100]);
     let (code, _, refusal) = folder.run("run cut.parquet");
     assert_eq!(code, 1);

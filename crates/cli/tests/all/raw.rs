@@ -228,7 +228,8 @@ fn ever_new_ids_words_and_keys_stay_within_the_memory_limit() {
     };
     let bytes =
         |count| summary(&rows(count), " --max-memory 1MB").0["memory_bytes"].as_f64().unwrap();
-    let (early, late) = (bytes(10_000), bytes(40_000));
+    let early = bytes(10_000);
+    let late = bytes(40_000);
     assert!(late <= 1e6 && late < 1.2 * early, "{early} {late}");
 }
 

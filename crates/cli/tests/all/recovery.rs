@@ -53,7 +53,9 @@ fn fifty_kills_at_random_moments_lose_and_repeat_nothing() {
         .enumerate()
         .map(|(number, line)| format!("{}\n", if number % 97 == 50 { "broken" } else { line }))
         .collect::<String>();
-    let (folder, mut rng, mut kills) = (Folder::with(&dirty), driftlearn::stream::seeded_rng(1), 0);
+    let folder = Folder::with(&dirty);
+    let mut rng = driftlearn::stream::seeded_rng(1);
+    let mut kills = 0;
     let ways = [
         "--model auto --delay 30 --probabilities",
         "--model arf --batch 64 --threads 2",

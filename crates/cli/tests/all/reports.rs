@@ -42,7 +42,8 @@ fn the_curve_shows_a_drift_and_its_alarm_and_changes_no_prediction() {
 fn names_with_markup_stay_text_on_every_page() {
     let rows = (0..600).map(|row| format!("{},<u>{},<i>{}&amp;\n", row % 7, row % 3, row % 7 / 4));
     let data = format!("=<b>x,<s>,</svg><script>\n{}", String::from_iter(rows));
-    let (folder, file) = (Folder::with(&data), if cfg!(windows) { "&lt.csv" } else { "<em>.csv" });
+    let folder = Folder::with(&data);
+    let file = if cfg!(windows) { "&lt.csv" } else { "<em>.csv" };
     folder.write(file, data);
     for command in [
         format!("run {file} --model thrfuzzy"),

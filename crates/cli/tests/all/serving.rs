@@ -14,7 +14,8 @@ use crate::server::{Client, Server};
 
 /// Each order, and 20 rows later its label, with the route of each.
 fn events(rows: usize) -> Vec<(&'static str, Value)> {
-    let (all, mut events) = (objects(&orders(rows)), Vec::new());
+    let all = objects(&orders(rows));
+    let mut events = Vec::new();
     for (number, order) in all.iter().enumerate() {
         let mut unlabelled = order.clone();
         unlabelled["fraud"] = Value::Null;
@@ -165,9 +166,11 @@ fn kills_under_load_lose_no_label_and_learn_none_twice() {
     let kills: u64 = std::env::var("DRIFTLEARN_KILLS").map_or(12, |kills| kills.parse().unwrap());
     for more in ["", " --key device --max-memory 200kB"] {
         let flags = format!("--target y --id id --model ht --checkpoint-every 150{more}");
-        let (folder, mut rng) = (Folder::with(""), seeded_rng(1));
+        let folder = Folder::with("");
+        let mut rng = seeded_rng(1);
         let mut server = Server::start(&folder, &flags);
-        let (stop, client) = (&AtomicBool::new(false), &RwLock::new(server.client.clone()));
+        let stop = &AtomicBool::new(false);
+        let client = &RwLock::new(server.client.clone());
         let (rows, server) = thread::scope(|scope| {
             let senders = Vec::from_iter(
                 (0..8).map(|name| scope.spawn(move || send_until(stop, client, name))),

@@ -31,7 +31,8 @@ fn a_bad_request_names_its_field_and_changes_nothing() {
 
     server.client.post("/learn", &(0..100).map(row).collect());
     let before = counts(&server);
-    let (many, large) = (format!("[{}{{}}]", "{},".repeat(10_000)), " ".repeat((4 << 20) + 1));
+    let many = format!("[{}{{}}]", "{},".repeat(10_000));
+    let large = " ".repeat((4 << 20) + 1);
     let long_id = json!({ "id": "7".repeat(5000), "x": 1 }).to_string();
     for (route, body, status, named) in [
         ("/learn", r#"[{"x":1,"new":2,"y":1},{"x":"much","y":1}]"#, 422, "row 2, field `x`"),

@@ -43,7 +43,8 @@ pub(crate) fn for_each(text: &str, mut visit: impl FnMut(u64)) {
 
 /// The words of a text, in the order of its tokens.
 pub fn words_of(text: &str) -> Vec<String> {
-    let (mut words, mut word) = (Vec::new(), String::new());
+    let mut words = Vec::new();
+    let mut word = String::new();
     split(text, |letter| match letter {
         Some(letter) => word.push(letter),
         None => words.push(std::mem::take(&mut word)),

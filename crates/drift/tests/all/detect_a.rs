@@ -115,9 +115,11 @@ impl Blocks {
 
     /// The reactive and the proactive alarms in 400 pairs, in %.
     fn rates(self, detector: &DetectA) -> [f64; 2] {
-        let (mut rng, mut rates) = (seeded_rng(1), [0.0; 2]);
+        let mut rng = seeded_rng(1);
+        let mut rates = [0.0; 2];
         for _ in 0..400 {
-            let (first, second) = (self.draw(&mut rng, false), self.draw(&mut rng, true));
+            let first = self.draw(&mut rng, false);
+            let second = self.draw(&mut rng, true);
             let sight = detector.proactive(&first, second.rows()).unwrap();
             rates[0] += 0.25 * f64::from(detector.reactive(&first, &second).unwrap().alarm);
             rates[1] += 0.25 * f64::from(sight.is_some_and(|sight| sight.verdict.alarm));

@@ -59,7 +59,8 @@ fn adwin_keeps_the_window_that_moa_keeps() {
 #[test]
 fn adwin_reset_after_each_alarm_is_rivers() {
     for (case, values, expected) in cases("adwin/river") {
-        let (mut adwin, mut alarms) = (Adwin::default(), Vec::new());
+        let mut adwin = Adwin::default();
+        let mut alarms = Vec::new();
         for (index, value) in values.into_iter().enumerate() {
             if adwin.update(value).unwrap().is_drift() {
                 alarms.push(index);

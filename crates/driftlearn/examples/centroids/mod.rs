@@ -29,7 +29,8 @@ impl Build for CentroidsSettings {
     type Model = Centroids;
 
     fn build(&self, context: &Context) -> Result<Centroids> {
-        let (width, budget) = (context.numeric_width()?, context.budget());
+        let width = context.numeric_width()?;
+        let budget = context.budget();
         let mut model = Centroids { settings: self.clone(), width, budget, centres: Vec::new() };
         model.restore()?;
         check_budget(model.bytes_for(2), budget)?;

@@ -16,7 +16,8 @@ where
     B: Build<Model: Serialize + DeserializeOwned>,
 {
     let spec: StreamSpec = "sea:threshold=5,to=(sea:threshold=13),at=3000".parse()?;
-    let (mut before, protocol) = (spec.generator(1)?, Protocol::default());
+    let mut before = spec.generator(1)?;
+    let protocol = Protocol::default();
     let mut model = settings.build(&Context::new(before.schema()))?;
     evaluate(&mut model, (&mut before).limit(2950), &protocol)?;
 

@@ -157,7 +157,8 @@ impl FromStr for ModelSpec {
     fn from_str(text: &str) -> Result<Self, SpecError> {
         let parts = parse(text)?.into_iter().map(check_keys).collect::<Result<Vec<_>, _>>()?;
         for (position, part) in parts.iter().enumerate() {
-            let (name, is_last) = (&part.as_given.name, position + 1 == parts.len());
+            let name = &part.as_given.name;
+            let is_last = position + 1 == parts.len();
             match is_stage(name) {
                 true if is_last => {
                     return Err(SpecError(format!(

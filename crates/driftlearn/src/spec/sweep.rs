@@ -7,7 +7,9 @@ const LONGEST_BYTES: usize = 10_000;
 
 /// Every combination of the alternatives once, with the first list changing slowest.
 pub(crate) fn expand(text: &str) -> Result<Vec<String>, SpecError> {
-    let (mut open, mut done, mut specs) = (vec![text.to_owned()], Vec::new(), 0);
+    let mut open = vec![text.to_owned()];
+    let mut done = Vec::new();
+    let mut specs = 0;
     while let Some(text) = open.pop() {
         if text.len() > LONGEST_BYTES || specs + open.len() >= MOST_SPECS {
             return Err(SpecError(format!(
@@ -42,7 +44,8 @@ fn own_level(
 ) -> impl Iterator<Item = usize> {
     let mut depth = 0_usize;
     positions.filter(move |&at| {
-        let (byte, before) = (text.as_bytes()[at], depth);
+        let byte = text.as_bytes()[at];
+        let before = depth;
         if b"()".contains(&byte) {
             depth = if byte == opening { depth + 1 } else { depth.saturating_sub(1) };
         }

@@ -60,7 +60,9 @@ fn part(text: &str) -> Result<Part, SpecError> {
 /// Cuts `text` at each one-byte mark outside brackets for which `is_cut` holds on the text from there.
 fn split(text: &str, is_cut: impl Fn(&str) -> bool) -> Result<Vec<&str>, SpecError> {
     let unbalanced = || SpecError(format!("the brackets in `{text}` do not match"));
-    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
     for (position, mark) in text.char_indices() {
         match mark {
             '(' if depth == MAX_NESTING => {

@@ -101,7 +101,8 @@ fn damage(value: &mut Value, rng: &mut Rng) -> String {
 #[test]
 fn a_damaged_state_is_refused_or_harmless() {
     let rounds = std::env::var("DRIFTLEARN_FUZZ").map_or(50, |rounds| rounds.parse().unwrap());
-    let (mut refused, mut panics) = (0, Vec::new());
+    let mut refused = 0;
+    let mut panics = Vec::new();
     for (name, _) in every_kind() {
         let sound: Value = checkpoint::load(
             fixtures().join(format!("format-{}/{name}.ckpt", checkpoint::VERSION)),

@@ -14,7 +14,8 @@ fn build(spec: &str, context: &Context) -> NumberModel {
 
 /// A model of one feature from 0 to 1, whose targets are drawn for it.
 fn taught(spec: &str, rows: usize, draw: impl Fn(f64, &mut Rng) -> f64) -> NumberModel {
-    let (mut model, mut rng) = (build(spec, &Context::numeric(1)), seeded_rng(1));
+    let mut model = build(spec, &Context::numeric(1));
+    let mut rng = seeded_rng(1);
     for _ in 0..rows {
         let x = rng.random();
         model.learn_one(&[x], draw(x, &mut rng)).unwrap();
@@ -38,7 +39,8 @@ fn mean_answer(model: &NumberModel, start: f64) -> f64 {
 fn outcomes(spec: &str, stream: &str, rows: u64, protocol: Protocol) -> Vec<NumberOutcome> {
     let mut source = stream.parse::<StreamSpec>().unwrap().generator(1).unwrap().limit(rows);
     let mut model = build(spec, &Context::new(source.schema()));
-    let (protocol, width) = (protocol.warmup(rows / 4), source.schema().width());
+    let protocol = protocol.warmup(rows / 4);
+    let width = source.schema().width();
     let mut evaluator = Evaluator::<Regression>::for_task(&protocol, &model, width).unwrap();
     while let Some(row) = source.next_row().unwrap() {
         evaluator.add(row.x.into(), row.number, Stamp::default()).unwrap();
@@ -98,7 +100,9 @@ fn intervals_are_wider_where_the_errors_are_larger() {
 
 #[test]
 fn a_stale_answer_has_a_wider_interval_even_if_all_labels_came_at_once() {
-    let (mut model, mut rng, mut level) = (build("auto", &Context::numeric(1)), seeded_rng(1), 0.0);
+    let mut model = build("auto", &Context::numeric(1));
+    let mut rng = seeded_rng(1);
+    let mut level = 0.0;
     for _ in 0..6000 {
         level = 0.98 * level + rng.random_range(-1.0..1.0);
         model.learn_one(&[rng.random()], level).unwrap();
@@ -137,7 +141,8 @@ fn a_row_counts_by_its_weight() {
     for learner in ModelSpec::regressors().iter().filter(|learner| learner.name != "last") {
         let has_loss = learner.keys.iter().any(|key| key.name == "loss");
         let spec = format!("{}{}", learner.name, if has_loss { ":loss=squared" } else { "" });
-        let (mut model, mut rng) = (build(&spec, &Context::numeric(1)), seeded_rng(1));
+        let mut model = build(&spec, &Context::numeric(1));
+        let mut rng = seeded_rng(1);
         let mut teach = |target: f64, weight: f64| {
             let x = [rng.random()];
             model.learn_example(Example::new(x[..].into(), target, None).weighted(weight))
@@ -174,7 +179,8 @@ fn a_spec_that_cannot_do_a_task_says_so() {
 
 /// The late MAE on a line with little noise, of whose first targets some are replaced.
 fn error_after(spec: &str, seed: u64, replace: impl Fn(usize, f64) -> Option<f64>) -> f64 {
-    let (mut model, mut rng) = (build(spec, &Context::numeric(1)), seeded_rng(seed));
+    let mut model = build(spec, &Context::numeric(1));
+    let mut rng = seeded_rng(seed);
     let mut errors = Moments::default();
     for row in 0..2000 {
         let x: f64 = (0..3).map(|_| rng.random_range(-1.0..1.0)).sum();

@@ -35,7 +35,8 @@ fn replay<B: Build>(
     let mut model = settings.build(&Context::new(reader.schema())).unwrap();
     let (mut index, mut compared) = (0, 0);
     while let Some(row) = reader.next_row().unwrap() {
-        let (x, code) = (row.x.to_vec(), row.class.unwrap());
+        let x = row.x.to_vec();
+        let code = row.class.unwrap();
         if let Some(expected) = entry[column][index].as_f64() {
             assert_relative_eq!(figure(&model, &x), expected, epsilon = 1e-9, max_relative = 1e-9);
             // scikit-learn is told both classes beforehand; we never name one that has not come yet.

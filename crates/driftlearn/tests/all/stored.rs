@@ -51,8 +51,8 @@ pub fn every_kind() -> Vec<(String, String)> {
 
 /// Takes a session through the rows that follow its own, and gives every tenth line of its predictions.
 pub fn go_on<B: TaskSpec>(mut session: Session<B>) -> Result<Vec<String>> {
-    let (rows, file) =
-        (include_bytes!("../fixtures/after.arff"), tempfile::NamedTempFile::new().unwrap());
+    let rows = include_bytes!("../fixtures/after.arff");
+    let file = tempfile::NamedTempFile::new().unwrap();
     let mut reader =
         Input::new(&rows[..], "after", &ReadOptions::default(), Some(session.layout()))?;
     session.begin_input(&session.protocol().clone())?;

@@ -81,7 +81,8 @@ impl<B: Build<Model: WeightedClassifier> + Send + Sync, D: Detector + Clone> Cla
         labels: &[usize],
         out: &mut Predictions,
     ) -> Result<()> {
-        let (mut labelled, mut start) = (rows.with_labels(labels)?, 0);
+        let mut labelled = rows.with_labels(labels)?;
+        let mut start = 0;
         while let Some((x, class)) = labelled.clone().next() {
             self.check_row(x, class)?;
             let is_usual = |&(x, class): &(&[f64], usize)| {

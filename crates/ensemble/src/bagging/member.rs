@@ -102,7 +102,8 @@ impl<M, D: Detector> Member<M, D> {
         let fits = features.all(|&feature| feature < shape.width());
         let is_sound = fits && (0.0..=1.0).contains(&self.hits.mean());
         check_state(is_sound, "a member does not fit the features")?;
-        let (blank, mut answer) = (vec![0.0; shape.width()], Prediction::new());
+        let blank = vec![0.0; shape.width()];
+        let mut answer = Prediction::new();
         self.learners().try_for_each(|Patched { model, patch }| {
             model.answer(view(patch, &blank, &mut Vec::new()).into(), &mut answer)?;
             check_state(

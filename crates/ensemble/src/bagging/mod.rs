@@ -52,7 +52,8 @@ impl<B: BuildLearner, D: Detector> Bagging<B, D> {
         check_state(self.members.len() == self.recipe.settings.trees, "members are miscounted")?;
         let mut by_labels = Prediction::new();
         self.counts.write_answer(&mut by_labels);
-        let (shape, classes) = (self.recipe.factory.shape(), by_labels.probabilities().len());
+        let shape = self.recipe.factory.shape();
+        let classes = by_labels.probabilities().len();
         self.members.iter().try_for_each(|member| member.check::<B::Task>(shape, classes))
     }
 }
@@ -69,8 +70,8 @@ where
         let learners = 1 + usize::from(warning.is_some());
         let shared = size_of::<Member<B::Learner, D>>()
             + (VOTES_HELD + 3 * context.shape().width()) * size_of::<f64>();
-        let (places, overhead) =
-            (settings.trees * learners, detector.memory_limit(1) + shared.div_ceil(learners));
+        let places = settings.trees * learners;
+        let overhead = detector.memory_limit(1) + shared.div_ceil(learners);
         let repeats = Poisson::new(settings.lambda);
         let own = size_of::<Bagging<B, D>>() + repeats.heap_bytes();
         let factory = MemberFactory::new(base, context, places, [own, overhead])?;

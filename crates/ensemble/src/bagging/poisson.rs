@@ -12,7 +12,8 @@ pub(super) struct Poisson {
 
 impl Poisson {
     pub(super) fn new(mean: f64) -> Self {
-        let (mut chance, mut total) = (kernels::exp(-mean), 0.0);
+        let mut chance = kernels::exp(-mean);
+        let mut total = 0.0;
         let bounds = (1..).map(|next| {
             total += chance;
             chance *= mean / f64::from(next);
@@ -43,7 +44,8 @@ mod tests {
     #[test]
     fn draws_have_their_mean_as_variance() {
         for mean in [0.5, 6.0, 100.0] {
-            let (poisson, mut rng) = (Poisson::new(mean), stream::seeded_rng(1));
+            let poisson = Poisson::new(mean);
+            let mut rng = stream::seeded_rng(1);
             let draws: Moments = (0..50_000).map(|_| poisson.draw(&mut rng)).collect();
             assert_relative_eq!(
                 [draws.mean(), draws.variance()][..],

@@ -47,9 +47,11 @@ fn a_block_gives_the_bits_of_its_points_and_no_uncertainty_gives_a_gaussian() {
     let mut bounds = [0.0; 2 * 19];
     plain.log_memberships(&columns, &mut bounds, &mut [0.0; 4 * 19]);
     for point in 0..19 {
-        let (x, y) = (columns[point], columns[19 + point]);
+        let x = columns[point];
+        let y = columns[19 + point];
         assert_eq!(plain.log_membership(&[x, y]).unwrap(), [bounds[point], bounds[19 + point]]);
-        let (x, y) = (x - 0.1, y - 0.2);
+        let x = x - 0.1;
+        let y = y - 0.2;
         assert_abs_diff_eq!(
             bounds[point],
             -0.5 * (10.0 * x * x + 20.0 * x * y + 20.0 * y * y),

@@ -7,7 +7,8 @@ use stream::{Build, Classifier, Context, Prediction, seeded_rng};
 
 #[test]
 fn votes_equal_those_of_a_full_sort() {
-    let (mut rng, mut answer) = (seeded_rng(1), Prediction::new());
+    let mut rng = seeded_rng(1);
+    let mut answer = Prediction::new();
     for (k, window) in [(1, 1), (3, 10), (5, 37), (20, 64), (9, 4)] {
         let mut model =
             KnnSettings::default().k(k).window(window).build(&Context::numeric(3)).unwrap();
@@ -15,7 +16,8 @@ fn votes_equal_those_of_a_full_sort() {
         for _ in 0..200 {
             // Few distinct values, so that ties are common.
             let mut point = || [(); 3].map(|()| f64::from(rng.random_range(0..4)));
-            let (x, query) = (point(), point());
+            let x = point();
+            let query = point();
             rows.insert(0, (x, rng.random_range(0..3)));
             rows.truncate(window);
             model.learn_one(&x, rows[0].1).unwrap();

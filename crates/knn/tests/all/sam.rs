@@ -6,7 +6,8 @@ use stream::{Build, Classifier, Context, seeded_rng};
 
 /// Test-then-train accuracy on points of a unit square that starts at `left`.
 fn teach(model: &mut impl Classifier, rows: u32, left: f64, upper: usize) -> f64 {
-    let (mut rng, mut right) = (seeded_rng(rows.into()), 0);
+    let mut rng = seeded_rng(rows.into());
+    let mut right = 0;
     for _ in 0..rows {
         let x = [left + rng.random::<f64>(), rng.random()];
         let class = if x[1] > 0.5 { upper } else { 1 - upper };

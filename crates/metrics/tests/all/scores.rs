@@ -99,7 +99,8 @@ fn no_opinion_is_wrong_and_is_no_class() {
 
 #[test]
 fn undefined_scores_are_none_and_recover() {
-    let (mut scorer, mut baselines) = (Scorer::default(), Baselines::default());
+    let mut scorer = Scorer::default();
+    let mut baselines = Baselines::default();
     assert!(figures(&scorer.scores()).iter().all(|(_, figure)| figure.is_none()));
     assert_eq!(scorer.scores().log_loss(), None);
     let mut after = |class, rows| {

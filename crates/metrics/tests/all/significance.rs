@@ -56,7 +56,8 @@ fn no_evidence_is_no_difference() {
 
 #[test]
 fn blocks_that_resemble_each_other_count_for_less() {
-    let (sorted, mixed) = ([[3.0; 8], [0.0; 8]].concat(), [3.0, 0.0].repeat(8));
+    let sorted = [[3.0; 8], [0.0; 8]].concat();
+    let mixed = [3.0, 0.0].repeat(8);
     let p = |differences: &[f64], variance| blocked_t(differences, variance).unwrap().p_value;
     // The mean is 1.5, and the variance 2.4 over eight blocks.
     assert_relative_eq!(

@@ -98,7 +98,8 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
 
     #[inline]
     fn learn_example(&mut self, example: Example<'_, Classification>) -> Result<()> {
-        let (x, class) = (example.features.x, example.target);
+        let x = example.features.x;
+        let class = example.target;
         check_tokens(example.features.tokens)?;
         if !example.counts_for(self)? {
             return self.check_row(x, class);
@@ -122,7 +123,8 @@ impl<T: Transformer, C: Classifier> Classifier for Stage<T, C> {
         labels: &[usize],
         out: &mut Predictions,
     ) -> Result<()> {
-        let (known, labelled) = (self.learner.n_classes(), rows.with_labels(labels)?);
+        let known = self.learner.n_classes();
+        let labelled = rows.with_labels(labels)?;
         let mut start = 0;
         if matches!(self.phase, Phase::Adapting) {
             let usual = labels.iter().take_while(|&&class| class < known).count();

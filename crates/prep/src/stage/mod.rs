@@ -51,7 +51,8 @@ impl<S: BuildTransformer, B> StageSettings<S, B> {
         build: impl FnOnce(&B, &Context) -> Result<L>,
     ) -> Result<Stage<S::Transformer, L, K>> {
         let transformer = self.transformer.build(context)?;
-        let (width, shape) = (context.shape().width(), transformer.output_shape());
+        let width = context.shape().width();
+        let shape = transformer.output_shape();
         let row = Vec::with_capacity(shape.width());
         let held_rows = self.calibrate.max(3 * usize::from(self.late));
         let parts = size_of::<Stage<S::Transformer, L, K>>() + transformer.memory_bytes();

@@ -14,7 +14,8 @@ const MOST_LISTED: usize = 40;
 
 /// What has changed, after the column's name: `rose from 2.1 to 4.3`.
 pub fn spell_change(alarm: &Alarm) -> String {
-    let (before, after) = (alarm.before, alarm.after);
+    let before = alarm.before;
+    let after = alarm.after;
     let way = if after > before { "rose" } else { "fell" };
     let shares = format!("{way} from {:.0}% to {:.0}%", 100.0 * before, 100.0 * after);
     let [before, after] = spell_apart([before, after]);

@@ -58,7 +58,8 @@ pub(super) fn windowed<const N: usize>(
 /// A metric of some models over time, with what guessing would give where that is known.
 pub(super) fn metric_chart(metric: Metric, models: &[(&str, &Chronicle)]) -> Chart {
     let Some(&(_, first)) = models.first() else { return Chart::default() };
-    let (timeline, window) = (first.timeline(), long_window(first));
+    let timeline = first.timeline();
+    let window = long_window(first);
     let title = format!("{} over the last {} rows", metric.name(), window as u64 * timeline.span());
     let mut chart = chart_over(&capitalised(&title), metric.name(), timeline);
     let mut guessing = Vec::new();
@@ -114,7 +115,8 @@ pub fn accuracy_chart(chronicle: &Chronicle, models: &[(&str, &[Tally])]) -> Cha
         TaskKind::Regress => ("MAE", 1.0, ["last baseline", "mean baseline"]),
     };
     let timeline = chronicle.timeline();
-    let (name, rows) = (main_metric(chronicle).name(), window(timeline) as u64 * timeline.span());
+    let name = main_metric(chronicle).name();
+    let rows = window(timeline) as u64 * timeline.span();
     let title = format!("{} over the last {rows} rows", capitalised(name));
     let line =
         |name, hits| Series::line(name, points(timeline, means(hits, window(timeline)), factor));
@@ -152,7 +154,8 @@ pub fn structure(chronicle: &Chronicle) -> Vec<Block> {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
         if stem.starts_with("trust_") { "trust".into() } else { stem.replace('_', " ") }
     };
-    let (timeline, mut gauges) = (chronicle.timeline(), Vec::from_iter(chronicle.gauges()));
+    let timeline = chronicle.timeline();
+    let mut gauges = Vec::from_iter(chronicle.gauges());
     let order = Vec::from_iter(gauges.iter().map(|gauge| family(gauge.0)));
     gauges.sort_by_key(|gauge| order.iter().position(|first| *first == family(gauge.0)));
     let groups = gauges

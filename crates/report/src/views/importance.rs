@@ -37,7 +37,8 @@ pub fn importance_table(importance: &Importance, layout: &Layout) -> Table {
 
 /// That table, and a chart over the rows of the timeline. Nothing if no answer has depended on a column.
 pub fn importance(importance: &Importance, layout: &Layout, timeline: &Timeline) -> Vec<Block> {
-    let (shares, periods) = (importance.shares(layout), importance.periods(layout));
+    let shares = importance.shares(layout);
+    let periods = importance.periods(layout);
     if shares.is_empty() {
         return Vec::new();
     }

@@ -20,7 +20,8 @@ pub fn spell_number(number: f64) -> String {
 /// The answers beside the targets, and the share of those that the intervals held. Nothing if no number
 /// was scored.
 pub fn numbers(model: &str, target: &str, chronicle: &Chronicle) -> Vec<Block> {
-    let (timeline, periods) = (chronicle.timeline(), window(chronicle.timeline()));
+    let timeline = chronicle.timeline();
+    let periods = window(chronicle.timeline());
     let figures = |period: &Period| {
         let scores = period.number_scores();
         let answer = scores.mean_target().zip(scores.bias()).map(|(target, bias)| target + bias);

@@ -96,10 +96,8 @@ fn ranking_table<T: ScoredTask>(standings: &Standings<T>, names: &[String]) -> T
 /// The table of a comparison, with the baselines, and what its test says. `names` are the models' as given.
 pub fn ranking<T: ScoredTask>(standings: &Standings<T>, names: &[String]) -> (Table, String) {
     let table = ranking_table(standings, names);
-    let (pairs, found) = (
-        &standings.differences,
-        standings.differences.iter().filter(|pair| pair.is_significant()).count(),
-    );
+    let pairs = &standings.differences;
+    let found = standings.differences.iter().filter(|pair| pair.is_significant()).count();
     let note = match pairs.first() {
         None => "There is nothing to test.".into(),
         Some(pair) if pair.p_value.is_none() => {

@@ -58,7 +58,8 @@ impl ScnRegressor {
             .try_for_each(|table| check_table(table, table.ncols()))?;
         let extents: Vec<Extent> =
             x.columns().into_iter().map(|column| column.iter().copied().collect()).collect();
-        let (columns, goal) = (columns(x, &extents), targets.t().iter().copied().collect());
+        let columns = columns(x, &extents);
+        let goal = targets.t().iter().copied().collect();
         let Construction { hidden, output, errors, .. } =
             Construction::run(settings, &columns, goal, x.nrows(), &mut seeded_rng(seed));
         let by_output =
@@ -70,8 +71,8 @@ impl ScnRegressor {
     pub fn predict(&self, x: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         check_table(x, self.extents.len())?;
         let rows = x.nrows();
-        let (mut activations, mut outputs) =
-            (vec![0.0; self.n_nodes() * rows], vec![0.0; self.outputs * rows]);
+        let mut activations = vec![0.0; self.n_nodes() * rows];
+        let mut outputs = vec![0.0; self.outputs * rows];
         multiply(&self.hidden, &columns(x, &self.extents), rows, &mut activations);
         sigmoid_all(&mut activations);
         multiply(&self.output, &activations, rows, &mut outputs);

@@ -44,7 +44,8 @@ impl Escn {
     /// Fails on a wrong width, or a missing or unscaled value.
     pub fn outputs(&self, x: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         x.outer_iter().try_for_each(|row| self.check_input(&row.to_vec()))?;
-        let (rows, columns) = (x.nrows(), x.t().iter().copied().collect::<Vec<_>>());
+        let rows = x.nrows();
+        let columns = x.t().iter().copied().collect::<Vec<_>>();
         let mut outputs = vec![0.0; self.classes * rows];
         let mut scratch =
             vec![0.0; Self::scratch_for(rows, [self.width(), self.classes, self.n_nodes()])];

@@ -68,8 +68,10 @@ impl Escn {
         chunk.columns_into(&mut lesson.columns);
 
         // The nodes' shares of the next rows are found together, and again when a node comes or moves.
-        let (mut may_grow, mut ahead) = (true, 0..0);
-        let (mut columns, mut shares) = (Vec::new(), Vec::new());
+        let mut may_grow = true;
+        let mut ahead = 0..0;
+        let mut columns = Vec::new();
+        let mut shares = Vec::new();
         for (row, x) in chunk.iter().enumerate() {
             let density = self.density.at(x);
             if self.evolve(x, density, &mut may_grow, &mut lesson, rng)? || row == ahead.end {
@@ -153,7 +155,8 @@ impl Escn {
         lesson: &mut Lesson<'_>,
         rng: &mut Rng,
     ) -> Result<Option<(IntervalGaussian, f64)>> {
-        let (rows, width) = (lesson.rows, centre.len());
+        let rows = lesson.rows;
+        let width = centre.len();
         let mut errors = vec![0.0; self.classes * rows];
         self.outputs_into(&lesson.columns, &mut errors, &mut lesson.scratch);
         for (place, error) in errors.iter_mut().enumerate() {

@@ -116,7 +116,8 @@ impl Escn {
 
     fn restore(&mut self) -> Result<()> {
         self.settings.validate()?;
-        let (width, terms) = (self.width(), terms_for(self.width()));
+        let width = self.width();
+        let terms = terms_for(self.width());
         let fits = |node: &Node| {
             node.region.centre().len() == width
                 && node.model.n_terms() == terms
@@ -133,7 +134,8 @@ impl EscnSettings {
     /// while it learns chunks of `rows` rows.
     #[doc(hidden)]
     pub fn bytes_for(&self, width: usize, classes: usize, rows: usize) -> [usize; 2] {
-        let (terms, nodes) = (terms_for(width) as f64, self.max_nodes as f64);
+        let terms = terms_for(width) as f64;
+        let nodes = self.max_nodes as f64;
         let region = IntervalGaussian::bytes_for(width) as f64;
         let node = 2.0 * size_of::<Node>() as f64 + region + 8.0 * terms * classes as f64;
         let frozen = nodes * node + 8.0 * (width + self.scopes.len()) as f64;

@@ -34,8 +34,8 @@ impl Escn {
         for (index, (node, shares)) in self.nodes.iter_mut().zip(shares.chunks(rows)).enumerate() {
             let information =
                 targets.chunks(rows).map(|targets| mutual_information(Joint::of(shares, targets)));
-            let (relevance, record) =
-                (information.sum::<f64>() / self.classes as f64, &mut node.relevance);
+            let relevance = information.sum::<f64>() / self.classes as f64;
+            let record = &mut node.relevance;
             let faded = relevance < record.mean() - 2.0 * record.deviation();
             let silent = shares.iter().sum::<f64>() < LEAST_SHARE * rows as f64;
             if record.weight() >= GRACE_CHUNKS

@@ -96,8 +96,8 @@ impl<B: Spec> Session<B> {
             self.members()?.store.put_id(intake.row.id_key(), &key)?;
         }
         self.follow_row(intake, record, gathered.arrival, sink)?;
-        let (expired, out_of_order) =
-            (self.late_labels().expired, self.evaluator.rows_out_of_order());
+        let expired = self.late_labels().expired;
+        let out_of_order = self.evaluator.rows_out_of_order();
         self.evaluator.pool_counts(before, after);
         if self.late_labels().expired > expired {
             self.warn_once(Matter::Expiry, intake, record.line(), &mut sink);

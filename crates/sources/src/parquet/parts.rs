@@ -163,7 +163,8 @@ fn read_metadata(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
         }
         _ => field.clone(),
     };
-    let (schema, stored) = (found.schema(), found.parquet_schema().root_schema().get_fields());
+    let schema = found.schema();
+    let stored = found.parquet_schema().root_schema().get_fields();
     let fields = Vec::from_iter(schema.fields().iter().zip(stored).map(widen));
     if fields[..] == schema.fields()[..] {
         return Ok(found);

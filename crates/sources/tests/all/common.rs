@@ -14,7 +14,9 @@ pub fn read_with(
         schema.features.iter().map(|feature| feature.name.as_str()).chain([schema.target.as_str()]);
     let mut lines = vec![names.collect::<Vec<_>>().join("|")];
     while let Some(row) = reader.next_row().map_err(|error| error.to_string())? {
-        let (x, class, schema) = (row.x.to_vec(), row.class, reader.schema());
+        let x = row.x.to_vec();
+        let class = row.class;
+        let schema = reader.schema();
         let mut cells = Vec::new();
         for (value, feature) in x.into_iter().zip(&schema.features) {
             cells.push(match value {
@@ -49,7 +51,8 @@ pub fn survives_corruption(text: &str) {
     {
         let mut bytes = text.as_bytes().to_vec();
         for _ in 0..rng.random_range(1..6) {
-            let (at, marks) = (rng.random_range(0..bytes.len()), b"[]:\n\r,;{}'\"\\%? 09e-\xff");
+            let at = rng.random_range(0..bytes.len());
+            let marks = b"[]:\n\r,;{}'\"\\%? 09e-\xff";
             match rng.random_range(0..3) {
                 0 => bytes[at] = marks[rng.random_range(0..marks.len())],
                 1 => bytes.insert(at, marks[rng.random_range(0..marks.len())]),

@@ -50,12 +50,14 @@ impl<B: Build<Model: Storable>> Conformance<B> {
     pub(super) fn slicing_does_not_matter(&self) -> Verdict {
         let (context, rows) = self.eventful();
         let mut by_row = self.settings.build(&context)?;
-        let (mut by_block, mut by_array, mut by_memo) =
-            (by_row.clone(), by_row.clone(), by_row.clone());
+        let mut by_block = by_row.clone();
+        let mut by_array = by_row.clone();
+        let mut by_memo = by_row.clone();
         let expected = trace(&mut by_row, &rows)?;
 
         let array = ArrayView2::from_shape((rows.len(), 4), rows.rows().values())?;
-        let (mut answers, mut start) = (Predictions::new(), 0);
+        let mut answers = Predictions::new();
+        let mut start = 0;
         for size in [1, 7, 0, 256, 33, 1000].into_iter().cycle() {
             let end = rows.len().min(start + size);
             let labels = &rows.labels()[start..end];

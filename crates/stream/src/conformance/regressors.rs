@@ -218,7 +218,8 @@ impl<B: BuildRegressor<Regressor: Clone + Serialize + DeserializeOwned>> Regress
             let size = if row % 50 == 0 { model.memory_bytes() } else { 0 };
             ensure(size <= context.budget(), format!("{size} bytes pass {}", context.budget()))?;
         }
-        let (stored, held) = (save(&model)?.len(), model.memory_bytes());
+        let stored = save(&model)?.len();
+        let held = model.memory_bytes();
         ensure(stored <= 4096 + 2 * held, format!("reports {held} bytes, but stores {stored}"))
     }
 

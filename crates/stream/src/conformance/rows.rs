@@ -10,7 +10,8 @@ pub(super) fn generate(
     seed: u64,
     mut row: impl FnMut(usize, &mut Rng, &mut [f64]) -> usize,
 ) -> Batch {
-    let (mut rng, mut x) = (seeded_rng(seed), vec![0.0; width]);
+    let mut rng = seeded_rng(seed);
+    let mut x = vec![0.0; width];
     let mut batch = Batch::with_capacity(width, rows);
     for index in 0..rows {
         let class = row(index, &mut rng, &mut x);
@@ -54,7 +55,8 @@ pub(super) fn eventful(rows: usize, dense: bool) -> (Context, Batch) {
 }
 
 pub(super) fn split(batch: &Batch, at: usize) -> (Batch, Batch) {
-    let (mut before, mut after) = (Batch::new(batch.rows().width()), batch.clone());
+    let mut before = Batch::new(batch.rows().width());
+    let mut after = batch.clone();
     for (x, class) in batch.iter().take(at) {
         before.push(x, class).expect("the batches are equally wide");
     }

@@ -34,7 +34,8 @@ impl Centres {
     /// Moves each centre to the mean of `points` under `weight(centre, point)`, and gives the
     /// furthest that a coordinate moved. A centre whose weights sum to 0 stays.
     pub fn move_to_means(&mut self, points: Rows<'_>, weight: impl Fn(usize, usize) -> f64) -> f64 {
-        let (width, mut furthest) = (self.rows().width(), 0.0_f64);
+        let width = self.rows().width();
+        let mut furthest = 0.0_f64;
         for index in 0..self.rows().len() {
             let total: f64 = (0..points.len()).map(|point| weight(index, point)).sum();
             if total <= 0.0 {

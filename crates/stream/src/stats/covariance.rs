@@ -139,7 +139,8 @@ mod tests {
 
     #[test]
     fn running_and_direct_covariances_agree() {
-        let (a, b) = ([1e6 + 1.0, 1e6 + 2.0, 1e6 + 6.0], [4.0, 0.0, -1.0]);
+        let a = [1e6 + 1.0, 1e6 + 2.0, 1e6 + 6.0];
+        let b = [4.0, 0.0, -1.0];
         let values: Vec<f64> = (0..3).flat_map(|row| [a[row], 7.0, b[row]]).collect();
         let running = Covariance::from(Rows::new(&values, 3).unwrap());
         for joint in [running.joint(0, 2), Joint::of(&a, &b)] {

@@ -11,7 +11,8 @@ fn direct(values: &[f64]) -> (f64, f64) {
 
 #[test]
 fn a_tiny_spread_survives_a_huge_mean() {
-    let (mut running, mut fading) = (Moments::default(), Moments::default());
+    let mut running = Moments::default();
+    let mut fading = Moments::default();
     for value in [1e9 + 0.1, 1e9 + 0.2, 1e9 + 0.3].into_iter().cycle().take(3000) {
         running.add(value);
         fading.fade(0.999);

@@ -167,7 +167,8 @@ fn best_of(feature: usize, range: Option<&Range>, bins: &[Sums]) -> Option<Candi
 
 #[test]
 fn bins_that_have_widened_both_ways_still_find_a_step() {
-    let (shape, settings) = (Shape::numeric(1), HoeffdingTreeSettings::default());
+    let shape = Shape::numeric(1);
+    let settings = HoeffdingTreeSettings::default();
     let mut bins = Bins::new(&shape, &settings, &mut stream::seeded_rng(1));
     for x in [50.0, 50.5, 10.0, 90.0, 20.0, 80.0] {
         bins.learn(&shape, &[x], [1.0, if x < 30.0 { 4.0 } else { 1.0 }]);

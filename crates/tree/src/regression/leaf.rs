@@ -52,7 +52,8 @@ impl Leaf {
     pub(super) fn child(&self, bins: Bins, [weight, sum]: Sums) -> Self {
         let mut targets = Moments::of(sum / weight);
         targets.fade(weight.min(INHERITED_WEIGHT));
-        let (plane, errors) = (self.plane.clone(), self.errors);
+        let plane = self.plane.clone();
+        let errors = self.errors;
         Self { bins, weight: 0.0, since_attempt: 0.0, squared_weights: 0.0, targets, plane, errors }
     }
 

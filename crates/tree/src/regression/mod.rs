@@ -145,7 +145,8 @@ impl RegressionTree {
         let Self { settings, shape, nodes, rng, .. } = self;
         let first_child = nodes.len() as u32;
         let Node::Leaf(leaf) = &mut nodes[node] else { return };
-        let (mut best, mut runner_up) = (None::<Candidate>, 0.0_f64);
+        let mut best = None::<Candidate>;
+        let mut runner_up = 0.0_f64;
         for candidate in leaf.bins.candidates(shape) {
             let best_gain = best.map_or(0.0, |best| best.gain);
             runner_up = runner_up.max(candidate.gain.min(best_gain));

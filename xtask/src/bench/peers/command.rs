@@ -23,7 +23,8 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
     };
     let threads = [forest("2")?, forest("1")?];
 
-    let (text, scratch) = (fs::read_to_string(&data)?, programs.folder.join("scratch.csv"));
+    let text = fs::read_to_string(&data)?;
+    let scratch = programs.folder.join("scratch.csv");
     let (header, body) = text.split_once('\n').context("the data has no rows")?;
     let mut file = File::create(&scratch)?;
     writeln!(file, "{header}")?;
@@ -64,7 +65,8 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
 /// The least that any reader of the file does.
 fn sum_of_numbers(path: &Path) -> Result<f64> {
     let mut input = BufReader::with_capacity(1 << 16, File::open(path)?);
-    let (mut line, mut sum) = (String::new(), 0.0);
+    let mut line = String::new();
+    let mut sum = 0.0;
     while input.read_line(&mut line)? > 0 {
         sum += line.trim_end().split(',').filter_map(|cell| cell.parse::<f64>().ok()).sum::<f64>();
         line.clear();

@@ -59,7 +59,8 @@ impl Peers {
         let programs = Programs::prepare(self.binary.clone())?;
         let chosen = |name: &str| self.only.is_empty() || self.only.iter().any(|only| only == name);
         let values = switching_values(&programs.folder.join("values.csv"))?;
-        let (mut rows, mut timed) = (Vec::new(), HashMap::new());
+        let mut rows = Vec::new();
+        let mut timed = HashMap::new();
         for (model, learner, streams, least) in CONTESTS.into_iter().filter(|one| chosen(one.0)) {
             for &stream in streams {
                 let path = match stream {
@@ -132,7 +133,8 @@ fn switching_values(path: &Path) -> Result<Vec<f64>> {
 }
 
 fn detect(spec: &str, values: &[f64]) -> Result<Timing> {
-    let (mut detector, started) = (spec.parse::<DetectorSpec>()?.build(1)?, Instant::now());
+    let mut detector = spec.parse::<DetectorSpec>()?.build(1)?;
+    let started = Instant::now();
     for &value in values {
         std::hint::black_box(detector.update(value)?);
     }

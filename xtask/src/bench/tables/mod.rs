@@ -100,7 +100,8 @@ fn show_scores(
         _ => ("Labels at once".into(), 0.94),
     };
     let mut rows = Vec::new();
-    let (mut to_best, mut to_lightgbm) = (Vec::new(), Vec::new());
+    let mut to_best = Vec::new();
+    let mut to_lightgbm = Vec::new();
     for (entry, runs) in entries.iter().zip(runs) {
         let check =
             |what: &str, met| bench.check(Origin::Peer, format!("{what} on {}", entry.name), met);
