@@ -98,7 +98,9 @@ impl<D: Discrepancy> Aomsda<D> {
         self.varying.learn(x, f64::from(settings.memory), has_room);
         let used = self.varying.positions().len();
         self.network.widen(used);
-        self.pooling.iter_mut().for_each(|pooling| pooling.widen(used));
+        if let Some(pooling) = &mut self.pooling {
+            pooling.widen(used);
+        }
         Ok(())
     }
 
@@ -139,7 +141,9 @@ impl<D: Discrepancy> Aomsda<D> {
     fn restore(&mut self) -> Result<()> {
         self.settings.validate().and(self.discrepancy.check())?;
         let used = self.network.width();
-        self.pooling.iter().try_for_each(|pooling| pooling.check(used, self.n_classes()))?;
+        if let Some(pooling) = &self.pooling {
+            pooling.check(used, self.n_classes())?;
+        }
         let fits = used == self.varying.positions().len()
             && self.expected_width <= self.varying.full_width();
         check_state(fits, "the network does not fit the features")

@@ -112,7 +112,9 @@ impl<E: Classifier> Classifier for Auto<E> {
                     (needed as f64 * self.budget as f64 / self.room as f64).ceil() as usize;
                 return Err(Error::OverBudget { needed, budget: self.budget });
             }
-            self.panels.forests.iter().try_for_each(|forests| forests.check_row(x, class))?;
+            if let Some(forests) = &self.panels.forests {
+                forests.check_row(x, class)?;
+            }
         } else if !x.iter().any(|value| value.is_nan()) {
             return Ok(());
         }

@@ -102,9 +102,9 @@ impl Panel for Forests {
                     .test_then_train_weighted(query.x, class, weight, scratch)
                     .map(|()| scratch.probabilities())?,
             };
-            opinions
-                .iter_mut()
-                .for_each(|opinions| record(answer, position, query.classes, opinions));
+            if let Some(opinions) = &mut opinions {
+                record(answer, position, query.classes, opinions);
+            }
         }
         self.answers_given = self.answers_given.saturating_add(1);
         Ok(())

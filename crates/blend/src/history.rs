@@ -61,7 +61,9 @@ impl Panel for History {
     fn predict(&self, query: Query<'_>, opinions: &mut [f64], _: &mut Prediction) -> Result<()> {
         let (recent, next) = opinions.split_at_mut(query.classes);
         self.recent.write(recent);
-        self.last.iter().for_each(|&last| self.successors[last].write(next));
+        if let Some(last) = self.last {
+            self.successors[last].write(next);
+        }
         Ok(())
     }
 
@@ -77,10 +79,9 @@ impl Panel for History {
             grow_exactly(&mut self.successors, class + 1, Shares::default());
         }
         self.recent.add((class, weight), 0.9);
-        self.last
-            .replace(class)
-            .into_iter()
-            .for_each(|last| self.successors[last].add((class, weight), 0.99));
+        if let Some(last) = self.last.replace(class) {
+            self.successors[last].add((class, weight), 0.99);
+        }
         Ok(())
     }
 

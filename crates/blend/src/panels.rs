@@ -96,9 +96,15 @@ impl<E: Classifier> Panels<E> {
     }
 
     pub(crate) fn check(&self, shape: &Shape, classes: usize) -> Result<()> {
-        self.linear.iter().try_for_each(|linear| linear.check(shape, classes))?;
-        self.ridge.iter().try_for_each(|ridge| ridge.check(shape, classes))?;
-        self.neighbours.iter().try_for_each(|neighbours| neighbours.check(shape, classes))?;
+        if let Some(linear) = &self.linear {
+            linear.check(shape, classes)?;
+        }
+        if let Some(ridge) = &self.ridge {
+            ridge.check(shape, classes)?;
+        }
+        if let Some(neighbours) = &self.neighbours {
+            neighbours.check(shape, classes)?;
+        }
         self.history.iter().try_for_each(History::check)?;
         let fits = self.residuals.iter().all(|residuals| residuals.fits(classes));
         check_state(fits, "the recent errors do not fit the classes")

@@ -91,7 +91,9 @@ impl Panel for RidgeExperts {
     ) -> Result<()> {
         scratch.with_scratch(|row, _| {
             encode(query, row);
-            opinions.into_iter().for_each(|opinions| self.answer(row, opinions));
+            if let Some(opinions) = opinions {
+                self.answer(row, opinions);
+            }
             self.0.learn(row, class);
         });
         Ok(())

@@ -129,7 +129,9 @@ impl Report {
             };
             report.add_line("late labels", &list(counts.into_iter().map(spell)));
         }
-        session.estimate().into_iter().for_each(|estimate| report.add_estimate(estimate));
+        if let Some(estimate) = session.estimate() {
+            report.add_estimate(estimate);
+        }
         report
     }
 
@@ -228,7 +230,9 @@ impl Report {
     ) -> Vec<Block> {
         let mut findings = Vec::new();
         if let Some(values) = session.values() {
-            result.chronicle.iter_mut().for_each(|chronicle| chronicle.date_by(values));
+            if let Some(chronicle) = &mut result.chronicle {
+                chronicle.date_by(values);
+            }
             findings = views::changes(alarms.kept(), values, MOST_CHARTS, false);
             let draw = |importance| views::importance(importance, session.layout(), values);
             findings.extend(session.importance().into_iter().flat_map(draw));

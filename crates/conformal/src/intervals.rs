@@ -186,7 +186,9 @@ impl<R: Regressor> Intervals<R> {
             self.weights.add_within(example.weight, MEMORY);
             self.delays.add_within(delay as f64, MEMORY);
             self.has_had_negatives |= example.target < 0.0;
-            said.into_iter().for_each(|(said, _)| self.judge(example, said, is_as_given));
+            if let Some((said, _)) = said {
+                self.judge(example, said, is_as_given);
+            }
         }
         Ok(())
     }

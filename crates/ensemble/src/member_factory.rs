@@ -117,18 +117,19 @@ pub(crate) fn conclude(votes: &[f64], counts: &ClassCounts, out: &mut Prediction
 
 /// A weighted majority: each member gives all its weight to its likeliest class.
 pub(crate) fn majority_vote<'a>(
-    mut members: impl Iterator<Item = (&'a (impl Classifier + 'a), f64)>,
+    members: impl Iterator<Item = (&'a (impl Classifier + 'a), f64)>,
     x: &[f64],
     counts: &ClassCounts,
     out: &mut Prediction,
 ) -> Result<()> {
     out.with_scratch(|votes, out| {
         votes.resize(counts.n_classes(), 0.0);
-        members.try_for_each(|(member, weight)| {
-            member
-                .predict_into(x, out)
-                .map(|()| out.class().into_iter().for_each(|class| votes[class] += weight))
-        })?;
+        for (member, weight) in members {
+            member.predict_into(x, out)?;
+            if let Some(class) = out.class() {
+                votes[class] += weight;
+            }
+        }
         conclude(votes, counts, out);
         Ok(())
     })

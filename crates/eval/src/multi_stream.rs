@@ -70,7 +70,9 @@ impl MultiStreamEvaluator {
             self.rows += 1;
         }
         self.batches += 1;
-        self.scoreboard.chronicle.iter_mut().for_each(|kept| kept.read_gauges(|| model.gauges()));
+        if let Some(kept) = &mut self.scoreboard.chronicle {
+            kept.read_gauges(|| model.gauges());
+        }
         self.trust.resize(self.trust.len().max(sources.len()), Moments::default());
         for ((trust, &weight), source) in
             self.trust.iter_mut().zip(model.source_weights()).zip(sources)

@@ -150,7 +150,9 @@ impl Timeline {
         let ends = Vec::from_iter(self.ends());
         for (events, end) in self.events.iter_mut().zip(ends) {
             events.time = other.time_at(end.row);
-            events.first_alarm.iter_mut().for_each(|alarm| alarm.time = events.time);
+            if let Some(alarm) = &mut events.first_alarm {
+                alarm.time = events.time;
+            }
         }
     }
 

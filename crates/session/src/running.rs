@@ -83,7 +83,9 @@ impl<T: ScoredTask> Sink<T> for Running<'_, T> {
     }
 
     fn reasons(&mut self, row: u64, reasons: Vec<Reason>) {
-        self.run.predictions.iter_mut().for_each(|out| out.expect_reasons(row, &reasons));
+        if let Some(out) = &mut self.run.predictions {
+            out.expect_reasons(row, &reasons);
+        }
     }
 
     fn skip(&mut self, fault: &ReadError) {

@@ -121,7 +121,9 @@ impl<B: Spec> Session<B> {
         let mut layout = self.layout;
         layout.set_task(C::Task::KIND);
         let mut keys = self.keys;
-        keys.iter_mut().for_each(|keys| keys.blank_layout.set_task(C::Task::KIND));
+        if let Some(keys) = &mut keys {
+            keys.blank_layout.set_task(C::Task::KIND);
+        }
         Ok(Session {
             keys,
             name: self.name,
@@ -314,14 +316,10 @@ impl<B: Spec> Session<B> {
         let warning = self.learn_cut_row()?;
         self.evaluator.reschedule(protocol, &mut self.model)?;
         self.progress = Progress::default();
-        self.keys.iter_mut().for_each(|keys| keys.inputs += 1);
+        if let Some(keys) = &mut self.keys {
+            keys.inputs += 1;
+        }
         Ok(warning)
-    }
-
-    /// Takes a fresh reading of the interrupted input to where the session left it. Fails if it is
-    /// another input.
-    pub fn resume_input<'a>(&self, input: &mut impl AsMut<Input<'a>>) -> Result<()> {
-        Ok(input.as_mut().seek(self.progress.position)?)
     }
 
     /// Takes in the columns of the records that are to come, and the options for them.

@@ -44,7 +44,9 @@ impl ValuesKept {
         let figure = self.figures[column];
         let figure = figure.unwrap_or_else(|| self.timeline.figure(layout.name_of(column)));
         self.figures[column] = Some(figure);
-        figure.into_iter().for_each(|figure| self.timeline.add(figure, number));
+        if let Some(figure) = figure {
+            self.timeline.add(figure, number);
+        }
     }
 }
 
@@ -78,7 +80,9 @@ impl Watching {
             while timeline.end() <= number {
                 timeline.next_row();
             }
-            time.into_iter().for_each(|time| timeline.set_time(time));
+            if let Some(time) = time {
+                timeline.set_time(time);
+            }
         }
         let mut columns = layout.n_columns();
         let mut step = 1;
@@ -107,7 +111,9 @@ impl Watching {
                 values.add(layout, column, number);
             }
             let Some(change) = self.watch.update(watched - 1, value) else { continue };
-            values.iter_mut().for_each(|values| values.timeline.alarm());
+            if let Some(values) = &mut values {
+                values.timeline.alarm();
+            }
             let category = change.category.and_then(|code| layout.category(column, code));
             raise(change.at(number, time, name(), category));
         }

@@ -120,7 +120,9 @@ impl Streams {
         let mut evaluator = MultiStreamEvaluator::default();
         for (number, batch) in self.batches.iter().enumerate() {
             evaluator.step(&mut model, &batch.sources, &batch.target, |answer| {
-                answer.outcome.into_iter().for_each(|outcome| score(number, outcome.is_right()));
+                if let Some(outcome) = answer.outcome {
+                    score(number, outcome.is_right());
+                }
             })?;
         }
         Ok(evaluator.summary(&model))

@@ -47,7 +47,9 @@ fn inputs_for(shape: &Shape) -> usize {
 #[inline]
 fn score(trees: Option<&Booster<NumberLoss>>, x: &[f64], scratch: &mut Prediction) -> f64 {
     let mut score = [0.0];
-    trees.into_iter().for_each(|trees| trees.score(x, &mut score, scratch));
+    if let Some(trees) = trees {
+        trees.score(x, &mut score, scratch);
+    }
     score[0]
 }
 

@@ -253,7 +253,9 @@ impl Compare {
     }
 
     fn report(&self, result: &impl Verdict, specs: &[ModelSpec]) -> Result<()> {
-        self.table.iter().try_for_each(|path| reports::write_table(path, &result.by_seed()))?;
+        if let Some(path) = &self.table {
+            reports::write_table(path, &result.by_seed())?;
+        }
         let title = format!("{} model(s) on {}", specs.len(), result.subject());
         self.reports.write((title, self.seed), || result.blocks(), || result.curves())?;
         let text = if self.json { format!("{:#}\n", result.json()) } else { result.text() };

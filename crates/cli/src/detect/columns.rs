@@ -60,7 +60,9 @@ impl Detect {
                     let line = printable(&alarms::spell(alarm)).into_owned();
                     printed = bar.suspend(|| writeln!(io::stdout(), "{line}"));
                     // Nobody reads on, so a live pipe need not be waited for.
-                    printed.as_ref().err().into_iter().for_each(|_| crate::signals::stop());
+                    if printed.is_err() {
+                        crate::signals::stop();
+                    }
                 }
             }
             _ => self.bad_rows.hear(event, &bar),

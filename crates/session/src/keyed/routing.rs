@@ -91,7 +91,9 @@ impl<B: Spec> Session<B> {
         self.give_back(&key, member)?;
         processed?;
 
-        self.keys.iter_mut().for_each(|keys| keys.count += u64::from(is_new));
+        if let Some(keys) = &mut self.keys {
+            keys.count += u64::from(is_new);
+        }
         if gathered.arrival == Some(Arrival::Unlabelled) && !intake.row.id().is_empty() {
             self.members()?.store.put_id(intake.row.id_key(), &key)?;
         }

@@ -64,9 +64,9 @@ impl Explanation {
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.rules.iter().try_for_each(|rule| writeln!(f, "{}", self.sentence(rule)))?;
-        self.otherwise
-            .iter()
-            .try_for_each(|&class| writeln!(f, "OTHERWISE {}", self.class(class)))?;
+        if let Some(class) = self.otherwise {
+            writeln!(f, "OTHERWISE {}", self.class(class))?;
+        }
         for all in self.influences.chunk_by(|a, b| a.class == b.class) {
             let shown = all.iter().take(INFLUENCES_SHOWN).map(|one| {
                 format!(
