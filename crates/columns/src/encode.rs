@@ -1,40 +1,24 @@
 //! From a record to a row. Nothing here changes the layout.
 
-use stream::{MAX_CATEGORIES, MAX_MAGNITUDE, TaskKind};
+use stream::{MAX_MAGNITUDE, TaskKind};
 
 use crate::binding::{Binding, Matter, Place};
-use crate::column::{Column, Origin, RECENT_VALUES};
-use crate::dictionary::{Dictionary, MAX_NAME_BYTES};
-use crate::evidence::Kind;
-use crate::feature::{Part, Slot};
+use crate::column::{Origin, RECENT_VALUES};
+use crate::dictionary::MAX_NAME_BYTES;
 use crate::label::Label;
 use crate::layout::{Layout, Shortcut};
 use crate::notice::{Fault, Notice, ReadError, quoted, utf8};
-use crate::reading::{Flaw, Form};
-use crate::record::{Cell, Key, Record};
+use crate::reading::Form;
+use crate::record::{Cell, Key, Placed, Record};
 use crate::row::{Row, Visit};
 use crate::target_survey::{TargetKind, TargetSurvey};
 use crate::text::spelling::Convention;
-use crate::text::{gap, hash, number, words};
+use crate::text::{gap, hash, number};
 use crate::tokens;
-use crate::value::{Entry, Value};
+use crate::value::Entry;
 
 /// The records after one with an unreadable cell that [`Layout::encode`] has a use for.
 pub const ROWS_AHEAD: usize = RECENT_VALUES;
-/// A column keeps so many categories however little room there is.
-const FEWEST_CATEGORIES: usize = 16;
-/// A column whose values have nearly all differed keeps no more, in case they start to repeat.
-const TRIAL_CATEGORIES: usize = 256;
-
-/// A cell with its place in the input.
-#[derive(Clone, Copy)]
-struct Placed<'a> {
-    line: u64,
-    key: Key<'a>,
-    cell: Cell<'a>,
-    /// Its number among the record's cells.
-    number: usize,
-}
 
 impl Layout {
     /// Writes a record's features, label and id into `row`, by what is known so far.
@@ -312,148 +296,6 @@ impl Layout {
         }
         Ok(())
     }
-
-    pub(crate) fn write_features(
-        &self,
-        column: &Column,
-        entry: Entry<'_>,
-        value: &Value,
-        x: &mut [f64],
-    ) {
-        let moment = value.moment();
-        let calendar = |part: usize| Some(moment?.calendar()?[part]);
-        for slot in &column.slots {
-            let feature = match (slot.part, value.reading.form) {
-                // An empty cell is the only way for a table to leave a key out.
-                (Part::Number, Form::Gap) if matches!(entry.cell, Cell::Text(_)) => continue,
-                (Part::Number, Form::Gap | Form::Mark) if !self.rules.absent_is_zero => continue,
-                (Part::Number, _) => value.number(),
-                (Part::Category, Form::Mark) => value.code.map(|code| code as f64),
-                (_, Form::Gap | Form::Mark) => continue,
-                (_, Form::Broken(_)) => None,
-                (Part::Category, _) => Some(self.code_of(slot, entry.text, value) as f64),
-                (Part::Length, _) => Some(words::length(entry.text) as f64),
-                (Part::Hour, _) => moment.map(|moment| moment.hour()),
-                (Part::Weekday, _) => calendar(0),
-                (Part::Day, _) => calendar(1),
-                (Part::Month, _) => calendar(2),
-                (Part::Elapsed, _) => {
-                    moment.and_then(|moment| Some(moment.days()? - column.start?))
-                }
-                (Part::Interval, _) => None,
-            };
-            x[slot.position] = feature.unwrap_or(f64::NAN);
-        }
-    }
-
-    /// A new category has the code that it would get. Once there is no room, it shares one by its hash.
-    fn code_of(&self, slot: &Slot, text: &str, value: &Value) -> usize {
-        let known = self.schema.features[slot.position].categories.len();
-        match value.code {
-            Some(code) => code,
-            None if known == 0 || self.has_room_for(slot, text) => known,
-            None => (hash::folded(text) % known as u64) as usize,
-        }
-    }
-
-    pub(crate) fn has_room_for(&self, slot: &Slot, category: &str) -> bool {
-        let known = self.schema.features[slot.position].categories.len();
-        let (most, room) = match slot.is_wanted {
-            true => (MAX_CATEGORIES, self.rules.room / 4),
-            false => (TRIAL_CATEGORIES, self.rules.room / 8),
-        };
-        let fits = self.caches.category_bytes + Dictionary::bytes_for(category) <= room;
-        category.len() <= MAX_NAME_BYTES && known < most && (fits || known < FEWEST_CATEGORIES)
-    }
-
-    pub(crate) fn write_intervals(&self, row: &mut Row) {
-        let clock = row.dates.iter().find(|(index, _)| Some(*index) == self.clock);
-        let Some(&(_, start)) = clock else { return };
-        for &(index, days) in &row.dates {
-            if let Some(slot) = self.columns[index].slot(Part::Interval) {
-                row.x[slot.position] = days - start;
-            }
-        }
-    }
-
-    #[cold]
-    fn report_flaw<'a>(
-        &self,
-        binding: &mut Binding,
-        (index, Placed { line, key, cell, .. }): (Option<usize>, Placed<'_>),
-        (column, flaw): (&Column, Flaw),
-        later: &mut dyn Iterator<Item = Cell<'a>>,
-    ) -> Result<(), ReadError> {
-        let notice = |outcome| flaw.notice(cell.bytes(&mut Vec::new()), outcome);
-        if binding.is_strict {
-            return Err(binding.locate(notice(""), line, key).fault(Fault::Row));
-        }
-        if flaw.is_ambiguity() {
-            let outcome = ", so such cells are missing until one settles that";
-            binding.warn(Matter::Ambiguity(index), |binding| {
-                binding.locate(notice(outcome), line, key)
-            });
-            return Ok(());
-        }
-        let has_stopped = column.recent_flaws.with(true).count() > RECENT_VALUES / 2;
-        if column.is_firm() && (has_stopped || self.is_about_to_stop(column, binding, later)) {
-            let mut notice = notice(", and the column has mostly stopped being readable");
-            if notice.advice.is_none() {
-                notice = notice.advising("mend it, or go on without it by", "ignore", "");
-            }
-            return Err(binding.locate(notice, line, key).fault(Fault::Row));
-        }
-        let outcome = ", so it is taken as missing";
-        binding.warn(Matter::Cells(index), |binding| binding.locate(notice(outcome), line, key));
-        Ok(())
-    }
-
-    /// Whether most of a column's next values cannot be read. It gives up as soon as few are flawed.
-    fn is_about_to_stop<'a>(
-        &self,
-        column: &Column,
-        binding: &Binding,
-        later: &mut dyn Iterator<Item = Cell<'a>>,
-    ) -> bool {
-        let mut buffer = Vec::new();
-        let mut values = 1;
-        let mut flawed = 1;
-        for cell in later {
-            let entry = Entry::new(cell, column, column.salt, &mut buffer);
-            let value = self.value(column, entry, binding.given);
-            values += usize::from(!value.is_gap());
-            flawed += usize::from(value.flaw.is_some_and(|flaw| !flaw.is_ambiguity()));
-            if values >= 10 && 4 * flawed < values {
-                return false;
-            }
-        }
-        flawed > RECENT_VALUES / 2
-    }
-
-    /// A column that started with a word, and turns out to hold numbers or times, had a flawed cell.
-    fn report_change_of_kind(
-        &self,
-        binding: &mut Binding,
-        (column, key): (&Column, Key<'_>),
-        kind: Option<Kind>,
-    ) -> Result<(), ReadError> {
-        let flaw = match kind {
-            _ if column.kind == kind => return Ok(()),
-            Some(Kind::Numeric) => Flaw::NotANumber,
-            Some(Kind::Time) => Flaw::NotATime,
-            _ => return Ok(()),
-        };
-        let Some((line, text)) = &column.first_name else { return Ok(()) };
-        if binding.is_strict {
-            return Err(binding
-                .locate(flaw.notice(text.as_bytes(), ""), *line, key)
-                .fault(Fault::Row));
-        }
-        let notice =
-            flaw.notice(text.as_bytes(), ", as most cells after it are, so it is taken as missing");
-        binding.warnings.push(binding.locate(notice, *line, key));
-        Ok(())
-    }
 }
 
 #[inline]
@@ -466,13 +308,26 @@ fn plain_number(cell: Cell<'_>, reads_points: bool) -> Option<f64> {
     (value.abs() <= MAX_MAGNITUDE).then_some(value)
 }
 
-fn encode_id(binding: &Binding, placed: Placed<'_>, row: &mut Row) -> Result<(), ReadError> {
-    let refuse = |notice| binding.locate(notice, placed.line, placed.key).fault(Fault::Row);
-    let id = utf8(placed.cell.bytes(&mut row.buffer)).map_err(|notice| refuse(*notice))?;
-    if id.len() > MAX_NAME_BYTES {
-        let cause = format!("the id is longer than the limit of {MAX_NAME_BYTES} bytes");
+/// The text of an id or a key, as `noun` says. Fails if it is no text, or is too long.
+#[inline]
+pub(crate) fn read_name<'a>(
+    binding: &Binding,
+    (line, place): (u64, Key<'_>),
+    bytes: &'a [u8],
+    noun: &str,
+) -> Result<&'a str, ReadError> {
+    let refuse = |notice| binding.locate(notice, line, place).fault(Fault::Row);
+    let name = utf8(bytes).map_err(|notice| refuse(*notice))?;
+    if name.len() > MAX_NAME_BYTES {
+        let cause = format!("the {noun} is longer than the limit of {MAX_NAME_BYTES} bytes");
         return Err(refuse(Notice::new(cause)));
     }
+    Ok(name)
+}
+
+fn encode_id(binding: &Binding, placed: Placed<'_>, row: &mut Row) -> Result<(), ReadError> {
+    let id =
+        read_name(binding, (placed.line, placed.key), placed.cell.bytes(&mut row.buffer), "id")?;
     // Rows whose id is `NULL` are not one row.
     if placed.key == Key::Id || !gap::is_sure_gap(id) {
         id.clone_into(&mut row.id);

@@ -8,11 +8,9 @@ use crate::column::{Column, Origin};
 use crate::dictionary::Dictionary;
 use crate::evidence::Kind;
 use crate::feature::{Part, Slot, WantedFeature};
-use crate::label::{Classes, Label};
-use crate::notice::{Fault, Notice};
 use crate::sightings::Sightings;
+use crate::text::number;
 use crate::text::spelling::Habits;
-use crate::text::{hash, number};
 
 /// The share of a memory budget that names and ids may take is one in so many.
 pub const BUDGET_PARTS: usize = 8;
@@ -342,59 +340,6 @@ impl Layout {
         self.caches.category_bytes + self.sightings.heap_bytes() + self.late_keys * COLUMN_BYTES
     }
 
-    /// The class that a label would be read as, if there is one yet.
-    pub fn find_class(&self, label: &str) -> Option<usize> {
-        match self.classes().read(label, true) {
-            Ok(Label::Known(class)) => Some(class),
-            _ => None,
-        }
-    }
-
-    /// The same for a label in a cell, where `yes` may stand for `1`.
-    pub fn read_class(&self, label: &str) -> Option<usize> {
-        match self.classes().read(label, false) {
-            Ok(Label::Known(class)) => Some(class),
-            _ => None,
-        }
-    }
-
-    /// Adds a class for each name, for [`Cell::Class`](crate::Cell::Class), even if it only respells
-    /// another. Fails, and changes nothing, on a name that cannot be one, or if `check` refuses the
-    /// number of classes that they would make.
-    pub fn add_classes(
-        &mut self,
-        new: &[String],
-        check: impl FnOnce(usize) -> stream::Result<()>,
-    ) -> stream::Result<()> {
-        let mut names = self.schema.classes.clone();
-        for name in new {
-            let known = Classes { names: &names, ..self.classes() };
-            // The advice is about choosing a column, and these labels come from none.
-            known.check_new(name).map_err(|notice| Notice::new(notice.cause).fault(Fault::Row))?;
-            names.push(name.clone());
-        }
-        check(names.len())?;
-        self.caches.classes = Dictionary::of(&names);
-        self.schema.classes = names;
-        Ok(())
-    }
-
-    /// Forgets the classes after the first `count`, which no model may have learned.
-    pub fn truncate_classes(&mut self, count: usize) {
-        self.schema.classes.truncate(count);
-        self.caches.classes = Dictionary::of(&self.schema.classes);
-    }
-
-    pub(crate) fn classes(&self) -> Classes<'_> {
-        Classes {
-            names: &self.schema.classes,
-            dictionary: &self.caches.classes,
-            is_insisted: self.rules.label_origin != Origin::Inferred,
-            are_known_classes: self.rules.label_origin != Origin::Inferred || self.task().is_some(),
-            is_complete: self.rules.label_origin == Origin::Listed,
-        }
-    }
-
     pub(crate) fn add_column(&mut self, name: &str) -> usize {
         let index = self.columns.len();
         self.columns.push(Column::named(name));
@@ -403,79 +348,11 @@ impl Layout {
         index
     }
 
-    /// Brings the caches in line with one column, and says whether its blank value has changed.
-    pub(crate) fn cache_column(&mut self, index: usize) -> bool {
-        let column = &self.columns[index];
-        self.caches.blank_row.resize(self.schema.width(), f64::NAN);
-        let mut has_changed = false;
-        for slot in &column.slots {
-            let is_zero = column.is_sparse || self.rules.absent_is_zero;
-            let blank = match slot.part {
-                _ if column.origin == Origin::Ignored => f64::NAN,
-                Part::Number if is_zero => 0.0,
-                Part::Category => column.gap_code.map_or(f64::NAN, |code| code as f64),
-                _ => f64::NAN,
-            };
-            let before = std::mem::replace(&mut self.caches.blank_row[slot.position], blank);
-            has_changed |= slot.part == Part::Number && before.is_nan() != blank.is_nan();
-        }
-        self.caches.shortcuts[index] = self.shortcut(column);
-        has_changed
-    }
-
-    fn shortcut(&self, column: &Column) -> Option<Shortcut> {
-        let gives_tokens = column.is_also_id || column.is_late || column.is_sparse;
-        if !column.is_settled
-            || column.recent_flaws.count() > 0
-            || (self.rules.gives_tokens && gives_tokens)
-        {
-            return None;
-        }
-        if column.is(Kind::Nominal) && self.rules.missing.is_empty() {
-            return Some(Shortcut::KnownCategory(column.slot(Part::Category)?.position));
-        }
-        let is_plain = column.is(Kind::Numeric)
-            && self.caches.missing_numbers.is_empty()
-            && !self.habits_of(column).lean_to_commas();
-        let number = column.slot(Part::Number).filter(|_| is_plain)?;
-        Some(Shortcut::PlainNumber(number.position))
-    }
-
     /// A column's own habits, or where it has none, the stream's.
     pub(crate) fn habits_of(&self, column: &Column) -> Habits {
         let mut habits = self.habits;
         habits.adopt(column.habits);
         habits
-    }
-
-    pub(crate) fn rebuild_caches(&mut self) {
-        let marks = self.rules.missing.iter();
-        self.caches = Caches {
-            classes: Dictionary::of(&self.schema.classes),
-            blank_row: vec![f64::NAN; self.schema.width()],
-            shortcuts: vec![None; self.columns.len()],
-            missing_numbers: marks.filter_map(|mark| number::plain(mark.as_bytes())).collect(),
-            ..Caches::default()
-        };
-        for &position in self.spare.iter().filter(|_| self.rules.absent_is_zero) {
-            self.caches.blank_row[position] = 0.0;
-        }
-        for index in 0..self.columns.len() {
-            let column = &mut self.columns[index];
-            column.salt = hash::folded(&column.name);
-            if let Some(slot) = column.slot(Part::Category) {
-                let names = &self.schema.features[slot.position].categories;
-                column.dictionary = Dictionary::of(names);
-                column.gap_code = names.iter().position(String::is_empty);
-                if column.origin != Origin::Listed {
-                    let bytes = names.iter().map(|name| Dictionary::bytes_for(name));
-                    self.caches.category_bytes += bytes.sum::<usize>();
-                }
-            }
-            self.caches.active_columns += usize::from(column.is_active());
-            self.caches.by_name.entry(column.name.as_str().into()).or_insert(index);
-            self.cache_column(index);
-        }
     }
 
     fn restore(&mut self) -> stream::Result<()> {

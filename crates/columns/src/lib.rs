@@ -21,12 +21,15 @@
 //! ```
 
 mod binding;
+mod caching;
+mod classes;
 mod column;
 mod content;
 mod dictionary;
 mod encode;
 mod evidence;
 mod feature;
+mod flaws;
 mod header;
 mod key;
 mod label;
@@ -48,6 +51,7 @@ mod target_survey;
 mod text;
 mod tokens;
 mod value;
+mod writing;
 
 pub use binding::Binding;
 pub use content::ContentHasher;

@@ -89,3 +89,13 @@ impl<const N: usize> Record for [(&str, &str); N] {
         self.iter().map(|&(name, text)| (Key::Name(name), text.into()))
     }
 }
+
+/// A cell with its place in the input.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'a> {
+    pub(crate) line: u64,
+    pub(crate) key: Key<'a>,
+    pub(crate) cell: Cell<'a>,
+    /// Its number among the record's cells.
+    pub(crate) number: usize,
+}
