@@ -19,4 +19,4 @@ mod writer;
 
 pub use error::{Error, FileError};
 pub use format::{Content, VERSION, from_bytes, load, to_bytes};
-pub use writer::{Writer, beside, has_log};
+pub use writer::{Writer, beside, has_log, log_of};

@@ -17,9 +17,14 @@ pub fn beside(path: impl AsRef<Path>, extension: &str) -> PathBuf {
         .map_or_else(|_| path.with_added_extension(extension), |files| files.beside(extension))
 }
 
+/// The folder of a server's requests that the checkpoint may lack.
+pub fn log_of(path: impl AsRef<Path>) -> PathBuf {
+    beside(path, "log")
+}
+
 /// Whether a server has the checkpoint, or was killed and has left requests that the checkpoint lacks.
 pub fn has_log(path: impl AsRef<Path>) -> bool {
-    beside(path, "log").is_dir()
+    log_of(path).is_dir()
 }
 
 /// The right to write one checkpoint, for as long as it lives.
@@ -40,7 +45,7 @@ impl Writer {
         if has_log(&path) { Err(Error::BehindItsLog.at(path.as_ref())) } else { Ok(writer) }
     }
 
-    /// The same for a program that takes in the checkpoint's log of requests, which is [`beside`] it as `log`.
+    /// The same for a program that takes in the checkpoint's [log of requests](log_of).
     pub fn for_log(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let open = || {

@@ -1,6 +1,7 @@
 //! The changes that a command has heard of.
 
-use driftlearn::report::views;
+use driftlearn::columns::Layout;
+use driftlearn::report::{spell_time, views};
 use driftlearn::watch::Alarm;
 use serde_json::Value;
 
@@ -46,4 +47,12 @@ pub fn spell(alarm: &Alarm) -> String {
     let place = views::spell_row(alarm.row, alarm.time);
     let change = views::spell_change(alarm);
     format!("drift at row {place} in {}: {change}", driftlearn::columns::quoted(&alarm.column))
+}
+
+/// Adds the rows of the alarms to a result as `drifts`, and if the rows have a clock, their `times`.
+pub fn add_places(result: &mut Value, places: &[(u64, Option<i64>)], layout: &Layout) {
+    result["drifts"] = places.iter().map(|&(row, _)| row).collect();
+    if layout.clock().is_some() {
+        result["times"] = places.iter().map(|(_, time)| time.map(spell_time)).collect();
+    }
 }

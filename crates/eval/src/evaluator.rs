@@ -314,6 +314,11 @@ impl<T: ScoredTask> Evaluator<T> {
         }
     }
 
+    /// The scores alone, without a copy of the chronicle or a look at the model.
+    pub fn scores(&self) -> T::Scores {
+        self.scoreboard.totals.scores()
+    }
+
     fn restore(&mut self) -> Result<()> {
         self.schedule.protocol.validate()?;
         self.assumption.iter().try_for_each(Assumption::validate)?;

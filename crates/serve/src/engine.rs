@@ -99,7 +99,7 @@ impl Engine {
         let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64);
         let next_entry = kept.next_entry.max(now);
         save(&mut service, next_entry, &writer)?;
-        let folder = checkpoint::beside(writer.path(), "log");
+        let folder = checkpoint::log_of(writer.path());
         let journal = Journal::create(&folder, next_entry)
             .map_err(|error| Error::Log(folder.clone(), error))?;
         let (promises, syncing) = syncing::start();

@@ -35,7 +35,7 @@ pub fn recover(writer: &Writer) -> Result<u64> {
     if !checkpoint::has_log(writer.path()) {
         return Ok(0);
     }
-    let folder = checkpoint::beside(writer.path(), "log");
+    let folder = checkpoint::log_of(writer.path());
     let foreign = || Error::ForeignLog(folder.clone());
     let mut session = loader::load_locked(writer)?.ok_or_else(foreign)?;
     let Kept { next_entry, manner, receipts } =

@@ -114,7 +114,7 @@ impl<B: Spec> Session<B> {
     fn list_by_position(&mut self, input: &mut Input<'_>) -> Result<usize> {
         let hasher = self.hasher(input);
         let mut fingerprint = Fingerprint::default();
-        input.seek_visiting(self.progress.position, |record| {
+        input.seek(self.progress.position, |record| {
             fingerprint.add_with_core(hasher.hashes(record))
         })?;
         let Progress { rows, lines, .. } = self.progress;

@@ -42,7 +42,7 @@ impl<B: Spec> Session<B> {
         }
         let answers = Vec::from_iter(self.evaluator.waiting().1.filter(|own| !own.is_empty()));
         let latest = &answers[answers.len().saturating_sub(ESTIMATED_ROWS)..];
-        let scores = self.evaluator.summary(&self.model).scores;
+        let scores = self.evaluator.scores();
         Estimate::of(latest, self.evaluator.positive(), scores.of_classes()?.search().curve())
     }
 

@@ -282,13 +282,8 @@ impl<'a> Input<'a> {
     }
 
     /// Passes over the records up to a position from an earlier reading. Fails if this input does not
-    /// start with the same lines; it may have more.
-    pub fn seek(&mut self, position: Position) -> Result<(), ReadError> {
-        self.seek_visiting(position, |_| {})
-    }
-
-    /// The same, and `visit` sees each record that is passed over.
-    pub fn seek_visiting(
+    /// start with the same lines; it may have more. `visit` sees each record that is passed over.
+    pub fn seek(
         &mut self,
         position: Position,
         mut visit: impl FnMut(&TextRecord),

@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 use driftlearn::checkpoint::Writer;
 use driftlearn::columns::{Header, Layout, listed, printable, quoted};
 use driftlearn::eval::Protocol;
-use driftlearn::report::{Block, spell_time, views};
+use driftlearn::report::{Block, views};
 use driftlearn::session::{Admission, Event, Intake, Run, Start, Terms};
 use driftlearn::sources::Input;
 use driftlearn::{AnySession, Session, watch_session};
 use indicatif::{HumanCount, ProgressBar};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Detect;
 use crate::alarms::{self, Alarms};
@@ -171,10 +171,7 @@ impl Detect {
         let mut places =
             Vec::from_iter(alarms.kept().0.iter().map(|alarm| (alarm.row, alarm.time)));
         places.dedup();
-        result["drifts"] = places.iter().map(|place| place.0).collect();
-        if session.layout().clock().is_some() {
-            result["times"] = Value::from_iter(places.iter().map(|place| place.1.map(spell_time)));
-        }
+        alarms::add_places(&mut result, &places, session.layout());
         Ok(writeln!(io::stdout(), "{result:#}")?)
     }
 }

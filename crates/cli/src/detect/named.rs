@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use driftlearn::metrics::Timeline;
 use driftlearn::report::views::spell_row;
-use driftlearn::report::{Block, spell_time, views};
+use driftlearn::report::{Block, views};
 use driftlearn::session::Event;
 use driftlearn::sources::{Next, Reader};
 use driftlearn::{Source, Watch, WatchSpec};
@@ -13,6 +13,7 @@ use indicatif::{HumanCount, ProgressBar};
 use serde_json::json;
 
 use super::Detect;
+use crate::alarms::add_places;
 use crate::exit::{tell, warn};
 use crate::input;
 
@@ -77,10 +78,7 @@ impl Detect {
         })?;
         let text = if as_json {
             let mut result = json!({ "detector": spec.to_string(), "columns": columns, "rows": rows, "skipped": skipped });
-            result["drifts"] = drifts.iter().map(|drift| drift.0).collect();
-            if reader.layout().clock().is_some() {
-                result["times"] = drifts.iter().map(|drift| drift.1.map(spell_time)).collect();
-            }
+            add_places(&mut result, &drifts, reader.layout());
             format!("{result:#}")
         } else {
             verdict
