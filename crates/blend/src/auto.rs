@@ -2,20 +2,21 @@
 
 use prep::Scale;
 use steady::Steady;
+use stream::age::{BANDS, band_of};
 use stream::{
     ClassCounts, Classification, Classifier, Error, Example, Features, Gauge, LateLabel,
     Prediction, Predictions, Result, Rows, Shape, TokenRows, Transformer, check_class, check_state,
     check_tokens, heap_bytes,
 };
+use workers::Workers;
 
 use crate::forests::Forests;
 use crate::panel::{Panel, Query};
 use crate::panels::Panels;
+use crate::runs::Run;
+use crate::sleep::Sleep;
 use crate::{Mixer, memo};
-use stream::age::{BANDS, band_of};
 
-/// Where the experts do no good, they are asked about one row in so many, to see if that changes.
-const TRIAL_PERIOD: u64 = 5;
 /// The bands of ages after the first.
 pub(crate) const LATER_BANDS: usize = BANDS - 1;
 
@@ -39,6 +40,8 @@ stream::stored! {
         /// How many rows late the last label was.
         #[serde(default)]
         pub(crate) last_delay: u64,
+        #[serde(default)]
+        pub(crate) sleep: Sleep,
         pub(crate) counts: ClassCounts,
         /// What the parts that grow with the classes may take.
         pub(crate) room: usize,
@@ -46,6 +49,7 @@ stream::stored! {
     }
     transient {
         pub(crate) scratch: Prediction,
+        pub(crate) workers: Workers,
     }
 }
 
@@ -76,8 +80,8 @@ impl<E: Classifier> Auto<E> {
             return (0, Some(&self.mixer));
         };
         let mixer = &self.later_mixers[band - 1];
-        let is_trial = steady.rows().wrapping_add(age).is_multiple_of(TRIAL_PERIOD);
-        let is_asked = age != Features::STALE && (is_trial || mixer.beats_anchor());
+        let row = steady.rows().wrapping_add(age);
+        let is_asked = age != Features::STALE && self.sleep.asks(row, band, mixer);
         (band, is_asked.then_some(mixer))
     }
 
@@ -91,6 +95,7 @@ impl<E: Classifier> Auto<E> {
                 .iter()
                 .chain([&self.mixer])
                 .all(|mixer| mixer.n_experts() == experts.max(1))
+            && self.sleep.is_sound()
             && self.later_mixers.len() == self.steady.as_ref().map_or(0, |_| LATER_BANDS)
             && self.steady.iter().all(|steady| steady.fits(&self.shape, classes))
             && (self.steady.is_some() || self.panels.residuals.is_none());
@@ -199,31 +204,34 @@ impl<E: Classifier> Classifier for Auto<E> {
         labels: &[usize],
         out: &mut Predictions,
     ) -> Result<()> {
-        let mut labelled = rows.with_labels(labels)?.enumerate();
-        while let Some((start, (x, class))) = labelled.clone().next() {
-            self.check_row(x, class)?;
+        rows.with_labels(labels).map(drop)?;
+        let mut start = 0;
+        while start < rows.len() {
+            self.check_row(rows.row(start), labels[start])?;
             check_tokens(tokens.row(start))?;
-            let is_usual = |&(row, (x, class)): &(usize, (&[f64], usize))| {
-                class < self.n_classes()
-                    && self.check_row(x, class).is_ok()
+            let is_usual = |&row: &usize| {
+                labels[row] < self.n_classes()
+                    && self.check_row(rows.row(row), labels[row]).is_ok()
                     && check_tokens(tokens.row(row)).is_ok()
             };
             let most = Forests::rows_ahead(self.n_classes());
-            let run =
-                start..start + labelled.clone().take(most).take_while(is_usual).count().max(1);
-            // While a forest stands in for the steady answer, it must not know the rows to come.
-            if let Some(forests) = self.panels.forests.as_mut().filter(|_| self.head_start == 0) {
-                forests.learn_ahead(rows.slice(run.clone()), &labels[run.clone()])?;
-            }
-            for (row, (x, class)) in labelled.by_ref().take(run.len()) {
-                let features = Features::new(x, tokens.row(row));
-                out.push_with(|answer| self.step(Example::new(features, class, None), answer))?;
-            }
+            let end = start + (start..rows.len()).take(most).take_while(is_usual).count().max(1);
+            let run = Run {
+                rows: rows.slice(start..end),
+                tokens: tokens.slice(start..end),
+                labels: &labels[start..end],
+            };
+            self.answer_then_learn_run(run, out)?;
+            start = end;
         }
         Ok(())
     }
 
     fn set_threads(&mut self, threads: usize) {
+        self.workers = Workers::new(threads.min(2));
+        if let Some(steady) = &mut self.steady {
+            steady.set_threads(threads);
+        }
         self.panels.extra_experts.iter_mut().for_each(|expert| expert.set_threads(threads));
     }
 
@@ -258,6 +266,7 @@ impl<E: Classifier> Classifier for Auto<E> {
         let trust = names
             .zip(self.mixer.trust())
             .map(|(name, trust)| Gauge::new(format!("trust_{name}"), trust));
-        trust.chain(self.steady.iter().flat_map(Steady::gauges)).collect()
+        let asleep = Gauge::new("experts_asleep", self.sleep.is_asleep().into());
+        trust.chain([asleep]).chain(self.steady.iter().flat_map(Steady::gauges)).collect()
     }
 }

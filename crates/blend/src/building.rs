@@ -5,9 +5,10 @@ use prep::ScaleSettings;
 use steady::{Parts, Residuals, Steady};
 use stream::settings::check_range;
 use stream::{
-    Build, BuildTransformer, ClassCounts, Context, Error, Prediction, Result, Settings,
+    Build, BuildTransformer, ClassCounts, Classifier, Context, Error, Prediction, Result, Settings,
     Transformer, check_budget,
 };
+use workers::Workers;
 
 use crate::auto::LATER_BANDS;
 use crate::forests::Forests;
@@ -16,6 +17,7 @@ use crate::linear_experts::LinearExperts;
 use crate::neighbours::Neighbours;
 use crate::panels::Panels;
 use crate::ridge_experts::RidgeExperts;
+use crate::sleep::Sleep;
 use crate::{Auto, AutoBlueprint, AutoSettings, Mixer};
 
 /// The shares of the budget: for each forest, the neighbours, what grows with the classes, each extra expert, and
@@ -127,7 +129,7 @@ impl<B: Build> Build for AutoBlueprint<B> {
         let room = GROWING_SHARES * share;
         check_budget(panels.growing_bytes(shape, 2), room).map_err(of_whole(GROWING_SHARES))?;
         let mixer = if is_steady { Mixer::anchored(experts + 1) } else { Mixer::new(experts) };
-        Ok(Auto {
+        let mut auto = Auto {
             shape: shape.clone(),
             scale,
             panels,
@@ -136,10 +138,14 @@ impl<B: Build> Build for AutoBlueprint<B> {
             steady,
             head_start: 0,
             last_delay: 0,
+            sleep: Sleep::default(),
             counts: ClassCounts::default(),
             room,
             budget,
             scratch: Prediction::new(),
-        })
+            workers: Workers::default(),
+        };
+        auto.set_threads(context.threads());
+        Ok(auto)
     }
 }

@@ -1,11 +1,12 @@
 //! Teaching every part a row.
 
+use stream::age::typical_gap;
 use stream::{Classification, Classifier, Example, Prediction, Result, Transformer};
 
 use crate::auto::Auto;
 use crate::memo::Memo;
 use crate::panel::Query;
-use stream::age::typical_gap;
+use crate::sleep::{Pupils, WAKEFUL_BANDS};
 
 /// The errors of a row whose label is later than this have faded by the time that it comes.
 const LATEST_RECENT_ERROR: u64 = 512;
@@ -48,11 +49,18 @@ impl<E: Classifier> Auto<E> {
             let staleness = delay.saturating_add(typical_gap(memo.band));
             mixer.learn_weighted(memo.mixer, label, staleness, scratch)?;
         }
+        if memo.band >= WAKEFUL_BANDS {
+            let probability = memo.steady_answer.get(target).copied().unwrap_or(0.0);
+            self.sleep.update(probability, mixer);
+        }
+        // The experts of an upgraded model stand in for its steady answer, and all must know every class.
+        let are_needed = self.head_start > 0 || target >= self.counts.n_classes();
+        let pupils = if are_needed { Pupils::All } else { self.sleep.pupils(memo.band, delay) };
         let mut query = Query::new(features, &self.shape, &self.scale, self.counts.n_classes());
         if delay <= LATEST_RECENT_ERROR {
             query.steady = memo.steady_answer;
         }
-        self.panels.learn(query, label, None, scratch)?;
+        self.panels.teach(pupils, query, label, scratch)?;
         if let Some(steady) = &mut self.steady {
             steady.learn(query.row(), label, (memo.steady, delay));
         }

@@ -40,7 +40,9 @@ mod panel;
 mod panels;
 mod recent_errors;
 mod ridge_experts;
+mod runs;
 mod settings;
+mod sleep;
 mod upgrade;
 
 pub use auto::Auto;

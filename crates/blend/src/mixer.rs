@@ -12,8 +12,6 @@ const FADE: f64 = 0.999;
 const PREFERENCE: f64 = 0.2;
 /// The lanes must beat an anchor's loss by this much to count as much as it does.
 const ANCHOR_LEAD: f64 = 5.0;
-/// They do any good only if their loss is below this share of its own.
-const USEFUL_LOSS: f64 = 0.997;
 
 /// Logistic mixing at one rate of learning.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -119,11 +117,11 @@ impl Mixer {
         trust
     }
 
-    /// Whether it has lately done better than its anchor alone.
+    /// Whether its loss has lately been below this share of its anchor's.
     #[inline]
-    pub(crate) fn beats_anchor(&self) -> bool {
+    pub(crate) fn beats_anchor(&self, share: f64) -> bool {
         self.anchor_loss
-            .is_none_or(|anchor| self.lanes.iter().any(|lane| lane.loss < USEFUL_LOSS * anchor))
+            .is_none_or(|anchor| self.lanes.iter().any(|lane| lane.loss < share * anchor))
     }
 
     /// Writes the answer, with the memo that [`learn`](Self::learn) needs.

@@ -10,6 +10,7 @@ use crate::linear_experts::LinearExperts;
 use crate::neighbours::Neighbours;
 use crate::panel::{Panel, Query};
 use crate::ridge_experts::RidgeExperts;
+use crate::sleep::Pupils;
 
 /// The stored names are part of the checkpoint format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +41,16 @@ macro_rules! each_panel {
         .into_iter()
         .flatten()
     };
+}
+
+#[inline]
+fn teach(
+    panel: Option<&mut impl Panel>,
+    query: Query<'_>,
+    label: (usize, f64),
+    scratch: &mut Prediction,
+) -> Result<()> {
+    panel.map_or(Ok(()), |panel| panel.learn(query, label, None, scratch))
 }
 
 impl<E: Classifier> Panels<E> {
@@ -81,6 +92,27 @@ impl<E: Classifier> Panels<E> {
             panel.learn(query, label, own, scratch)?;
         }
         Ok(())
+    }
+
+    /// Teaches a row to some of them.
+    #[inline]
+    pub(crate) fn teach(
+        &mut self,
+        pupils: Pupils,
+        query: Query<'_>,
+        label: (usize, f64),
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        if pupils == Pupils::All {
+            return self.learn(query, label, None, scratch);
+        }
+        if pupils == Pupils::Quick {
+            teach(self.linear.as_mut(), query, label, scratch)?;
+            teach(self.residuals.as_mut(), query, label, scratch)?;
+        }
+        teach(self.neighbours.as_mut(), query, label, scratch)?;
+        teach(self.history.as_mut(), query, label, scratch)?;
+        teach(Some(&mut self.extra_experts), query, label, scratch)
     }
 
     /// The most that the parts which grow with the classes can take, with the scratch space of a row.

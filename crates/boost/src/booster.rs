@@ -30,7 +30,7 @@ stream::stored! {
     pub struct Booster<L: Loss> {
         pub(crate) settings: BoostSettings,
         pub(crate) loss: L,
-        budget: usize,
+        pub(crate) budget: usize,
         pub(crate) window: Window,
         #[serde(with = "packed")]
         pub(crate) levels: Vec<f32>,
@@ -103,9 +103,9 @@ impl<L: Loss> Booster<L> {
     /// Writes a row's scores. It lacks any features beyond its own.
     #[inline]
     pub fn score(&self, x: &[f64], scores: &mut [f64], scratch: &mut Prediction) {
-        scratch.with_single_scratch(|values, _| {
-            values.resize(2 * self.width() + self.outputs(), 0.0);
-            let (inputs, sums) = values.split_at_mut(2 * self.width());
+        scratch.with_index_scratch(|inputs, scratch| scratch.with_single_scratch(|sums, _| {
+            inputs.resize(2 * self.width(), 0);
+            sums.resize(self.outputs(), 0.0);
             let row = x.iter().map(|&value| value as f32).chain(std::iter::repeat(f32::NAN));
             for (pair, value) in inputs.as_chunks_mut().0.iter_mut().zip(row) {
                 *pair = Branch::inputs(value);
@@ -114,7 +114,7 @@ impl<L: Loss> Booster<L> {
             for ((score, sum), level) in scores.iter_mut().zip(sums).zip(&self.levels) {
                 *score = f64::from(level + *sum);
             }
-        });
+        }));
     }
 
     /// Refuses what [`learn`](Self::learn) would, for a row of this width.
@@ -150,6 +150,12 @@ impl<L: Loss> Booster<L> {
     #[inline]
     pub fn learn(&mut self, x: &[f64], target: f64, weight: f64) -> Result<()> {
         self.expect(x.len(), target)?;
+        self.learn_expected(x, target, weight);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn learn_expected(&mut self, x: &[f64], target: f64, weight: f64) {
         if self.window.len() >= self.plan.rows {
             self.keep_rows(self.plan.rows - self.plan.rows / PARTS_OF_WINDOW);
         }
@@ -161,7 +167,6 @@ impl<L: Loss> Booster<L> {
         } else if self.trees.0.is_empty() {
             self.update_levels();
         }
-        Ok(())
     }
 
     #[inline]

@@ -28,16 +28,18 @@ pub(crate) struct Scratch {
     sizes: Vec<f32>,
     sample: Vec<Drawn>,
     leaves: Vec<u8>,
-    /// One row's inputs and sums.
-    row: Vec<f32>,
+    /// One row's inputs, and its sum for each output.
+    inputs: Vec<u32>,
+    sums: Vec<f32>,
     /// The last tree that went, kept for its allocations.
     spare: Option<Tree>,
 }
 
 impl Scratch {
     pub(crate) fn heap_bytes(&self) -> usize {
-        let floats = [&self.weights, &self.gradients, &self.hessians, &self.sizes, &self.row];
+        let floats = [&self.weights, &self.gradients, &self.hessians, &self.sizes, &self.sums];
         floats.map(heap_bytes).iter().sum::<usize>()
+            + heap_bytes(&self.inputs)
             + heap_bytes(&self.sample)
             + heap_bytes(&self.leaves)
     }
@@ -72,15 +74,47 @@ impl<L: Loss> Booster<L> {
     }
 
     fn score_new_rows(&mut self) {
+        if self.window.len() - self.window.scored() >= kernels::ROWS_ABREAST / 2 {
+            self.score_tree_by_tree();
+        } else {
+            self.score_row_by_row();
+        }
+    }
+
+    fn score_row_by_row(&mut self) {
         let Window { features, scores, targets, .. } = &mut self.window;
-        self.scratch.row.resize(2 * features.len() + scores.len(), 0.0);
-        let (inputs, sums) = self.scratch.row.split_at_mut(2 * features.len());
+        let Scratch { inputs, sums, .. } = &mut self.scratch;
+        inputs.resize(2 * features.len(), 0);
+        sums.resize(scores.len(), 0.0);
         for row in scores[0].len()..targets.len() {
             for (pair, column) in inputs.as_chunks_mut().0.iter_mut().zip(&*features) {
                 *pair = Branch::inputs(column[row]);
             }
             self.trees.sum(self.settings.depth, inputs, sums);
             scores.iter_mut().zip(&*sums).for_each(|(own, &sum)| own.push(sum, self.plan.rows));
+        }
+    }
+
+    /// It gives the same bits, and is quicker for many rows.
+    fn score_tree_by_tree(&mut self) {
+        let first = self.window.scored();
+        let rows = self.window.len();
+        let outputs = self.outputs();
+        let Window { features, scores, .. } = &mut self.window;
+        for Column(scores) in scores.iter_mut() {
+            resize_within(scores, rows, self.plan.rows, 0.0);
+        }
+        let start = first.min(rows.saturating_sub(kernels::ROWS_ABREAST));
+        let leaves = &mut self.scratch.leaves;
+        resize_within(leaves, rows - start, self.plan.rows, 0);
+        for tree in &self.trees.0 {
+            let column = |feature: usize| &features[feature][start..];
+            kernels::leaves_of_rows((&tree.branches, self.settings.depth), &column, leaves);
+            for (output, Column(scores)) in scores.iter_mut().enumerate() {
+                for (score, &leaf) in scores[first..].iter_mut().zip(&leaves[first - start..]) {
+                    *score += tree.weight * tree.leaves[usize::from(leaf) * outputs + output];
+                }
+            }
         }
     }
 

@@ -19,6 +19,7 @@
 //!
 //! [`Boost`] is the classifier, and [`BoostRegressor`] predicts a number. [`Booster`] beneath them takes any [`Loss`].
 
+mod background;
 mod binning;
 mod booster;
 mod classifier;
@@ -35,6 +36,7 @@ mod trees;
 mod warp;
 mod window;
 
+pub use background::BackgroundBooster;
 pub use booster::Booster;
 pub use classifier::Boost;
 pub use loss::{LogLoss, Loss, Rows, Slopes};

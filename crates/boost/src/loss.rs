@@ -32,7 +32,7 @@ pub struct Slopes<'a> {
 }
 
 /// A loss of some scores, the *outputs*, against a target.
-pub trait Loss: Clone {
+pub trait Loss: Clone + Send + Sync + 'static {
     /// The number of scores for each row.
     fn outputs(&self) -> usize;
 
@@ -40,11 +40,28 @@ pub trait Loss: Clone {
     /// there was only one, it becomes the second.
     fn admit(&mut self, target: f32) -> bool;
 
+    /// Whether a target is possible, and to [admit](Self::admit) it would change nothing.
+    fn has_admitted(&self, target: f32) -> bool;
+
     /// Writes the best scores for a model that knows nothing of the features.
     fn levels(&self, targets: &[f32], weights: &[f32], levels: &mut [f32]);
 
     /// Writes the slopes, and gives the score that a gradient of 1 stands for.
     fn slopes(&self, rows: Rows<'_>, out: Slopes<'_>) -> f32;
+}
+
+/// The sum of a function of each row's two values.
+#[inline]
+pub(crate) fn sum_by(first: &[f32], second: &[f32], function: impl Fn(f32, f32) -> f32) -> f64 {
+    let mut values = [0.0; 1024];
+    let mut sum = 0.0;
+    for (first, second) in first.chunks(values.len()).zip(second.chunks(values.len())) {
+        for ((value, &first), &second) in values.iter_mut().zip(first).zip(second) {
+            *value = function(first, second);
+        }
+        sum += kernels::sum_of(&values[..first.len()]);
+    }
+    sum
 }
 
 /// The log loss of a softmax. Two classes share one output, the log odds of the second.
@@ -66,19 +83,25 @@ impl Loss for LogLoss {
         is_class
     }
 
+    fn has_admitted(&self, target: f32) -> bool {
+        (0..self.classes).contains(&(target as u16)) && target == f32::from(target as u16)
+    }
+
     fn levels(&self, targets: &[f32], weights: &[f32], levels: &mut [f32]) {
         // Each class has half a row more, so that none is impossible.
-        let mut pair = [0.5; 2];
-        let totals = if levels.len() == 1 { &mut pair } else { &mut *levels };
-        totals.fill(0.5);
-        for (&target, weight) in targets.iter().zip(weights) {
-            totals[target as usize] += weight;
-        }
-        let most = totals.iter().copied().fold(0.0, f32::max);
-        totals.iter_mut().for_each(|total| *total = kernels::ln(f64::from(*total / most)) as f32);
         if let [odds] = levels {
-            *odds = pair[1] - pair[0];
+            let total = |class: f32| {
+                0.5 + sum_by(targets, weights, |target, weight| if target == class { weight } else { 0.0 })
+            };
+            *odds = kernels::ln(total(1.0) / total(0.0)) as f32;
+            return;
         }
+        levels.fill(0.5);
+        for (&target, weight) in targets.iter().zip(weights) {
+            levels[target as usize] += weight;
+        }
+        let most = levels.iter().copied().fold(0.0, f32::max);
+        levels.iter_mut().for_each(|total| *total = kernels::ln(f64::from(*total / most)) as f32);
     }
 
     fn slopes(&self, rows: Rows<'_>, Slopes { gradients, hessians, scratch }: Slopes<'_>) -> f32 {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::loss::{Loss, Rows, Slopes};
+use crate::loss::{Loss, Rows, Slopes, sum_by};
 
 /// The absolute error is smoothed into a square within this share of the mean one.
 const SMOOTHED_SHARE: f32 = 0.7;
@@ -22,15 +22,7 @@ pub enum NumberLoss {
 /// The mean of a function of each row's two values.
 #[inline]
 fn mean_by(first: &[f32], second: &[f32], function: impl Fn(f32, f32) -> f32) -> f64 {
-    let mut values = [0.0; 1024];
-    let mut sum = 0.0;
-    for (first, second) in first.chunks(values.len()).zip(second.chunks(values.len())) {
-        for ((value, &first), &second) in values.iter_mut().zip(first).zip(second) {
-            *value = function(first, second);
-        }
-        sum += kernels::sum_of(&values[..first.len()]);
-    }
-    sum / first.len() as f64
+    sum_by(first, second, function) / first.len() as f64
 }
 
 /// One step of Weiszfeld's algorithm from `level` towards the weighted median.
@@ -48,6 +40,10 @@ impl Loss for NumberLoss {
     }
 
     fn admit(&mut self, target: f32) -> bool {
+        self.has_admitted(target)
+    }
+
+    fn has_admitted(&self, target: f32) -> bool {
         target.abs() <= stream::MAX_MAGNITUDE as f32
     }
 

@@ -1,8 +1,9 @@
 //! Trees for one number.
 
+use backlog::Helpers;
 use stream::{Context, Gauge, MAX_MAGNITUDE, Prediction, Result, check_state};
 
-use crate::{BoostSettings, Booster, NumberLoss, Warp};
+use crate::{BackgroundBooster, BoostSettings, Booster, NumberLoss, Warp};
 
 /// The scale is chosen after so many rows, then whenever they have doubled, and at last after every so many.
 const FIRST_REVIEW: u64 = 64;
@@ -16,7 +17,7 @@ stream::stored! {
     #[derive(Clone, Debug)]
     #[serde(deny_unknown_fields)]
     pub struct NumberTrees {
-        booster: Booster<NumberLoss>,
+        booster: BackgroundBooster<NumberLoss>,
         warp: Warp,
         rows: u64,
     }
@@ -25,7 +26,7 @@ stream::stored! {
 impl NumberTrees {
     /// As [`Booster::new`].
     pub fn new(settings: &BoostSettings, loss: NumberLoss, context: &Context) -> Result<Self> {
-        let booster = Booster::new(settings, loss, context)?;
+        let booster = Booster::new(settings, loss, context)?.into();
         Ok(Self { booster, warp: Warp::default(), rows: 0 })
     }
 
@@ -33,13 +34,13 @@ impl NumberTrees {
     /// answers then do not lean on the latest rows.
     #[must_use]
     pub fn timeless(mut self) -> Self {
-        self.booster.binning.hides_clocks = true;
+        self.booster.deferred.change(|booster| booster.binning.hides_clocks = true);
         self
     }
 
     /// Drops its rows, its trees and its scale.
     pub fn forget(&mut self) {
-        self.booster.forget();
+        self.booster.deferred.change(Booster::forget);
         self.warp = Warp::default();
         self.rows = 0;
     }
@@ -78,14 +79,22 @@ impl NumberTrees {
     /// The trees stay, since all scales agree near the median, and further ones mend the rest.
     #[cold]
     fn review_warp(&mut self) {
-        let targets = &mut self.booster.window.targets.0;
-        let step = targets.len().div_ceil(SAMPLED_ROWS) | 1;
-        let sample = targets.iter().step_by(step).map(|&target| self.warp.undo(target.into()));
-        let warp = Warp::suiting(&mut Vec::from_iter(sample));
-        for target in targets {
-            *target = warp.apply(self.warp.undo((*target).into())) as f32;
-        }
-        self.warp = warp;
+        let old = self.warp;
+        self.warp = self.booster.deferred.change(|booster| {
+            let targets = &mut booster.window.targets.0;
+            let step = targets.len().div_ceil(SAMPLED_ROWS) | 1;
+            let sample = targets.iter().step_by(step).map(|&target| old.undo(target.into()));
+            let new = Warp::suiting(&mut Vec::from_iter(sample));
+            for target in targets {
+                *target = new.apply(old.undo((*target).into())) as f32;
+            }
+            new
+        });
+    }
+
+    /// As [`BackgroundBooster::set_helpers`].
+    pub fn set_helpers(&mut self, helpers: &Helpers) {
+        self.booster.set_helpers(helpers);
     }
 
     /// As [`Booster::gauges`].

@@ -6,8 +6,8 @@ use kernels::{Branch, Branches};
 use serde::{Deserialize, Serialize};
 use stream::{heap_bytes, packed};
 
-/// So many trees are walked side by side.
-const ABREAST: usize = 8;
+/// So many trees are walked side by side. More would not fit the registers.
+const ABREAST: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "StoredTree", into = "StoredTree")]
@@ -48,7 +48,7 @@ impl From<Tree> for StoredTree {
     fn from(Tree { branches, leaves, weight }: Tree) -> Self {
         let last = branches.iter().rposition(|&branch| branch != Branch::NONE);
         let used = branches[..last.map_or(0, |last| last + 1)].iter();
-        let (inputs, thresholds) = used.map(|branch| (branch.input, branch.threshold)).unzip();
+        let (inputs, thresholds) = used.map(|branch| (branch.input, branch.threshold())).unzip();
         Self { inputs, thresholds, leaves, weight }
     }
 }
@@ -57,7 +57,7 @@ impl From<StoredTree> for Tree {
     fn from(StoredTree { inputs, thresholds, leaves, weight }: StoredTree) -> Self {
         let mut tree = Self { leaves, weight, ..Self::default() };
         for ((branch, input), threshold) in tree.branches.iter_mut().zip(inputs).zip(thresholds) {
-            *branch = Branch { input, threshold };
+            *branch = Branch::on_input(input, threshold);
         }
         tree
     }
@@ -70,15 +70,27 @@ pub(crate) struct Trees(pub(crate) VecDeque<Tree>);
 
 impl Trees {
     /// Writes each output's sum for a row, given its [inputs](Branch::inputs).
-    #[inline]
-    pub(crate) fn sum(&self, depth: usize, inputs: &[f32], sums: &mut [f32]) {
+    pub(crate) fn sum(&self, depth: usize, inputs: &[u32], sums: &mut [f32]) {
+        // The usual depths are spelled out, so that each gets a walk without a loop.
+        match depth {
+            4 => self.sum_at(4, inputs, sums),
+            5 => self.sum_at(5, inputs, sums),
+            _ => self.sum_at(depth, inputs, sums),
+        }
+    }
+
+    #[inline(always)]
+    fn sum_at(&self, depth: usize, inputs: &[u32], sums: &mut [f32]) {
         sums.fill(0.0);
         let (older, newer) = self.0.as_slices();
         for trees in [older, newer] {
             let (groups, rest) = trees.as_chunks::<ABREAST>();
-            groups.iter().for_each(|group| add_leaves(group, depth, inputs, sums));
-            rest.iter()
-                .for_each(|tree| add_leaves(std::array::from_ref(tree), depth, inputs, sums));
+            for group in groups {
+                add_leaves(group, depth, inputs, sums);
+            }
+            for tree in rest {
+                add_leaves(std::array::from_ref(tree), depth, inputs, sums);
+            }
         }
     }
 
@@ -110,7 +122,7 @@ impl Trees {
 }
 
 #[inline(always)]
-fn add_leaves<const N: usize>(trees: &[Tree; N], depth: usize, inputs: &[f32], sums: &mut [f32]) {
+fn add_leaves<const N: usize>(trees: &[Tree; N], depth: usize, inputs: &[u32], sums: &mut [f32]) {
     let leaves =
         kernels::leaves_of_row(trees.each_ref().map(|tree| &*tree.branches), depth, inputs);
     if let [sum] = sums {

@@ -239,6 +239,10 @@ impl<R: Regressor> Regressor for Intervals<R> {
         self.regressor.reads_tokens()
     }
 
+    fn set_threads(&mut self, threads: usize) {
+self.regressor.set_threads(threads);
+    }
+
     fn minds_age(&self) -> bool {
         true
     }

@@ -1,5 +1,6 @@
 //! Taking the model through the rows that have been added, as the schedule says.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use stream::{Error, Example, Features, LateLabel, Learner, Result};
@@ -100,29 +101,48 @@ impl<T: ScoredTask> Evaluator<T> {
             if self.protocol().goes_by_time() {
                 self.deliver(model, (first, self.open_stamps[start].time))?;
             }
-            let rows = self.open.rows();
             if self.schedule.observed {
-                model.preview(rows.slice(start..end))?;
+                model.preview(self.open.rows().slice(start..end))?;
             }
-            for index in start..end {
-                let number = self.rows + index as u64;
-                let features = Features::new(rows.row(index), self.open_tokens.rows().row(index));
-                let is_learned = self.schedule.use_of(number).learned;
-                let target = self.open.labels()[index].filter(|_| is_learned);
-                self.answers.push_with(|answer| {
-                    model.answer(features.aged(self.staleness.next_age()), answer)?;
-                    self.staleness.count_answer(self.open_stamps[index].weight());
-                    if let Some(target) = target {
-                        let row = (features, self.open_stamps[index]);
-                        self.queue.schedule(number, row, answer, target);
-                    }
-                    Ok::<(), Error>(())
-                })?;
-            }
+            self.answer_batch(model, start..end)?;
             self.deliver(model, (self.rows + end as u64, self.open_stamps[end - 1].time))?;
             start = end;
         }
         Ok(())
+    }
+
+    fn answer_batch(
+        &mut self,
+        model: &(impl Learner<T> + ?Sized),
+        mut rows: Range<usize>,
+    ) -> Result<()> {
+        while let answered @ 1.. = self.answer_in_parallel(model, rows.clone()) {
+            rows.start += answered;
+        }
+        for index in rows {
+            let target = self.label_to_learn(index);
+            let stamp = self.open_stamps[index];
+            let features =
+                Features::new(self.open.rows().row(index), self.open_tokens.rows().row(index));
+            self.answers.push_with(|answer| {
+                model.answer(features.aged(self.staleness.next_age()), answer)?;
+                self.staleness.count_answer(stamp.weight());
+                if let Some(target) = target {
+                    let mut row = self.queue.spare_row();
+                    row.refill(features, stamp, answer.memo());
+                    self.queue.schedule(self.rows + index as u64, row, target);
+                }
+                Ok::<(), Error>(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// An open row's label, unless the protocol keeps it from the model.
+    #[inline]
+    pub(crate) fn label_to_learn(&self, index: usize) -> Option<T::Target> {
+        let is_learned = self.schedule.use_of(self.rows + index as u64).learned;
+        self.open.labels()[index].filter(|_| is_learned)
     }
 
     /// Gives the model the labels that are due once so many rows have been predicted, at this time.

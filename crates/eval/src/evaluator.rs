@@ -8,12 +8,15 @@ use stream::{
     Source, TokenBatch, check_state, check_weight,
 };
 
+use workers::Workers;
+
 use crate::answering::Delivery;
 use crate::arrival::LateLabels;
 use crate::assumption::Assumption;
 use crate::chronicle::Chronicle;
 use crate::clock::Clock;
 use crate::flagging::{FlagRule, Flagger};
+use crate::parallel::Part;
 use crate::protocol::{Protocol, Schedule};
 use crate::queue::Queue;
 use crate::results::{Answer, Summary};
@@ -57,6 +60,8 @@ stream::stored! {
         /// The labels of a run of labelled rows.
         pub(crate) targets: Vec<T::Target>,
         pub(crate) delivered: VecDeque<Delivery<T>>,
+        pub(crate) workers: Workers,
+        pub(crate) parts: Vec<Part<T>>,
     }
 }
 
@@ -111,6 +116,8 @@ impl<T: ScoredTask> Evaluator<T> {
             answers: Predictions::new(),
             targets: Vec::new(),
             delivered: VecDeque::new(),
+            workers: Workers::default(),
+            parts: Vec::new(),
         })
     }
 
@@ -131,6 +138,12 @@ impl<T: ScoredTask> Evaluator<T> {
         self.schedule = schedule;
         self.deliver(model, (self.rows, self.clock.now))?;
         self.catch_baselines_up()
+    }
+
+    /// Sets the threads over which the rows of a large batch are answered. It is not stored, and no result
+    /// depends on it.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.workers = Workers::new(threads);
     }
 
     /// Names the positive class, for AUC, average precision and flags. With `None`, as at first, it is

@@ -49,6 +49,7 @@ mod evaluator;
 mod flagging;
 mod identified;
 mod multi_stream;
+mod parallel;
 mod pooling;
 mod protocol;
 mod queue;

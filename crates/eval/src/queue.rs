@@ -56,15 +56,7 @@ stream::stored! {
 
 impl<T: ScoredTask> Queue<T> {
     /// Keeps a row whose label is known, until the schedule lets it through.
-    pub(crate) fn schedule(
-        &mut self,
-        number: u64,
-        (features, stamp): (Features<'_>, Stamp),
-        answer: &Prediction,
-        target: T::Target,
-    ) {
-        let mut row = self.spare_rows.pop().unwrap_or_default();
-        row.refill(features, stamp, answer.memo());
+    pub(crate) fn schedule(&mut self, number: u64, row: WaitingRow<T>, target: T::Target) {
         self.rows.insert(number, row);
         self.scheduled.push_back((number, target));
     }
@@ -122,7 +114,7 @@ impl<T: ScoredTask> Queue<T> {
             return;
         }
         let has_room = self.held_memo_values + answer.memo().len() <= MOST_MEMO_VALUES;
-        let mut row = self.spare_rows.pop().unwrap_or_default();
+        let mut row = self.spare_row();
         row.refill(features, stamp, if has_room { answer.memo() } else { &[] });
         if !has_room {
             row.memo.shrink_to_fit();
@@ -214,6 +206,11 @@ impl<T: ScoredTask> Queue<T> {
         self.held_memo_values -= row.memo.len();
         self.tally.pending -= u64::from(row.reported.is_none());
         Some(row)
+    }
+
+    /// A row to be refilled, with the memory of a spent one if there is any.
+    pub(crate) fn spare_row(&mut self) -> WaitingRow<T> {
+        self.spare_rows.pop().unwrap_or_default()
     }
 
     pub(crate) fn recycle(&mut self, row: WaitingRow<T>) {

@@ -1,5 +1,7 @@
 //! The sums of gradients in each bin of some features, and the splits that they suggest.
 
+use fearless_simd::{f32x8, prelude::*, u32x8};
+
 use crate::LANES;
 use crate::level::vectorised;
 
@@ -37,39 +39,36 @@ impl Default for Histogram {
     }
 }
 
-type Lanes = [f32; LANES];
-
+/// A bin's gradients, and its Hessians.
 #[inline(always)]
-fn apart(bin: &[[f32; 2]; LANES]) -> [Lanes; 2] {
-    [std::array::from_fn(|lane| bin[lane][0]), std::array::from_fn(|lane| bin[lane][1])]
+fn apart<S: Simd>(simd: S, bin: &[[f32; 2]; LANES]) -> (f32x8<S>, f32x8<S>) {
+    let (first, second) = bin.as_flattened().split_at(LANES);
+    f32x8::from_slice(simd, first).deinterleave(f32x8::from_slice(simd, second))
 }
 
-/// The best scores and their bins, as the bins move one by one to a left side that starts as `left`.
+/// The best scores and their bins, as the bins move one by one to a left side that starts with these sums.
 #[inline(always)]
-fn scan(
+fn scan<S: Simd>(
+    simd: S,
     bins: &[[[f32; 2]; LANES]],
-    left: [Lanes; 2],
-    all: [Lanes; 2],
+    (mut left, mut left_hessians): (f32x8<S>, f32x8<S>),
+    (all_gradients, all_hessians): (f32x8<S>, f32x8<S>),
     penalty: f32,
-) -> (Lanes, [u32; LANES]) {
-    let [mut gradients, mut hessians] = left;
-    let mut best = [0.0; LANES];
-    let mut best_bins = [0; LANES];
+) -> (f32x8<S>, u32x8<S>) {
+    let mut best = f32x8::splat(simd, 0.0);
+    let mut best_bins = u32x8::splat(simd, 0);
     for (number, bin) in (1..).zip(bins) {
-        let [more_gradients, more_hessians] = apart(bin);
-        for lane in 0..LANES {
-            gradients[lane] += more_gradients[lane];
-            hessians[lane] += more_hessians[lane];
-            let left = gradients[lane];
-            let right = all[0][lane] - gradients[lane];
-            let left_weight = hessians[lane] + penalty;
-            let right_weight = all[1][lane] - hessians[lane] + penalty;
-            let score = (left * left * right_weight + right * right * left_weight)
-                / (left_weight * right_weight);
-            let is_better = score > best[lane];
-            best[lane] = if is_better { score } else { best[lane] };
-            best_bins[lane] = if is_better { number } else { best_bins[lane] };
-        }
+        let (gradients, hessians) = apart(simd, bin);
+        left += gradients;
+        left_hessians += hessians;
+        let right = all_gradients - left;
+        let left_weight = left_hessians + penalty;
+        let right_weight = all_hessians - left_hessians + penalty;
+        let score = (left * left * right_weight + right * right * left_weight)
+            / (left_weight * right_weight);
+        let is_better = score.simd_gt(best);
+        best = is_better.select(score, best);
+        best_bins = is_better.select(u32x8::splat(simd, number), best_bins);
     }
     (best, best_bins)
 }
@@ -97,25 +96,28 @@ impl Histogram {
 
     /// Tries each border among the first `bins` bins, with the missing values on either side.
     pub fn best_splits(&self, bins: usize, penalty: f32) -> Splits {
-        vectorised!(_simd => {
-            let missing = apart(&self.0[0]);
+        vectorised!(simd => {
+            let missing = apart(simd, &self.0[0]);
             let values = &self.0[1..bins];
             let mut all = self.0[0];
             for bin in values {
                 let cells = all.as_flattened_mut().iter_mut();
                 cells.zip(bin.as_flattened()).for_each(|(sum, cell)| *sum += cell);
             }
-            let all = apart(&all);
-            let on_the_right = scan(values, [[0.0; LANES]; 2], all, penalty);
-            let has_missing = missing[1].iter().any(|&hessian| hessian > 0.0);
-            let on_the_left = if has_missing { scan(values, missing, all, penalty) } else { on_the_right };
-            let missing_go_right = std::array::from_fn(|lane| on_the_right.0[lane] >= on_the_left.0[lane]);
-            let best = |lane: usize| if missing_go_right[lane] { &on_the_right } else { &on_the_left };
-            let unsplit = |lane: usize| all[0][lane] * all[0][lane] / (all[1][lane] + penalty);
+            let all @ (gradients, hessians) = apart(simd, &all);
+            let zeros = f32x8::splat(simd, 0.0);
+            let on_the_right = scan(simd, values, (zeros, zeros), all, penalty);
+            let on_the_left = if missing.1.simd_gt(0.0).any_true() {
+                scan(simd, values, missing, all, penalty)
+            } else {
+                on_the_right
+            };
+            let go_right = on_the_right.0.simd_ge(on_the_left.0);
+            let unsplit = gradients * gradients / (hessians + penalty);
             Splits {
-                gains: std::array::from_fn(|lane| best(lane).0[lane] - unsplit(lane)),
-                bins: std::array::from_fn(|lane| best(lane).1[lane]),
-                missing_go_right,
+                gains: (go_right.select(on_the_right.0, on_the_left.0) - unsplit).to_array(),
+                bins: go_right.select(on_the_right.1, on_the_left.1).to_array(),
+                missing_go_right: std::array::from_fn(|lane| go_right.test(lane)),
             }
         })
     }

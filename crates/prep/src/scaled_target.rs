@@ -243,6 +243,11 @@ impl<R: Regressor + Clone> Regressor for ScaledTarget<R> {
         self.regressor.reads_tokens()
     }
 
+    fn set_threads(&mut self, threads: usize) {
+self.regressor.set_threads(threads);
+if let Some(opening) = &mut self.opening { opening.untaught.set_threads(threads); }
+    }
+
     fn minds_age(&self) -> bool {
         self.regressor.minds_age()
     }

@@ -32,7 +32,7 @@ impl<B: Spec> Session<B> {
     }
 }
 
-impl<B: Build> Session<B> {
+impl<B: Build + Sync> Session<B> {
     /// The part of [`explain`](Self::explain) that bears on one record. Fails on a bad one.
     pub fn explain_record<R: Record>(
         &self,
@@ -47,7 +47,7 @@ impl<B: Build> Session<B> {
 }
 
 /// For a model that learns from labelled streams to predict an unlabelled one.
-impl<B: Build<Model: MultiSourceClassifier>> Session<B> {
+impl<B: Build<Model: MultiSourceClassifier> + Sync> Session<B> {
     /// Encodes the next records of one stream, for [`step_streams`](Self::step_streams). Fails on a bad one.
     pub fn encode_stream<R: Record>(
         &mut self,

@@ -229,10 +229,6 @@ impl<B: BuildLearner> Refitting<B> {
         self.lessons.rows.len()
     }
 
-    pub(crate) fn threads(&self) -> usize {
-        self.threads
-    }
-
     pub(crate) fn kept_targets(&self) -> impl Iterator<Item = Target<B>> {
         self.lessons.rows.iter().map(|lesson| lesson.target)
     }
@@ -242,7 +238,7 @@ impl<B: BuildLearner> Refitting<B> {
     }
 }
 
-impl<B: BuildLearner> Learner<B::Task> for Refitting<B> {
+impl<B: BuildLearner + Sync> Learner<B::Task> for Refitting<B> {
     #[inline]
     fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()> {
         out.with_scratch(|scratch, out| {

@@ -26,9 +26,9 @@ use crate::watching::{ValuesKept, Watching};
 
 /// Settings for a learner whose task can be scored, as every [`Build`](stream::Build) and
 /// [`Regressing`](stream::Regressing) is.
-pub trait Spec: BuildLearner<Task: ScoredTask> {}
+pub trait Spec: BuildLearner<Task: ScoredTask> + Sync {}
 
-impl<B: BuildLearner<Task: ScoredTask>> Spec for B {}
+impl<B: BuildLearner<Task: ScoredTask> + Sync> Spec for B {}
 
 stream::stored! {
     /// A model made from a `B`, with its columns, its scores, the labels on their way, the inputs that
@@ -102,6 +102,7 @@ impl<B: Spec> Session<B> {
             keys: None,
             members: None,
         };
+        session.evaluator.set_threads(context.threads());
         session.update_wanted_features()?;
         session.update_positive();
         Ok(session)
@@ -222,9 +223,10 @@ impl<B: Spec> Session<B> {
         self.notes.remove(key)
     }
 
-    /// Sets the most threads that the model may use, which is not stored.
+    /// Sets the most threads that the model may use, which is not stored. Each key's model has one.
     pub fn set_threads(&mut self, threads: usize) {
         self.model.allow_threads(threads);
+        self.evaluator.set_threads(threads);
     }
 
     /// Keeps a [`Chronicle`](eval::Chronicle) of the rest of this input for the summary. It is not stored.

@@ -25,7 +25,10 @@
 //! assert!(answer[1] > 0.9);
 //! ```
 
+mod batches;
 mod belief;
+mod consulting;
+mod index;
 mod inputs;
 mod lag;
 mod link;
@@ -33,6 +36,7 @@ mod memo;
 mod model;
 mod number_mixer;
 mod number_model;
+mod pending;
 mod prior;
 mod records;
 mod relevance;

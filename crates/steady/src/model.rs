@@ -1,25 +1,23 @@
 //! The parts as one model.
 
-use boost::{BoostSettings, Booster, LogLoss};
-use stream::{Context, Features, Gauge, Prediction, Result, Role, Shape, check_state};
+use backlog::{Deferred, Helpers};
+use boost::{BackgroundBooster, BoostSettings, Booster, LogLoss};
+use stream::{Context, Features, Gauge, Prediction, Result, Shape, check_state};
 
 use crate::belief::Label;
-use crate::inputs::{Input, Inputs};
+use crate::consulting::{consult, for_each_input};
+use crate::inputs::Inputs;
 use crate::lag::{Lag, Lesson};
 use crate::link;
 use crate::memo::{self, MOST_VALUE, Memo, PARTS};
 use crate::prior::Prior;
+use crate::pending;
 use crate::records::Records;
 use crate::stacker::Stacker;
-use crate::terms::{Kind, Row};
+use crate::terms::Row;
 
 /// However large the budget, the records take no more than this.
 pub(crate) const MOST_RECORD_BYTES: usize = 16 << 20;
-/// With more outputs than these, the trees get no shares of classes, and no other parts' scores.
-const MOST_OUTPUTS_WITH_SHARES: usize = 4;
-const MOST_OUTPUTS_WITH_SCORES: usize = 16;
-/// A category's share of a class is shrunk to the usual one by so many rows.
-const SHARE_PRIOR_ROWS: f64 = 5.0;
 /// New inputs for the trees are sought in each of so many first rows, and then in one of so many.
 const SEARCH_PERIOD: u64 = 64;
 /// The parts' scores say nothing before so many rows.
@@ -46,9 +44,9 @@ stream::stored! {
     #[serde(deny_unknown_fields)]
     pub struct Steady {
         prior: Prior,
-        records: Option<Records>,
+        records: Option<Deferred<Records>>,
         inputs: Inputs,
-        booster: Option<Booster<LogLoss>>,
+        booster: Option<BackgroundBooster<LogLoss>>,
         stacker: Stacker,
         lag: Lag,
     }
@@ -61,18 +59,30 @@ impl Steady {
     /// One that has learned nothing, for the context's features, seed and budget.
     pub fn new(parts: Parts, context: &Context) -> Self {
         // Beside linear models this strong, fewer trees do as well as the usual number.
-        let settings = BoostSettings::default().growth(128).trees(256).rate(0.2);
+        let settings = BoostSettings::default().growth(128).trees(128).rate(0.25);
         let eighth = context.budget() / 8;
         let booster =
             Booster::new(&settings, LogLoss::default(), &context.clone().with_budget(4 * eighth));
         Self {
             prior: Prior::default(),
-            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth))),
+            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth)).into()),
             inputs: Inputs::default(),
-            booster: booster.ok().filter(|_| parts.trees),
+            booster: booster.ok().filter(|_| parts.trees).map(Into::into),
             stacker: Stacker::new(),
             lag: Lag::within(eighth),
             scratch: Prediction::new(),
+        }
+    }
+
+    /// With two or more, the parts learn a run of late labels on other threads, while the caller goes on. The
+    /// rows that wait for them take up to a fifth beyond its budget.
+    pub fn set_threads(&mut self, threads: usize) {
+        let helpers = Helpers::new(threads.saturating_sub(1));
+        if let Some(booster) = &mut self.booster {
+            booster.set_helpers(&helpers);
+        }
+        if let Some(records) = &mut self.records {
+            pending::set_helpers(records, &helpers);
         }
     }
 
@@ -91,7 +101,7 @@ impl Steady {
         memo: &mut Vec<f64>,
         scratch: &mut Prediction,
     ) {
-        self.assess(row, memo, scratch, |_| {});
+        self.assess(row, memo, scratch);
         let (prior, parts) = memo[1..].split_at(self.prior.outputs());
         scratch.with_scratch(|scores, _| {
             scores.extend_from_slice(prior);
@@ -100,28 +110,21 @@ impl Steady {
         });
     }
 
-    /// Writes a row's memo, and tells of each input that the trees do not have.
+    /// Writes a row's memo.
     #[inline]
-    fn assess(
-        &self,
-        row: Row<'_>,
-        memo: &mut Vec<f64>,
-        scratch: &mut Prediction,
-        mut tell: impl FnMut(Input),
-    ) {
+    fn assess(&self, row: Row<'_>, memo: &mut Vec<f64>, scratch: &mut Prediction) {
         let outputs = self.prior.outputs();
         let [prior, parts, inputs] = memo::begin(memo, outputs, self.inputs.len());
         let (trees, rest) = parts.split_at_mut(outputs);
         let (linear_and_odds, bias) = rest.split_at_mut((PARTS - 2) * outputs);
         if let Some(records) = &self.records {
             prior.iter_mut().zip(self.prior.shares()).for_each(|(place, share)| *place = share);
-            consult(records, row, prior, linear_and_odds, &mut |input, value| match self
-                .inputs
-                .place(input)
-            {
-                Some(place) => inputs[place] = value.clamp(-MOST_VALUE, MOST_VALUE),
-                None => tell(input),
-            });
+            let mut give = |input, value: f64| {
+                if let Some(place) = self.inputs.place(input) {
+                    inputs[place] = value.clamp(-MOST_VALUE, MOST_VALUE);
+                }
+            };
+            records.read(|records| consult(records, row, prior, linear_and_odds, &mut give));
         }
         prior.iter_mut().zip(self.prior.scores()).for_each(|(place, score)| *place = score);
         if let Some(booster) = &self.booster {
@@ -151,12 +154,12 @@ impl Steady {
         let mut scratch = std::mem::take(&mut self.scratch);
         let mut lesson = std::mem::take(&mut self.lag.spare);
         if self.rows() < SEARCH_PERIOD || self.rows().is_multiple_of(SEARCH_PERIOD) {
-            self.add_inputs(row, &mut lesson.memo, &mut scratch);
+            self.add_inputs(row);
         }
         if self.read(memo).is_some() {
             memo.clone_into(&mut lesson.memo);
         } else {
-            self.assess(row, &mut lesson.memo, &mut scratch, |_| {});
+            self.assess(row, &mut lesson.memo, &mut scratch);
         }
         lesson.refill(row.features, class as f64, weight);
         self.expect_classes(class + 1);
@@ -174,22 +177,17 @@ impl Steady {
     }
 
     /// Gives the trees any inputs of this row that they lack, as far as there is room.
-    fn add_inputs(&mut self, row: Row<'_>, memo: &mut Vec<f64>, scratch: &mut Prediction) {
-        if self.booster.is_none() || self.inputs.is_full() {
+    fn add_inputs(&mut self, row: Row<'_>) {
+        let Self { booster: Some(booster), records: Some(_), inputs, prior, .. } = self else {
             return;
-        }
-        let mut newcomers = Vec::new();
-        self.assess(row, memo, scratch, |input| newcomers.push(input));
-        let Self { booster: Some(booster), inputs, .. } = self else { return };
-        for input in newcomers {
+        };
+        for_each_input(row, prior.outputs(), |input| {
             let width = row.features.x.len() + inputs.len() + 1;
-            if !inputs.is_full()
-                && inputs.place(input).is_none()
-                && booster.expect(width, 0.0).is_ok()
-            {
+            let is_new = !inputs.is_full() && inputs.place(input).is_none();
+            if is_new && booster.expect(width, 0.0).is_ok() {
                 inputs.add(input);
             }
-        }
+        });
     }
 
     /// Makes room for so many classes.
@@ -199,8 +197,8 @@ impl Steady {
             return;
         }
         self.prior.widen(classes);
-        if classes > 2 {
-            self.records.iter_mut().for_each(|records| records.widen(classes));
+        if let Some(records) = self.records.as_mut().filter(|_| classes > 2) {
+            records.change(|records| records.widen(classes));
         }
         self.booster.take_if(|booster| booster.expect(0, (classes - 1) as f64).is_err());
     }
@@ -218,10 +216,9 @@ impl Steady {
         values.extend_from_slice(inputs);
         self.booster.take_if(|booster| booster.learn(values, class as f64, weight).is_err());
         if let Some(records) = &mut self.records {
-            values.clear();
-            values.extend(self.prior.scores());
             let row = latest.with(Features::new(&lesson.x, &lesson.tokens));
-            records.learn(row, (Label::Class(class), weight), values);
+            let label = (Label::Class(class), weight);
+            records.put_off(|pending| pending.add(row, label, self.prior.scores()));
         }
         self.prior.learn(class, weight);
     }
@@ -246,9 +243,9 @@ impl Steady {
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.prior.heap_bytes()
-            + self.records.as_ref().map_or(0, Records::heap_bytes)
+            + self.records.as_ref().map_or(0, pending::heap_bytes)
             + self.inputs.heap_bytes()
-            + self.booster.as_ref().map_or(0, Booster::heap_bytes)
+            + self.booster.as_ref().map_or(0, BackgroundBooster::heap_bytes)
             + self.lag.heap_bytes()
             + self.scratch.heap_bytes()
     }
@@ -270,47 +267,9 @@ impl Steady {
         };
         let is_sound = self.prior.is_sound()
             && self.stacker.is_sound()
-            && self.records.iter().all(|records| records.fit(outputs))
+            && self.records.iter().all(|records| records.read(|records| records.fit(outputs)))
             && self.booster.iter().all(|booster| booster.outputs() == outputs)
             && self.lag.lessons.iter().all(is_whole);
         check_state(is_sound, "the parts of the steady answer do not fit together")
-    }
-}
-
-/// Writes the linear models' scores and then the words' odds, and gives the trees' inputs. `usual` is the
-/// share of each output's class.
-#[inline]
-fn consult(
-    records: &Records,
-    row: Row<'_>,
-    usual: &[f64],
-    scores: &mut [f64],
-    give: &mut dyn FnMut(Input, f64),
-) {
-    let outputs = usual.len();
-    let classes = || link::first_class(outputs)..;
-    let (linear, odds) = scores.split_at_mut(2 * outputs);
-    records.assess(row, linear, odds, |term, counts| {
-        if outputs > MOST_OUTPUTS_WITH_SHARES {
-            return;
-        }
-        for ((output, &usual), class) in usual.iter().enumerate().zip(classes()) {
-            let input = Input::Share { is_id: term.kind == Kind::Id, column: term.column, class };
-            give(input, counts.share(output, usual, SHARE_PRIOR_ROWS) / usual);
-        }
-    });
-    for (part, scores) in [&linear[..outputs], odds].into_iter().enumerate() {
-        // A row without words has no odds.
-        if outputs <= MOST_OUTPUTS_WITH_SCORES && scores[0] != 0.0 {
-            scores
-                .iter()
-                .zip(classes())
-                .for_each(|(&score, class)| give(Input::Score { part, class }, score));
-        }
-    }
-    for token in row.features.tokens {
-        if let Role::Measure(number) = token.role {
-            give(Input::Measure(number), token.value.into());
-        }
     }
 }

@@ -5,6 +5,7 @@
 //! The *timeless* ones may not. The mixer sees which did better, as far ahead
 //! as the rows really were.
 
+use backlog::{Deferred, Helpers};
 use boost::{BoostSettings, NumberLoss, NumberTrees, Warp};
 use prep::RobustMoments;
 use stream::{
@@ -15,6 +16,7 @@ use crate::belief::{Label, Number};
 use crate::lag::{Lag, Lesson};
 use crate::model::{FEWEST_ROWS_TO_STACK, MOST_RECORD_BYTES, Parts};
 use crate::number_mixer::NumberMixer;
+use crate::pending;
 use crate::records::Records;
 use crate::terms::Row;
 
@@ -81,7 +83,7 @@ stream::stored! {
         targets: RobustMoments,
         /// The sizes of the adaptive model's errors, in deviations of those.
         linear_errors: Moments,
-        records: Option<Records>,
+        records: Option<Deferred<Records>>,
         timed: Option<NumberTrees>,
         timeless: Option<NumberTrees>,
         mixer: NumberMixer,
@@ -109,7 +111,7 @@ impl SteadyNumber {
         Ok(Self {
             targets: RobustMoments::default(),
             linear_errors: Moments::of(1.0),
-            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth))),
+            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth)).into()),
             // Even for the mean, the scale that suits the median is worth a hint.
             timed: trees(0, usual().growth(256).l2(5.0), NumberLoss::Absolute),
             timeless: trees(1, usual().growth(128).trees(256).l2(20.0), loss)
@@ -118,6 +120,17 @@ impl SteadyNumber {
             lag: Lag::within(eighth),
             scratch: Prediction::new(),
         })
+    }
+
+    /// As [`Steady::set_threads`](crate::Steady::set_threads).
+    pub fn set_threads(&mut self, threads: usize) {
+        let helpers = Helpers::new(threads.saturating_sub(1));
+        for trees in self.timed.iter_mut().chain(&mut self.timeless) {
+            trees.set_helpers(&helpers);
+        }
+        if let Some(records) = &mut self.records {
+            pending::set_helpers(records, &helpers);
+        }
     }
 
     /// The rows that it has been given.
@@ -160,7 +173,7 @@ impl SteadyNumber {
             let warped = self.targets.mean() + score * deviation;
             self.warp().undo(warped).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)
         };
-        let scores = self.records.as_ref().map_or([0.0; 2], |known| known.scores_of_number(row));
+        let scores = self.records.as_ref().map_or([0.0; 2], |records| records.read(|records| records.scores_of_number(row)));
         let [adaptive, cautious] = scores.map(number_of);
         let [timed, timeless] = scratch.with_scratch(|x, scratch| {
             x.extend_from_slice(row.features.x);
@@ -213,7 +226,7 @@ impl SteadyNumber {
         let number = self.standardise(target, opinions.adaptive);
         if let Some(records) = &mut self.records {
             let row = latest.with(Features::new(&lesson.x, &lesson.tokens));
-            records.learn(row, (Label::Number(number), weight), &[0.0]);
+            records.put_off(|pending| pending.add(row, (Label::Number(number), weight), [0.0].into_iter()));
         }
     }
 
@@ -249,7 +262,7 @@ impl SteadyNumber {
 
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.records.as_ref().map_or(0, Records::heap_bytes)
+        self.records.as_ref().map_or(0, pending::heap_bytes)
             + self.timed.iter().chain(&self.timeless).map(NumberTrees::heap_bytes).sum::<usize>()
             + self.mixer.heap_bytes()
             + self.lag.heap_bytes()
@@ -267,7 +280,7 @@ impl SteadyNumber {
         let is_sound = self.targets.is_sound()
             && self.linear_errors.mean() > 0.0
             && self.mixer.hints() == HINTS
-            && self.records.iter().all(|records| records.fit(1))
+            && self.records.iter().all(|records| records.read(|records| records.fit(1)))
             && self.lag.lessons.iter().all(is_whole);
         check_state(is_sound, "the parts of the steady answer do not fit together")
     }

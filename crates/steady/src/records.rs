@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 use stream::{heap_bytes, packed};
 
+use crate::batches::Batches;
 use crate::belief::{Forecast, Label, Step, TINY};
 use crate::link;
 use crate::relevance::Relevance;
@@ -19,6 +20,8 @@ const CELL: usize = 5;
 const CAUTIOUS: [f32; KINDS] = [0.3, 0.15, 0.05, 0.05, 0.2, 0.3, 0.0, 0.1, 0.15];
 /// With more outputs than this, pairs would cost too much time and room.
 const MOST_OUTPUTS_WITH_PAIRS: usize = 16;
+/// A pair that has fallen silent still learns one row in so many, so that it can come back.
+const PAIR_TRIAL_PERIOD: u32 = 11;
 /// A word's share of a class is shrunk to the usual one by so many rows.
 const WORD_PRIOR_ROWS: f64 = 2.0;
 /// The shares of a count that are kept at each visit.
@@ -89,6 +92,14 @@ impl Records {
         Self { table, relevance, words: vec![0.0; 2], scratch: Scratch::default() }
     }
 
+    pub(crate) fn outputs(&self) -> usize {
+        self.table.outputs()
+    }
+
+    pub(crate) fn budget(&self) -> usize {
+        self.table.budget
+    }
+
     pub(crate) fn widen(&mut self, outputs: usize) {
         let had_one = self.table.outputs() == 1;
         self.table.widen(outputs);
@@ -125,10 +136,7 @@ impl Records {
                     link::score_of(counts.share(output, usual(output), WORD_PRIOR_ROWS), outputs);
             }
         };
-        match outputs {
-            1 => self.add_scores(row, &mut scores[..2], &mut count),
-            _ => self.add_scores(row, scores, &mut count),
-        }
+        self.add_scores(row, scores, &mut count);
         if words > 0.0 {
             for (output, odds) in odds.iter_mut().enumerate() {
                 *odds = (*odds - words * link::score_of(usual(output), outputs)) / words.sqrt();
@@ -144,52 +152,70 @@ impl Records {
         scores
     }
 
-    /// It is compiled once for a single output, and once for any number.
-    #[inline(always)]
     fn add_scores(
         &self,
         row: Row<'_>,
         scores: &mut [f64],
         count: &mut dyn FnMut(Term, Counts<'_>),
     ) {
+        let matters = |pair| self.relevance.pair_matters(pair);
+        let has_pairs = scores.len() / 2 <= MOST_OUTPUTS_WITH_PAIRS;
+        row.for_each_batch(has_pairs.then_some(&matters), &mut |terms| match scores {
+            [adaptive, cautious] => {
+                let mut sums = [*adaptive, *cautious];
+                self.add_batch(terms, &mut sums, count);
+                [*adaptive, *cautious] = sums;
+            }
+            _ => self.add_batch(terms, scores, count),
+        });
+    }
+
+    /// It is compiled once for a single output, and once for any number.
+    #[inline(always)]
+    fn add_batch(
+        &self,
+        terms: &[Term],
+        scores: &mut [f64],
+        count: &mut dyn FnMut(Term, Counts<'_>),
+    ) {
         let outputs = scores.len() / 2;
         let (adaptive, cautious) = scores.split_at_mut(outputs);
-        row.for_each_term(
-            outputs <= MOST_OUTPUTS_WITH_PAIRS,
-            #[inline(always)]
-            |term| {
-                let numbers = self.table.find(term.key).map(|place| self.table.numbers(place));
-                if let Some(numbers) = numbers {
-                    let value = self.relevance.scaled(term);
-                    for (output, [_, weight, _, cautious_weight, _]) in
-                        cells(numbers, outputs).iter().enumerate()
-                    {
-                        adaptive[output] += f64::from(weight * value);
-                        cautious[output] += f64::from(cautious_weight * cautious_value(term));
-                    }
+        for (&term, place) in terms.iter().zip(self.table.find(terms).iter()) {
+            let numbers = place.map(|place| self.table.numbers(place));
+            if let Some(numbers) = numbers {
+                let value = self.relevance.scaled(term);
+                for (output, [_, weight, _, cautious_weight, _]) in
+                    cells(numbers, outputs).iter().enumerate()
+                {
+                    adaptive[output] += f64::from(weight * value);
+                    cautious[output] += f64::from(cautious_weight * cautious_value(term));
                 }
-                if matches!(term.kind, Kind::Category | Kind::Id | Kind::Word) {
-                    count(term, Counts(numbers.unwrap_or_default()));
-                }
-            },
-        );
+            }
+            if matches!(term.kind, Kind::Category | Kind::Id | Kind::Word) {
+                count(term, Counts(numbers.unwrap_or_default()));
+            }
+        }
     }
 
     /// Learns a row, whose scores start from the prior's.
     #[inline]
-    pub(crate) fn learn(&mut self, row: Row<'_>, label: (Label, f64), prior: &[f64]) {
+    pub(crate) fn learn(&mut self, row: &[Term], label: (Label, f64), prior: &[f64]) {
         let Self { table, relevance, scratch: Scratch { terms, .. }, .. } = self;
         table.begin_row();
         terms.clear();
-        row.for_each_term(
-            prior.len() <= MOST_OUTPUTS_WITH_PAIRS,
-            #[inline(always)]
-            |term| {
-                if let Some(place) = table.find_or_add(term.key) {
+        let is_trial = table.clock().is_multiple_of(PAIR_TRIAL_PERIOD);
+        let is_learned = |pair| is_trial || relevance.pair_matters(pair);
+        let has_pairs = prior.len() <= MOST_OUTPUTS_WITH_PAIRS;
+        let mut find = |batch: &[Term]| {
+            for (&term, place) in batch.iter().zip(table.find_or_add(batch).iter()) {
+                if let Some(place) = place {
                     terms.push((term, place as u32, relevance.scaled(term)));
                 }
-            },
-        );
+            }
+        };
+        let mut batches = Batches::new(&mut find);
+        row.iter().for_each(|&term| batches.add(term));
+        batches.finish(has_pairs.then_some(&is_learned));
         // These two are compiled once for a single output, and once for any number.
         if prior.len() == 1 {
             self.find_steps(label, &prior[..1]);

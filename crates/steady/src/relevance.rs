@@ -19,6 +19,8 @@ const KEPT: f32 = 0.9999;
 const LONGEST_STEP: f32 = 0.1;
 const LEAST_SCALE: f32 = 1e-3;
 const MOST_SCALE: f32 = 30.0;
+/// A pair whose prior deviation has shrunk below this has fallen silent.
+const SILENT_PAIR: f32 = 0.07;
 /// Beyond this many, or beyond its budget, columns share their factors.
 const MOST_FACTORS: usize = 4096;
 
@@ -70,6 +72,12 @@ impl Relevance {
     #[inline(always)]
     pub(crate) fn scaled(&self, term: Term) -> f32 {
         term.value * self.kinds[term.kind as usize][0] * self.columns[2 * self.place_of(term)]
+    }
+
+    /// Whether the pair of columns with this number is worth its time.
+    #[inline(always)]
+    pub(crate) fn pair_matters(&self, column: u32) -> bool {
+        self.scaled(Term { kind: Kind::Pair, column, value: 1.0, ..Term::BLANK }) >= SILENT_PAIR
     }
 
     /// Takes what a term added to each output's score.

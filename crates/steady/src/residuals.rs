@@ -80,19 +80,16 @@ impl Residuals {
     pub fn correct(&self, row: Row<'_>, base: &[f64], out: &mut [f64], scratch: &mut Vec<f64>) {
         let scores = scratch;
         write_scores(base, self.table.outputs(), scores);
-        row.for_each_term(
-            false,
-            #[inline(always)]
-            |term| {
-                let Some(place) = self.table.find(term.key) else { return };
+        row.for_each_batch(None, &mut |terms| {
+            for (&term, place) in terms.iter().zip(self.table.find(terms).iter()) {
+                let Some(place) = place else { continue };
                 let value = scaled(term) * persistence(self.table.idle_rows(place));
-                for (score, [weight, _]) in
-                    scores.iter_mut().zip(self.table.numbers(place).as_chunks().0)
-                {
+                let beliefs = self.table.numbers(place).as_chunks().0;
+                for (score, [weight, _]) in scores.iter_mut().zip(beliefs) {
                     *score += f64::from(weight * value);
                 }
-            },
-        );
+            }
+        });
         link::write_probabilities(scores, out);
     }
 
@@ -110,13 +107,11 @@ impl Residuals {
         terms.clear();
         forecasts.clear();
         forecasts.resize(table.outputs(), Forecast::default());
-        row.for_each_term(
-            false,
-            #[inline(always)]
-            |term| {
-                terms.extend(table.find_or_add(term.key).map(|place| (place, scaled(term))));
-            },
-        );
+        row.for_each_batch(None, &mut |batch| {
+            for (&term, place) in batch.iter().zip(table.find_or_add(batch).iter()) {
+                terms.extend(place.map(|place| (place, scaled(term))));
+            }
+        });
         for &(place, value) in &*terms {
             let kept = persistence(table.idle_rows(place));
             for (forecast, belief) in forecasts.iter_mut().zip(table.visit(place).as_chunks_mut().0)

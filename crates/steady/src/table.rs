@@ -1,7 +1,10 @@
 //! Numbers for each of the keys that were seen most lately.
 
-use foldhash::HashMap;
 use stream::{Result, check_state, heap_bytes, packed, resize_within};
+
+use crate::batches::BATCH;
+use crate::index::{Index, NOWHERE, Slot};
+use crate::terms::Term;
 
 /// What a key takes beside its numbers: itself, its stamp, and at most so much in the index.
 const KEY_BYTES: usize = 4 + 4 + 24;
@@ -11,7 +14,7 @@ stream::stored! {
     #[derive(Clone, Debug)]
     #[serde(deny_unknown_fields)]
     pub(crate) struct Table {
-        budget: usize,
+        pub(crate) budget: usize,
         head: usize,
         cell: usize,
         outputs: usize,
@@ -26,31 +29,43 @@ stream::stored! {
         numbers: Vec<f32>,
     }
     transient {
-        places: HashMap<u32, u32>,
+        index: Index,
+    }
+}
+
+/// Where the terms of a batch are.
+pub(crate) struct Places([u32; BATCH]);
+
+impl Places {
+    #[inline(always)]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Option<usize>> {
+        self.0.iter().map(|&place| (place != NOWHERE).then_some(place as usize))
     }
 }
 
 impl Table {
     pub(crate) fn new(budget: usize, head: usize, cell: usize) -> Self {
-        let keys = Vec::new();
-        let stamps = Vec::new();
-        let numbers = Vec::new();
         Self {
             budget,
             head,
             cell,
             outputs: 1,
             clock: 0,
-            keys,
-            stamps,
-            numbers,
-            places: HashMap::default(),
+            keys: Vec::new(),
+            stamps: Vec::new(),
+            numbers: Vec::new(),
+            index: Index::default(),
         }
     }
 
     #[inline]
     pub(crate) fn outputs(&self) -> usize {
         self.outputs
+    }
+
+    #[inline]
+    pub(crate) fn clock(&self) -> u32 {
+        self.clock
     }
 
     #[inline]
@@ -62,30 +77,60 @@ impl Table {
         self.budget / (KEY_BYTES + stride * size_of::<f32>())
     }
 
-    #[inline(always)]
-    pub(crate) fn find(&self, key: u32) -> Option<usize> {
-        self.places.get(&key).map(|&place| place as usize)
+    /// The place of each term of a batch, which holds until the next row begins.
+    ///
+    /// Each of its loops waits for memory once for all the terms, and not once for each.
+    pub(crate) fn find(&self, terms: &[Term]) -> Places {
+        let mut first_slots = [Slot::EMPTY; BATCH];
+        for (slot, term) in first_slots.iter_mut().zip(terms) {
+            *slot = self.index.first_slot(term.key);
+        }
+        let mut places = [NOWHERE; BATCH];
+        for ((place, &slot), term) in places.iter_mut().zip(&first_slots).zip(terms) {
+            *place = self.index.place_from(term.key, slot);
+        }
+        self.bring_into_cache(&places[..terms.len()]);
+        Places(places)
     }
 
-    /// A key's place, which holds until the next row begins; `None` if it is new and there is no room.
     #[inline(always)]
-    pub(crate) fn find_or_add(&mut self, key: u32) -> Option<usize> {
-        self.find(key).or_else(|| self.add(key))
+    fn bring_into_cache(&self, places: &[u32]) {
+        let Some(last) = self.keys.len().checked_sub(1) else { return };
+        let mut bits = 0;
+        for &place in places {
+            let numbers = self.numbers(last.min(place as usize));
+            bits ^= numbers[0].to_bits() ^ numbers[numbers.len() - 1].to_bits();
+        }
+        std::hint::black_box(bits);
+    }
+
+    /// The same, where a new term gets a place if there is room.
+    #[inline]
+    pub(crate) fn find_or_add(&mut self, terms: &[Term]) -> Places {
+        let mut places = self.find(terms);
+        for (place, term) in places.0.iter_mut().zip(terms) {
+            if *place == NOWHERE {
+                *place = self.add(term.key);
+            }
+        }
+        places
     }
 
     #[inline(never)]
-    fn add(&mut self, key: u32) -> Option<usize> {
+    fn add(&mut self, key: u32) -> u32 {
+        // It may have come earlier in the same batch.
+        let known = self.index.place(key);
         let place = self.keys.len();
         let stride = self.stride();
         let most = self.most_keys(stride);
-        if place >= most {
-            return None;
+        if known != NOWHERE || place >= most {
+            return known;
         }
         resize_within(&mut self.keys, place + 1, most, key);
         resize_within(&mut self.stamps, place + 1, most, self.clock);
         resize_within(&mut self.numbers, (place + 1) * stride, most * stride, 0.0);
-        self.places.insert(key, place as u32);
-        Some(place)
+        self.index.add_last(&self.keys);
+        place as u32
     }
 
     #[inline]
@@ -133,12 +178,7 @@ impl Table {
         self.keys.truncate(count);
         self.stamps.truncate(count);
         self.numbers.truncate(kept.len() * stride);
-        self.index_keys();
-    }
-
-    fn index_keys(&mut self) {
-        self.places.clear();
-        self.places.extend(self.keys.iter().copied().zip(0..));
+        self.index.rebuild(&self.keys);
     }
 
     /// Adds outputs, for which keys may have to go. A single one becomes the second.
@@ -158,7 +198,7 @@ impl Table {
         self.outputs = outputs;
         self.keys.shrink_to_fit();
         self.stamps.shrink_to_fit();
-        self.places.shrink_to_fit();
+        self.index.shrink_to_fit();
     }
 
     /// Every key's numbers, to be changed without a visit.
@@ -174,16 +214,17 @@ impl Table {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let index = self.places.capacity() * 8 / 7 * (size_of::<(u32, u32)>() + 1);
-        index + heap_bytes(&self.keys) + heap_bytes(&self.stamps) + heap_bytes(&self.numbers)
+        let lists = heap_bytes(&self.keys) + heap_bytes(&self.stamps) + heap_bytes(&self.numbers);
+        lists + self.index.heap_bytes()
     }
 
     fn restore(&mut self) -> Result<()> {
-        self.index_keys();
+        self.index.rebuild(&self.keys);
         let is_sound = self.head < 16
             && (1..16).contains(&self.cell)
             && (1..=stream::MAX_CLASSES).contains(&self.outputs)
-            && [self.stamps.len(), self.places.len()] == [self.keys.len(); 2]
+            && self.stamps.len() == self.keys.len()
+            && (0..).zip(&self.keys).all(|(place, &key)| self.index.place(key) == place)
             && self.numbers.len() == self.keys.len() * self.stride()
             && self.numbers.iter().all(|number| number.is_finite());
         check_state(is_sound, "a table of keys is impossible")
@@ -193,16 +234,15 @@ impl Table {
 #[test]
 fn a_full_table_keeps_the_keys_in_use_and_their_numbers_as_it_widens() {
     let mut table = Table::new(100 * (KEY_BYTES + 12), 1, 2);
+    let term = |key| Term { key, ..Term::BLANK };
     for row in 0..1000 {
         table.begin_row();
-        for key in [7, 100 + row] {
-            if let Some(place) = table.find_or_add(key) {
-                table.visit(place).iter_mut().for_each(|number| *number += 1.0);
-            }
+        for place in table.find_or_add(&[term(7), term(100 + row)]).iter().flatten() {
+            table.visit(place).iter_mut().for_each(|number| *number += 1.0);
         }
     }
     table.widen(3);
-    let numbers = |key| table.find(key).map(|place| table.numbers(place));
+    let numbers = |key| Some(table.numbers(table.find(&[term(key)]).iter().next()??));
     assert_eq!(numbers(7).unwrap(), [1000.0, 0.0, 0.0, 1000.0, 1000.0, 0.0, 0.0]);
     assert!(numbers(1099).is_some() && numbers(900).is_none());
     assert!(table.heap_bytes() <= table.budget);

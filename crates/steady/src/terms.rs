@@ -2,8 +2,8 @@
 
 use stream::{Features, Moments, Role, Shape};
 
-/// Pairs are made of no more categories and ids than this.
-const MOST_PAIRED: usize = 16;
+use crate::batches::{Batches, Pairs};
+
 /// A number counts as no further from its mean than so many deviations.
 const MOST_DEVIATIONS: f64 = 4.0;
 const BANDS_A_DEVIATION: f64 = 2.0;
@@ -58,8 +58,10 @@ fn key_of(kind: Kind, first: u32, second: u32) -> u32 {
 }
 
 impl Term {
+    pub(crate) const BLANK: Self = Self { key: 0, value: 0.0, kind: Kind::Bias, column: 0 };
+
     #[inline]
-    fn new(kind: Kind, (column, detail): (u32, u32), value: f32) -> Self {
+    pub(crate) fn new(kind: Kind, (column, detail): (u32, u32), value: f32) -> Self {
         Self { key: key_of(kind, column, detail), value, kind, column }
     }
 }
@@ -85,25 +87,25 @@ impl<'a> Row<'a> {
         Row { features, ..self }
     }
 
-    /// Visits its terms, and `with_pairs` those of each pair of its first categories and ids.
+    /// Visits its terms a batch at a time, with those of the chosen pairs.
+    pub(crate) fn for_each_batch(&self, pairs: Pairs<'_>, visit: &mut dyn FnMut(&[Term])) {
+        let mut batches = Batches::new(visit);
+        self.for_each_term(
+            #[inline(always)]
+            |term| batches.add(term),
+        );
+        batches.finish(pairs);
+    }
+
+    /// Visits its terms, which have no pairs.
     #[inline(always)]
-    pub(crate) fn for_each_term(&self, with_pairs: bool, mut visit: impl FnMut(Term)) {
+    pub(crate) fn for_each_term(&self, mut visit: impl FnMut(Term)) {
         visit(Term::new(Kind::Bias, (0, 0), 1.0));
         self.visit_numbers(&mut visit);
-
-        let mut paired = [0; MOST_PAIRED];
-        let mut count = 0;
-        let mut visit_and_keep = |term: Term| {
-            if with_pairs && matches!(term.kind, Kind::Category | Kind::Id) && count < MOST_PAIRED {
-                paired[count] = term.key;
-                count += 1;
-            }
-            visit(term);
-        };
         for &feature in self.shape.nominal_features() {
             let value = self.features.x[feature];
             let code = if value.is_nan() { u32::MAX } else { value as u32 };
-            visit_and_keep(Term::new(Kind::Category, (feature as u32, code), 1.0));
+            visit(Term::new(Kind::Category, (feature as u32, code), 1.0));
         }
         for token in self.features.tokens {
             let (kind, column) = match token.role {
@@ -113,14 +115,7 @@ impl<'a> Row<'a> {
                 _ => (Kind::Other, 0),
             };
             let value = token.value.clamp(-MOST_VALUE, MOST_VALUE);
-            visit_and_keep(Term { key: token.hash, value, kind, column });
-        }
-        let mut column = 0;
-        for (place, &first) in paired[..count].iter().enumerate() {
-            for &second in &paired[..place] {
-                visit(Term { column, ..Term::new(Kind::Pair, (first, second), 1.0) });
-                column += 1;
-            }
+            visit(Term { key: token.hash, value, kind, column });
         }
     }
 

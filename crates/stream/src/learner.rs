@@ -54,7 +54,7 @@ impl<'a, T: Task> Example<'a, T> {
 }
 
 /// A model for some [`Task`]. Every [`Classifier`] and [`Regressor`](crate::Regressor) is one, with the same promises and errors.
-pub trait Learner<T: Task> {
+pub trait Learner<T: Task>: Sync {
     /// Writes the answer for a row, and changes nothing.
     fn answer(&self, features: Features<'_>, out: &mut Prediction) -> Result<()>;
 

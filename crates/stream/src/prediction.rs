@@ -18,6 +18,7 @@ pub struct Prediction {
     memo: Vec<f64>,
     spare: Vec<Vec<f64>>,
     singles: Vec<f32>,
+    indices: Vec<u32>,
 }
 
 impl Prediction {
@@ -172,10 +173,19 @@ impl Prediction {
         result
     }
 
+    /// For models: the same for whole numbers.
+    #[inline]
+    pub fn with_index_scratch<T>(&mut self, work: impl FnOnce(&mut Vec<u32>, &mut Self) -> T) -> T {
+        let mut scratch = std::mem::take(&mut self.indices);
+        let result = work(&mut scratch, self);
+        self.indices = scratch;
+        result
+    }
+
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
         let buffers = self.spare.iter().chain([&self.probabilities, &self.memo]);
-        heap_bytes(&self.spare) + heap_bytes(&self.singles) + buffers.map(heap_bytes).sum::<usize>()
+        heap_bytes(&self.spare) + heap_bytes(&self.singles) + heap_bytes(&self.indices) + buffers.map(heap_bytes).sum::<usize>()
     }
 }
 
@@ -227,6 +237,13 @@ impl Predictions {
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
         heap_bytes(&self.probabilities) + heap_bytes(&self.ends) + self.current.heap_bytes()
+    }
+
+    /// Appends an answer.
+    #[inline]
+    pub fn push(&mut self, probabilities: &[f64]) {
+        self.probabilities.extend_from_slice(probabilities);
+        self.ends.push(self.probabilities.len());
     }
 
     /// Appends the answer that `predict` writes, unless it fails.

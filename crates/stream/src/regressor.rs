@@ -45,6 +45,10 @@ pub trait Regressor: Send + Sync {
         true
     }
 
+    /// Sets the most threads that the model may use, which is not stored with it. Results never
+    /// depend on it.
+    fn set_threads(&mut self, _threads: usize) {}
+
     /// Learns that `x` has this target, which has come at once.
     fn learn_one(&mut self, x: &[f64], target: f64) -> Result<()> {
         self.learn_example(Example::new(x.into(), target, None))
@@ -121,6 +125,10 @@ impl<R: Regressor + ?Sized> Learner<Regression> for R {
 
     fn weighs_rows(&self) -> bool {
         self.takes_weights()
+    }
+
+    fn allow_threads(&mut self, threads: usize) {
+        self.set_threads(threads);
     }
 }
 

@@ -8,12 +8,19 @@ pub(crate) const SAMPLES: usize = 8;
 
 pub(crate) type Block = [f64; SAMPLES];
 
-/// It changes the order of the [`ROWS`] values.
-pub(crate) fn summarise(values: &mut [f64]) -> Block {
-    values.sort_unstable_by(f64::total_cmp);
+/// The quantiles of [`ROWS`] values.
+pub(crate) fn summarise(values: &[f64]) -> Block {
+    let mut keys: [i64; ROWS] = std::array::from_fn(|row| in_order(values[row].to_bits() as i64));
+    keys.sort_unstable();
     let step = ROWS / SAMPLES;
     // The ranks alternate round the middle of each step, so that the samples lean neither way.
-    std::array::from_fn(|sample| values[sample * step + step / 2 - sample % 2])
+    std::array::from_fn(|sample| f64::from_bits(in_order(keys[sample * step + step / 2 - sample % 2]) as u64))
+}
+
+/// Turns a float's bits into a whole number of the same order, and back. Those sort twice as fast.
+#[inline]
+fn in_order(bits: i64) -> i64 {
+    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 /// That of so many ones among zeros.

@@ -72,16 +72,19 @@ pub(crate) struct Probe {
     angle: f64,
     /// For each stretch that the reference is long enough for.
     usual: [Option<Usual>; 3],
+    /// Its count in each of the latest blocks, from the newest.
+    latest: [u8; LONGEST],
 }
 
 impl Probe {
-    pub(crate) fn new(range: Range, reference: &[Block]) -> Self {
-        let share = range.share_in(reference);
+    pub(crate) fn new(range: Range, reference: &[Block], latest: &[Block]) -> Self {
         let mut counts = [0_u8; crate::series::MOST_REFERENCE];
         for (count, block) in counts.iter_mut().zip(reference) {
             *count = range.count_in(std::slice::from_ref(block)) as u8;
         }
         let counts = &counts[..reference.len()];
+        let total: usize = counts.iter().copied().map(usize::from).sum();
+        let share = total as f64 / (counts.len() * SAMPLES) as f64;
         let variance = (share * (1.0 - share)).max(0.03) * (SAMPLES * SAMPLES / ROWS) as f64;
         let innocent_ratio = INNOCENT_RATIO * (1.0 + ROUNDING / variance).sqrt();
         let mut usual = [None; 3];
@@ -104,19 +107,26 @@ impl Probe {
                 highest: highest + MARGIN * chance,
             });
         }
-        Self { range, share, angle: angle(share), usual }
+        let mut probe = Self { range, share, angle: angle(share), usual, latest: [0; LONGEST] };
+        latest.iter().for_each(|block| probe.follow(block));
+        probe
     }
 
-    /// By how many deviations the latest blocks differ, in the stretch in which that is most. It is 0 unless
+    /// Takes the newest block.
+    #[inline]
+    pub(crate) fn follow(&mut self, block: &Block) {
+        self.latest.copy_within(..LONGEST - 1, 1);
+        self.latest[0] = self.range.count_in(std::slice::from_ref(block)) as u8;
+    }
+
+    /// By how many deviations the `latest` so many blocks differ, in the stretch in which that is most. It is 0 unless
     /// the difference matters.
     #[inline]
-    pub(crate) fn surprise(&self, latest: &[Block]) -> f64 {
+    pub(crate) fn surprise(&self, latest: usize) -> f64 {
         let mut most = 0.0_f64;
-        let (mut count, mut counted) = (0, 0);
         for (place, (blocks, least_change)) in STRETCHES.into_iter().enumerate() {
-            let Some(usual) = self.usual[place].filter(|_| blocks <= latest.len()) else { break };
-            count += self.range.count_in(&latest[latest.len() - blocks..latest.len() - counted]);
-            counted = blocks;
+            let Some(usual) = self.usual[place].filter(|_| blocks <= latest) else { break };
+            let count: usize = self.latest[..blocks].iter().copied().map(usize::from).sum();
             let share = count as f64 / (blocks * SAMPLES) as f64;
             if (share - self.share).abs() < least_change {
                 continue;

@@ -92,6 +92,7 @@ impl Series {
     pub(crate) fn add(&mut self, block: Block, strictness: f64) -> Option<Change> {
         self.samples.extend(block);
         self.blocks += 1;
+        self.probes.iter_mut().for_each(|probe| probe.follow(&block));
         let mut change = (self.blocks >= self.quiet_until).then(|| self.test(strictness)).flatten();
         if let Some(found) = &change {
             let mut steps = self.steps;
@@ -108,8 +109,8 @@ impl Series {
     fn test(&self, strictness: f64) -> Option<Change> {
         let reference = Some(self.between(self.reference)).filter(|blocks| !blocks.is_empty())?;
         let latest = self.latest();
-        let newcomer = self.newcomer(latest).map(|range| Probe::new(range, reference));
-        let surprises = self.probes.iter().chain(&newcomer).map(|one| (one, one.surprise(latest)));
+        let newcomer = self.newcomer(latest).map(|range| Probe::new(range, reference, latest));
+        let surprises = self.probes.iter().chain(&newcomer).map(|one| (one, one.surprise(latest.len())));
         let (probe, surprise) = surprises.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (surprise > strictness)
             .then(|| Change::between(self.nature, probe.range, reference, probe.changed(latest)))
@@ -164,7 +165,7 @@ impl Series {
             Nature::Categories => common_categories(reference),
             Nature::Gaps => vec![Range(1.0, 1.0)],
         };
-        self.probes = ranges.into_iter().map(|range| Probe::new(range, reference)).collect();
+        self.probes = ranges.into_iter().map(|range| Probe::new(range, reference, self.latest())).collect();
         share_doubts(&mut self.probes);
     }
 

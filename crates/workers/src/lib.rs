@@ -9,9 +9,8 @@
 //! # Ok::<(), std::num::ParseIntError>(())
 //! ```
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The most threads that are started, however many are asked for.
@@ -54,16 +53,40 @@ impl Workers {
         }
     }
 
+    /// Does two pieces of work, at once if there are threads for that.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let Some(pool) = self.pool() else { return (first(), second()) };
+        pool.join(first, second)
+    }
+
     /// Calls `work` with each item. After a failure, some items may not have been visited.
     pub fn try_for_each<T: Send, E: Send>(
         &self,
         items: &mut [T],
         work: impl Fn(&mut T) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        match self.pool() {
-            Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(1).try_for_each(&work)),
-            None => items.iter_mut().try_for_each(work),
-        }
+        let Some(pool) = self.pool() else { return items.iter_mut().try_for_each(work) };
+        let helpers = pool.current_num_threads().min(items.len()).saturating_sub(1);
+        let rest = Mutex::new(items.iter_mut());
+        let failure = Mutex::new(None);
+        let next = || rest.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let take_items = || {
+            if let Err(error) = std::iter::from_fn(next).try_for_each(&work) {
+                *failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            }
+        };
+        // The caller works too: it is awake already, and has the items in its cache.
+        pool.in_place_scope(|scope| {
+            for _ in 0..helpers {
+                scope.spawn(|_| take_items());
+            }
+            take_items();
+        });
+        failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
     }
 }
 

@@ -74,14 +74,16 @@ impl BuildRegressor for AutoRegressorBlueprint {
         let share = |number: u64, bytes: usize| context.part(number).with_budget(bytes);
         let parts = Parts { trees: settings.trees > 0, linear: settings.linear };
         let correction = || Correction::new(*loss, parts.trees, &share(1, spare / 4));
-        Ok(AutoRegressor {
+        let mut auto = AutoRegressor {
             shape,
             scale: ScaleSettings::default().memory(Some(20_000)).clamp(Some(6.0)).build(context)?,
             steady: SteadyNumber::new(parts, *loss, &share(0, spare / 8 * 5))?,
             successor: Successor::new(*loss, &share(2, spare / 8)).filter(|_| parts.trees),
             correction: settings.history.then(correction).transpose()?,
             scratch: Prediction::new(),
-        })
+        };
+        auto.set_threads(context.threads());
+        Ok(auto)
     }
 }
 
@@ -206,6 +208,10 @@ impl Regressor for AutoRegressor {
         let mut gauges = self.steady.gauges();
         gauges.extend(self.successor.iter().map(|own| Gauge::new("successor_share", own.share())));
         gauges
+    }
+
+    fn set_threads(&mut self, threads: usize) {
+        self.steady.set_threads(threads);
     }
 
     fn reads_tokens(&self) -> bool {

@@ -129,6 +129,10 @@ impl Regressor for AnyRegressor {
         self.inner().reads_tokens()
     }
 
+    fn set_threads(&mut self, threads: usize) {
+        self.inner_mut().set_threads(threads);
+    }
+
     fn minds_age(&self) -> bool {
         self.inner().minds_age()
     }

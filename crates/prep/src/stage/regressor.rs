@@ -50,6 +50,10 @@ impl<T: Transformer, R: Regressor> Regressor for Stage<T, R, Regression> {
         self.learner.reads_tokens()
     }
 
+    fn set_threads(&mut self, threads: usize) {
+self.learner.set_threads(threads);
+    }
+
     fn minds_age(&self) -> bool {
         self.learner.minds_age()
     }

@@ -121,7 +121,6 @@ impl<B: Spec> Session<B> {
         if let Some(task) = self.layout.task().filter(|_| member.layout.task().is_none()) {
             member.layout.set_task(task);
         }
-        member.set_threads(self.model.threads());
         member.adopt(&self.policy())?;
         let (header, options) = &**origin;
         let mut intake = member.open_by(|layout| layout.open_part(header, options))?;

@@ -1,0 +1,209 @@
+//! A value with the updates that it has not had yet.
+
+use std::fmt::{self, Debug};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::helpers::Task;
+use crate::{Helpers, locked};
+
+/// The helpers hear of a backlog once it has so many updates. So if each is followed by a read, none is woken.
+const UPDATES_TO_POST: usize = 16;
+
+/// A value that takes its updates in batches. How they are divided must make no difference.
+pub trait Update: Send + Sync + 'static {
+    /// The updates that wait.
+    type Backlog: Default + Send;
+
+    /// Takes them in their order, and leaves none.
+    fn apply(&mut self, backlog: &mut Self::Backlog);
+
+    /// The bytes that they fill.
+    fn bytes(backlog: &Self::Backlog) -> usize;
+}
+
+/// A value whose updates may be left to [`Helpers`]. It is stored as the value alone.
+pub struct Deferred<T: Update> {
+    shared: Arc<Shared<T>>,
+    helpers: Helpers,
+    most_bytes: usize,
+    /// The updates since the backlog was last empty.
+    updates: usize,
+}
+
+struct Shared<T: Update> {
+    value: RwLock<T>,
+    waiting: Mutex<T::Backlog>,
+    /// The updates that are being applied.
+    taken: Mutex<T::Backlog>,
+    /// Whether any wait.
+    is_behind: AtomicBool,
+    /// Whether it is among the helpers' tasks.
+    is_posted: AtomicBool,
+}
+
+impl<T: Update> Shared<T> {
+    /// Applies the updates that wait, after any thread that is at it already.
+    fn catch_up(&self) -> RwLockWriteGuard<'_, T> {
+        let mut value = self.value.write().unwrap_or_else(PoisonError::into_inner);
+        while self.is_behind.swap(false, SeqCst) {
+            let mut taken = locked(&self.taken);
+            std::mem::swap(&mut *taken, &mut *locked(&self.waiting));
+            value.apply(&mut taken);
+        }
+        value
+    }
+}
+
+impl<T: Update> Task for Shared<T> {
+    fn run(&self) {
+        if self.is_behind.load(SeqCst) {
+            drop(self.catch_up());
+        }
+        self.is_posted.store(false, SeqCst);
+    }
+}
+
+impl<T: Update> From<T> for Deferred<T> {
+    fn from(value: T) -> Self {
+        let shared = Shared {
+            value: RwLock::new(value),
+            waiting: Mutex::default(),
+            taken: Mutex::default(),
+            is_behind: AtomicBool::new(false),
+            is_posted: AtomicBool::new(false),
+        };
+        Self { shared: Arc::new(shared), helpers: Helpers::default(), most_bytes: 0, updates: 0 }
+    }
+}
+
+impl<T: Update> Deferred<T> {
+    /// The bytes that it holds on the heap beside the value's own and the backlog's.
+    pub const HEAP_BYTES: usize = size_of::<Shared<T>>();
+
+    /// From now on, updates of up to so many bytes may wait for these helpers. Their buffers can take four
+    /// times as much.
+    pub fn set_helpers(&mut self, helpers: Helpers, most_bytes: usize) {
+        self.helpers = helpers;
+        self.most_bytes = most_bytes;
+    }
+
+    /// Lets `add` put one update on the backlog. Without helpers it is applied at once.
+    #[inline]
+    pub fn put_off(&mut self, add: impl FnOnce(&mut T::Backlog)) {
+        let mut waiting = locked(&self.shared.waiting);
+        if T::bytes(&waiting) == 0 {
+            self.updates = 0;
+        }
+        add(&mut waiting);
+        self.updates += 1;
+        let is_full = T::bytes(&waiting) > self.most_bytes;
+        self.shared.is_behind.store(true, SeqCst);
+        drop(waiting);
+        if is_full || self.helpers.are_none() {
+            drop(self.shared.catch_up());
+        } else if self.updates >= UPDATES_TO_POST && !self.shared.is_posted.swap(true, SeqCst) {
+            self.helpers.post(self.shared.clone());
+        }
+    }
+
+    /// Shows the value, once it has had every update. `look` must not read it again.
+    #[inline]
+    pub fn read<R>(&self, look: impl FnOnce(&T) -> R) -> R {
+        if self.shared.is_posted.load(SeqCst) {
+            // A helper may be at it for a while yet, and other backlogs will be wanted next.
+            self.helpers.help();
+        }
+        if self.shared.is_behind.load(SeqCst) {
+            drop(self.shared.catch_up());
+        }
+        look(&self.shared.value.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Changes the value, once it has had every update.
+    #[inline]
+    pub fn change<R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
+        change(&mut self.shared.catch_up())
+    }
+}
+
+impl<T: Update + Clone> Clone for Deferred<T> {
+    fn clone(&self) -> Self {
+        let mut clone = Self::from(self.read(T::clone));
+        clone.set_helpers(self.helpers.clone(), self.most_bytes);
+        clone
+    }
+}
+
+impl<T: Update + Debug> Debug for Deferred<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.read(|value| value.fmt(f))
+    }
+}
+
+impl<T: Update + Serialize> Serialize for Deferred<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.read(|value| value.serialize(serializer))
+    }
+}
+
+impl<'de, T: Update + Deserialize<'de>> Deserialize<'de> for Deferred<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::deserialize(deserializer).map(Self::from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Sender, channel};
+    use std::thread::{self, ThreadId};
+
+    use super::*;
+
+    /// Keeps its updates, and tells which thread applied them.
+    struct Log(Vec<usize>, Sender<ThreadId>);
+
+    impl Update for Log {
+        type Backlog = Vec<usize>;
+
+        fn apply(&mut self, backlog: &mut Vec<usize>) {
+            self.0.append(backlog);
+            self.1.send(thread::current().id()).unwrap();
+        }
+
+        fn bytes(backlog: &Vec<usize>) -> usize {
+            size_of_val(&backlog[..])
+        }
+    }
+
+    #[test]
+    fn a_read_sees_every_update_in_order_with_any_helpers_and_room() {
+        for (threads, room) in [(0, 0), (1, 400), (1, 1 << 20), (3, 1 << 20)] {
+            let (sender, _receiver) = channel();
+            let helpers = Helpers::new(threads);
+            let mut logs = [(); 3].map(|()| Deferred::from(Log(Vec::new(), sender.clone())));
+            logs.iter_mut().for_each(|log| log.set_helpers(helpers.clone(), room));
+            for number in 0..20_000 {
+                logs.iter_mut().for_each(|log| log.put_off(|backlog| backlog.push(number)));
+                if number % 97 == 0 {
+                    assert_eq!(logs[number % 3].read(|log| log.0.len()), number + 1);
+                }
+            }
+            assert!(logs.iter().all(|log| log.read(|log| log.0.iter().copied().eq(0..20_000))));
+        }
+    }
+
+    #[test]
+    fn a_long_backlog_is_worked_off_by_another_thread_unasked() {
+        let (sender, appliers) = channel();
+        let mut log = Deferred::from(Log(Vec::new(), sender));
+        log.set_helpers(Helpers::new(1), 1 << 20);
+        for number in 0..UPDATES_TO_POST {
+            log.put_off(|backlog| backlog.push(number));
+        }
+        assert_ne!(appliers.recv().unwrap(), thread::current().id());
+    }
+}

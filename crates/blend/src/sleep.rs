@@ -1,0 +1,99 @@
+//! Letting the experts sleep while labels come too late for them to help.
+//!
+//! Asleep, they are seldom asked about a row of some age, and the costly ones learn only a sample of the
+//! labels. They wake when those trials show a gain, or when the steady answer's errors jump, as after a drift.
+
+use serde::{Deserialize, Serialize};
+use stream::Moments;
+
+use crate::Mixer;
+
+/// Sleep makes no difference to answers in the first so many bands, which have the ages below 128.
+pub(crate) const WAKEFUL_BANDS: usize = 4;
+/// A label that is less late than this is fresh.
+const FRESH_DELAY: u64 = 128;
+
+/// Where the experts do no good, they are asked about one row in so many, to see if that changes.
+const TRIAL_PERIOD: u64 = 5;
+/// The same while they sleep. It is a prime, so that it falls in with no cycle of the rows.
+const SLEEPING_TRIAL_PERIOD: u64 = 17;
+
+/// They do good if their loss is below this share of the steady answer's, and they stay awake if below that one.
+const USEFUL_LOSS: f64 = 0.997;
+const WAKING_LOSS: f64 = 0.98;
+/// They fall asleep after so many late labels without a reason to stay awake.
+const CALM_LABELS: u64 = 2048;
+
+/// The recent error remembers so many labels, and the usual one so many.
+const RECENT_LABELS: f64 = 64.0;
+const USUAL_LABELS: f64 = 8192.0;
+/// It has jumped once it lies so many deviations of one error above the usual.
+const JUMP: f64 = 0.7;
+
+/// The experts that learn a label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pupils {
+    All,
+    /// The cheap ones, and the linear ones that follow the last few rows.
+    Quick,
+    /// Those that only note a row down, and the user's own.
+    Cheap,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sleep {
+    /// The late labels since there was last a reason to be awake.
+    calm_labels: u64,
+    /// The steady answer's squared errors.
+    recent_error: f64,
+    errors: Moments,
+}
+
+impl Sleep {
+    #[inline]
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.calm_labels >= CALM_LABELS
+    }
+
+    /// Whether the experts are asked about the row with this number, for the mixer of a band after the first.
+    #[inline]
+    pub(crate) fn asks(&self, row: u64, band: usize, mixer: &Mixer) -> bool {
+        if band >= WAKEFUL_BANDS && self.is_asleep() {
+            return row.is_multiple_of(SLEEPING_TRIAL_PERIOD);
+        }
+        row.is_multiple_of(TRIAL_PERIOD) || mixer.beats_anchor(USEFUL_LOSS)
+    }
+
+    /// Who learns a label that is so many rows late, for an answer in this band.
+    #[inline]
+    pub(crate) fn pupils(&self, band: usize, delay: u64) -> Pupils {
+        if !self.is_asleep() {
+            return Pupils::All;
+        }
+        match (band < WAKEFUL_BANDS, delay < FRESH_DELAY) {
+            (true, true) => Pupils::All,
+            (false, _) if self.calm_labels.is_multiple_of(SLEEPING_TRIAL_PERIOD) => Pupils::All,
+            (false, true) => Pupils::Quick,
+            (_, false) => Pupils::Cheap,
+        }
+    }
+
+    /// Takes the probability that the steady answer gave to a late label, and the mixer of its band.
+    #[inline]
+    pub(crate) fn update(&mut self, probability: f64, mixer: &Mixer) {
+        let error = (1.0 - probability) * (1.0 - probability);
+        self.recent_error += (error - self.recent_error) / RECENT_LABELS;
+        self.errors.add_within(error, USUAL_LABELS);
+        let has_jumped = self.recent_error > self.errors.mean() + JUMP * self.errors.deviation();
+        if has_jumped || mixer.beats_anchor(WAKING_LOSS) {
+            self.calm_labels = 0;
+        } else {
+            self.calm_labels = self.calm_labels.saturating_add(1);
+        }
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        (0.0..=1.0).contains(&self.recent_error)
+    }
+}
