@@ -32,6 +32,7 @@ MOA_LEARNERS = {
     "arf": "meta.AdaptiveRandomForest -s 10",
     "srp": "meta.StreamingRandomPatches -s 10",
     "knn": "lazy.kNN",
+    "sgbt": "meta.StreamingGradientBoostedTrees",
     "adwin": "moa.learners.ChangeDetectorLearner -d ADWINChangeDetector",
 }
 MOA_REGRESSORS = {

@@ -156,7 +156,6 @@ impl Autoencoder {
 
     /// Adds to `by_code` the gradient that `by_probabilities` implies, where a code gave
     /// `probabilities`. It uses up `by_probabilities`.
-    #[doc(hidden)]
     pub fn add_code_gradient(
         &self,
         probabilities: &[f64],
@@ -173,7 +172,6 @@ impl Autoencoder {
 
     /// Takes a step on the encoder alone, against a loss whose gradient by the `code` of `z` is
     /// `by_code`, which it uses up. Steps for several rows add up to one step for their sum.
-    #[doc(hidden)]
     pub fn descend_encoder(&mut self, z: &[f64], code: &[f64], by_code: &mut [f64]) {
         assert!(z.len() == self.width() && code.len() == self.n_nodes());
         through_sigmoids(by_code, code, -self.settings.rate);
@@ -181,7 +179,6 @@ impl Autoencoder {
     }
 
     /// Takes a step against `strength` times half the squared length of the encoder's weights.
-    #[doc(hidden)]
     pub fn decay_encoder(&mut self, strength: f64) {
         let kept = (1.0 - self.settings.rate * strength).max(0.0);
         self.network.encoder.values.iter_mut().for_each(|weight| *weight *= kept);

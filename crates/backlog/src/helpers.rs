@@ -33,7 +33,8 @@ struct State {
 impl Helpers {
     /// Up to so many threads beside the caller's.
     pub fn new(threads: usize) -> Self {
-        let crew = || Crew { most_threads: threads, state: Mutex::default(), has_work: Condvar::new() };
+        let crew =
+            || Crew { most_threads: threads, state: Mutex::default(), has_work: Condvar::new() };
         Self((threads > 0).then(|| Arc::new(crew())))
     }
 
@@ -76,7 +77,8 @@ impl Crew {
     fn wait_for_task(&self) -> Option<Arc<dyn Task>> {
         let mut state = locked(&self.state);
         state.idle_threads += 1;
-        let waited = self.has_work.wait_timeout_while(state, PATIENCE, |state| state.tasks.is_empty());
+        let waited =
+            self.has_work.wait_timeout_while(state, PATIENCE, |state| state.tasks.is_empty());
         let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
         state.idle_threads -= 1;
         let task = state.tasks.pop_front();

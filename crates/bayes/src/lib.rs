@@ -20,11 +20,9 @@ mod gaussian;
 mod multinomial;
 mod profiles;
 
-#[doc(hidden)]
 pub use categories::CategoryCounts;
 pub use gaussian::{GaussianNb, GaussianNbSettings};
 pub use multinomial::{MultinomialNb, MultinomialNbSettings};
-#[doc(hidden)]
 pub use profiles::ClassProfiles;
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]

@@ -2,7 +2,8 @@
 
 use kernels::{LANES, Normals, Variance};
 use serde::{Deserialize, Serialize};
-use stream::{Columns, Extent, MAX_CLASSES, Moments, Result, check_state, grow_exactly};
+use spread::Extent;
+use stream::{Columns, MAX_CLASSES, Moments, Result, check_state, grow_exactly};
 
 use crate::CategoryCounts;
 

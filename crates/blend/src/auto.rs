@@ -10,9 +10,9 @@ use stream::{
 };
 use workers::Workers;
 
+use crate::expert_group::{ExpertGroup, Query};
+use crate::experts::Experts;
 use crate::forests::Forests;
-use crate::panel::{Panel, Query};
-use crate::panels::Panels;
 use crate::runs::Run;
 use crate::sleep::Sleep;
 use crate::{Mixer, memo};
@@ -26,7 +26,8 @@ stream::stored! {
     pub struct Auto<E: Classifier = crate::NoExpert> {
         pub(crate) shape: Shape,
         pub(crate) scale: Scale,
-        pub(crate) panels: Panels<E>,
+        #[serde(rename = "panels")]
+        pub(crate) groups: Experts<E>,
         /// For the row after the newest label; without a steady answer, for all.
         pub(crate) mixer: Mixer,
         /// For each later band of ages.
@@ -87,8 +88,8 @@ impl<E: Classifier> Auto<E> {
 
     fn restore(&mut self) -> Result<()> {
         let classes = self.n_classes();
-        self.panels.check(&self.shape, classes)?;
-        let experts = self.panels.experts() + usize::from(self.steady.is_some());
+        self.groups.check(&self.shape, classes)?;
+        let experts = self.groups.experts() + usize::from(self.steady.is_some());
         let fits = self.scale.output_shape() == self.shape
             && self
                 .later_mixers
@@ -98,7 +99,7 @@ impl<E: Classifier> Auto<E> {
             && self.sleep.is_sound()
             && self.later_mixers.len() == self.steady.as_ref().map_or(0, |_| LATER_BANDS)
             && self.steady.iter().all(|steady| steady.fits(&self.shape, classes))
-            && (self.steady.is_some() || self.panels.residuals.is_none());
+            && (self.steady.is_some() || self.groups.residuals.is_none());
         check_state(fits, "the experts do not fit their mixer")?;
         self.upgrade();
         Ok(())
@@ -111,19 +112,19 @@ impl<E: Classifier> Classifier for Auto<E> {
         self.shape.check(x)?;
         if class >= self.n_classes() {
             check_class(class)?;
-            let needed = self.panels.growing_bytes(&self.shape, class + 1);
+            let needed = self.groups.growing_bytes(&self.shape, class + 1);
             if needed > self.room {
                 let needed =
                     (needed as f64 * self.budget as f64 / self.room as f64).ceil() as usize;
                 return Err(Error::OverBudget { needed, budget: self.budget });
             }
-            if let Some(forests) = &self.panels.forests {
+            if let Some(forests) = &self.groups.forests {
                 forests.check_row(x, class)?;
             }
         } else if !x.iter().any(|value| value.is_nan()) {
             return Ok(());
         }
-        self.panels.extra_experts.iter().try_for_each(|expert| expert.check_row(x, class))
+        self.groups.extra_experts.iter().try_for_each(|expert| expert.check_row(x, class))
     }
 
     fn learn_one(&mut self, x: &[f64], class: usize) -> Result<()> {
@@ -139,7 +140,7 @@ impl<E: Classifier> Classifier for Auto<E> {
     }
 
     fn reads_tokens(&self) -> bool {
-        self.panels.linear.is_some()
+        self.groups.linear.is_some()
     }
 
     fn minds_age(&self) -> bool {
@@ -168,14 +169,14 @@ impl<E: Classifier> Classifier for Auto<E> {
         let classes = self.n_classes();
         let query = Query::new(features, &self.shape, &self.scale, classes);
         let (band, mixer) = self.mixer_for(features.age);
-        let first_steady = self.panels.experts() * classes;
+        let first_steady = self.groups.experts() * classes;
         out.with_scratch(|opinions, out| {
             out.with_scratch(|steady_memo, out| {
                 opinions.resize(self.mixer.n_experts() * classes, 0.0);
                 let (of_experts, steady) = opinions.split_at_mut(first_steady);
                 self.answer_steadily(query, (steady, steady_memo), out)?;
                 if let Some(mixer) = mixer {
-                    self.panels.predict(Query { steady, ..query }, of_experts, out)?;
+                    self.groups.predict(Query { steady, ..query }, of_experts, out)?;
                     mixer.mix(opinions, out)?;
                 } else {
                     out.begin(classes).copy_from_slice(steady);
@@ -232,15 +233,15 @@ impl<E: Classifier> Classifier for Auto<E> {
         if let Some(steady) = &mut self.steady {
             steady.set_threads(threads);
         }
-        self.panels.extra_experts.iter_mut().for_each(|expert| expert.set_threads(threads));
+        self.groups.extra_experts.iter_mut().for_each(|expert| expert.set_threads(threads));
     }
 
     fn observed_block(&self) -> Option<usize> {
-        self.panels.extra_experts.iter().find_map(Classifier::observed_block)
+        self.groups.extra_experts.iter().find_map(Classifier::observed_block)
     }
 
     fn observe(&mut self, rows: Rows<'_>) -> Result<()> {
-        self.panels.extra_experts.iter_mut().try_for_each(|expert| expert.observe(rows))
+        self.groups.extra_experts.iter_mut().try_for_each(|expert| expert.observe(rows))
     }
 
     #[inline]
@@ -258,11 +259,11 @@ impl<E: Classifier> Classifier for Auto<E> {
         size_of::<Self>() - size_of::<Scale>()
             + self.scale.memory_bytes()
             + own
-            + self.panels.iter().map(Panel::heap_bytes).sum::<usize>()
+            + self.groups.iter().map(ExpertGroup::heap_bytes).sum::<usize>()
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        let names = self.panels.iter().flat_map(Panel::names).chain(["steady_answer".into()]);
+        let names = self.groups.iter().flat_map(ExpertGroup::names).chain(["steady_answer".into()]);
         let trust = names
             .zip(self.mixer.trust())
             .map(|(name, trust)| Gauge::new(format!("trust_{name}"), trust));

@@ -11,11 +11,11 @@ use stream::{
 use workers::Workers;
 
 use crate::auto::LATER_BANDS;
+use crate::experts::Experts;
 use crate::forests::Forests;
 use crate::history::History;
 use crate::linear_experts::LinearExperts;
 use crate::neighbours::Neighbours;
-use crate::panels::Panels;
 use crate::ridge_experts::RidgeExperts;
 use crate::sleep::Sleep;
 use crate::{Auto, AutoBlueprint, AutoSettings, Mixer};
@@ -113,7 +113,7 @@ impl<B: Build> Build for AutoBlueprint<B> {
         let parts = Parts { trees: trees > 0, linear };
         let (steady, residuals) =
             is_steady.then(|| steady_parts(parts, &steady_context, 0)).unzip();
-        let panels = Panels {
+        let groups = Experts {
             forests: (trees > 0).then(forests).transpose()?,
             linear: linear
                 .then(|| LinearExperts::new(shape, slots.unwrap_or(16) as u32))
@@ -124,15 +124,15 @@ impl<B: Build> Build for AutoBlueprint<B> {
             extra_experts: self.experts.iter().zip(1..).map(build_expert).collect::<Result<_>>()?,
             residuals: residuals.flatten(),
         };
-        let experts = panels.experts();
+        let experts = groups.experts();
         check_range("experts", experts, 1..)?;
         let room = GROWING_SHARES * share;
-        check_budget(panels.growing_bytes(shape, 2), room).map_err(of_whole(GROWING_SHARES))?;
+        check_budget(groups.growing_bytes(shape, 2), room).map_err(of_whole(GROWING_SHARES))?;
         let mixer = if is_steady { Mixer::anchored(experts + 1) } else { Mixer::new(experts) };
         let mut auto = Auto {
             shape: shape.clone(),
             scale,
-            panels,
+            groups,
             later_mixers: vec![mixer.clone(); if is_steady { LATER_BANDS } else { 0 }],
             mixer,
             steady,

@@ -8,7 +8,7 @@ use stream::{
 };
 use tree::{HoeffdingTreeSettings, LeafRule};
 
-use crate::panel::{Panel, Query, record};
+use crate::expert_group::{ExpertGroup, Query, record};
 
 /// More features for a leaf cost time and gain nothing.
 const MOST_FEATURES: f64 = 24.0;
@@ -55,7 +55,7 @@ impl Forests {
         VALUES_AHEAD / classes.max(2)
     }
 
-    /// Learns checked rows tree by tree, which keeps each tree in the cache. [`Panel::learn`] must then
+    /// Learns checked rows tree by tree, which keeps each tree in the cache. [`ExpertGroup::learn`] must then
     /// be given the same rows.
     pub(crate) fn learn_ahead(&mut self, rows: Rows<'_>, labels: &[usize]) -> Result<()> {
         self.answers_given = 0;
@@ -66,7 +66,7 @@ impl Forests {
     }
 }
 
-impl Panel for Forests {
+impl ExpertGroup for Forests {
     fn names(&self) -> Vec<String> {
         ["steady_forest", "quick_forest"].map(String::from).into()
     }

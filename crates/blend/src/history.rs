@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, check_state, grow_exactly, heap_bytes};
 
-use crate::panel::{Panel, Query};
+use crate::expert_group::{ExpertGroup, Query};
 
 const MOST_WEIGHT: f64 = 1e6;
 
@@ -49,7 +49,7 @@ impl History {
     }
 }
 
-impl Panel for History {
+impl ExpertGroup for History {
     fn names(&self) -> Vec<String> {
         ["recent_labels", "next_label"].map(String::from).into()
     }

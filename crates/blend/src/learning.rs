@@ -4,9 +4,9 @@ use stream::age::typical_gap;
 use stream::{Classification, Classifier, Example, Prediction, Result, Transformer};
 
 use crate::auto::Auto;
+use crate::expert_group::Query;
 use crate::memo::Memo;
-use crate::panel::Query;
-use crate::sleep::{Pupils, WAKEFUL_BANDS};
+use crate::sleep::{Taught, WAKEFUL_BANDS};
 
 /// The errors of a row whose label is later than this have faded by the time that it comes.
 const LATEST_RECENT_ERROR: u64 = 512;
@@ -55,12 +55,12 @@ impl<E: Classifier> Auto<E> {
         }
         // The experts of an upgraded model stand in for its steady answer, and all must know every class.
         let are_needed = self.head_start > 0 || target >= self.counts.n_classes();
-        let pupils = if are_needed { Pupils::All } else { self.sleep.pupils(memo.band, delay) };
+        let taught = if are_needed { Taught::All } else { self.sleep.taught(memo.band, delay) };
         let mut query = Query::new(features, &self.shape, &self.scale, self.counts.n_classes());
         if delay <= LATEST_RECENT_ERROR {
             query.steady = memo.steady_answer;
         }
-        self.panels.teach(pupils, query, label, scratch)?;
+        self.groups.teach(taught, query, label, scratch)?;
         if let Some(steady) = &mut self.steady {
             steady.learn(query.row(), label, (memo.steady, delay));
         }
@@ -80,11 +80,11 @@ impl<E: Classifier> Auto<E> {
             out.with_scratch(|steady_memo, out| {
                 opinions.resize(self.mixer.n_experts() * classes, 0.0);
                 let (of_experts, steady_answer) =
-                    opinions.split_at_mut(self.panels.experts() * classes);
+                    opinions.split_at_mut(self.groups.experts() * classes);
                 let mut query = Query::new(features, &self.shape, &self.scale, classes);
                 self.answer_steadily(query, (steady_answer, steady_memo), out)?;
                 query.steady = steady_answer;
-                self.panels.learn(query, label, Some(of_experts), out)?;
+                self.groups.learn(query, label, Some(of_experts), out)?;
                 if let Some(steady) = &mut self.steady {
                     steady.learn(query.row(), label, (steady_memo, delay));
                 }

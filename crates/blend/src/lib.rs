@@ -27,6 +27,8 @@
 
 mod auto;
 mod building;
+mod expert_group;
+mod experts;
 mod forests;
 mod history;
 mod learning;
@@ -36,8 +38,6 @@ mod mixer;
 mod neighbours;
 mod no_expert;
 mod numbers;
-mod panel;
-mod panels;
 mod recent_errors;
 mod ridge_experts;
 mod runs;

@@ -1,10 +1,10 @@
 //! Three softmax models: a plain one, and a steady and a quick one on receptive fields.
 
-use linear::{SoftmaxSettings, SparseSoftmax, Step};
+use linear::{SoftmaxSettings, SparseRow, SparseSoftmax, Step};
 use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, Shape, check_state, heap_bytes};
 
-use crate::panel::{Panel, Query};
+use crate::expert_group::{ExpertGroup, Query, record};
 
 const FIELDS: u32 = 7;
 /// Of those, the ones nearest to a value; the others would hardly be excited.
@@ -85,9 +85,10 @@ impl LinearExperts {
     fn encode(
         &self,
         query @ Query { x, shape, .. }: Query<'_>,
-        inputs: &mut Vec<f64>,
+        inputs: &mut Vec<u32>,
         values: &mut Vec<f64>,
     ) -> usize {
+        inputs.clear();
         let numbers = self.values.len() as u32;
         let nominal = shape.nominal_features();
         let features = || {
@@ -101,7 +102,7 @@ impl LinearExperts {
         };
         let standardised = |value: f64, number: u32| query.standardised(value, number as usize);
         let mut list = |input: u32, value| {
-            inputs.push(f64::from(input));
+            inputs.push(input);
             values.push(value);
         };
         list(0, 1.0);
@@ -129,9 +130,7 @@ impl LinearExperts {
             let first =
                 (position as u32).saturating_sub(ACTIVE_FIELDS / 2 - 1).min(FIELDS - ACTIVE_FIELDS);
             let fields = first..first + ACTIVE_FIELDS;
-            inputs.extend(
-                fields.clone().map(|field| f64::from(1 + numbers + number * FIELDS + field)),
-            );
+            inputs.extend(fields.clone().map(|field| 1 + numbers + number * FIELDS + field));
             values
                 .extend(fields.map(|field| grf::log_excitation(SPACING / WIDTH, position, field)));
         }
@@ -141,11 +140,12 @@ impl LinearExperts {
 }
 
 #[inline]
-fn rows<'a>(inputs: &'a [f64], values: &'a [f64], plain: usize) -> [(&'a [f64], &'a [f64]); 3] {
-    [(&inputs[..plain], &values[..plain]), (inputs, values), (inputs, values)]
+fn rows<'a>(indices: &'a [u32], values: &'a [f64], plain: usize) -> [SparseRow<'a>; 3] {
+    let whole = SparseRow { indices, values };
+    [SparseRow { indices: &indices[..plain], values: &values[..plain] }, whole, whole]
 }
 
-impl Panel for LinearExperts {
+impl ExpertGroup for LinearExperts {
     fn names(&self) -> Vec<String> {
         ["plain_linear", "steady_linear", "quick_linear"].map(String::from).into()
     }
@@ -160,7 +160,7 @@ impl Panel for LinearExperts {
         opinions: &mut [f64],
         scratch: &mut Prediction,
     ) -> Result<()> {
-        scratch.with_scratch(|inputs, scratch| {
+        scratch.with_index_scratch(|inputs, scratch| {
             scratch.with_scratch(|values, _| {
                 let plain = self.encode(query, inputs, values);
                 let places = opinions.chunks_exact_mut(query.classes.max(1));
@@ -181,7 +181,7 @@ impl Panel for LinearExperts {
         mut opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        scratch.with_scratch(|inputs, scratch| {
+        scratch.with_index_scratch(|inputs, scratch| {
             scratch.with_scratch(|values, scratch| {
                 let plain = self.encode(query, inputs, values);
                 for (position, (model, row)) in
@@ -189,14 +189,9 @@ impl Panel for LinearExperts {
                 {
                     model.probabilities(row, scratch.begin(query.classes));
                     model.learn_weighted(row, (class, weight), scratch.probabilities());
-                    opinions.iter_mut().for_each(|opinions| {
-                        crate::panel::record(
-                            scratch.probabilities(),
-                            position,
-                            query.classes,
-                            opinions,
-                        )
-                    });
+                    if let Some(opinions) = &mut opinions {
+                        record(scratch.probabilities(), position, query.classes, opinions);
+                    }
                 }
             })
         });

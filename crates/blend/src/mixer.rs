@@ -52,6 +52,23 @@ impl Lane {
     }
 }
 
+/// What a mixer wants back with a row's label.
+#[derive(Clone, Copy)]
+struct MixerMemo<'a> {
+    /// Expert after expert, a probability for each class.
+    opinions: &'a [f64],
+    /// Lane after lane, the same.
+    mixes: &'a [f64],
+}
+
+impl<'a> MixerMemo<'a> {
+    #[inline]
+    fn read(numbers: &'a [f64], experts: usize, classes: usize) -> Self {
+        let (opinions, mixes) = numbers.split_at(experts * classes);
+        Self { opinions, mixes }
+    }
+}
+
 stream::stored! {
     /// Combines experts' probabilities by logistic mixing, as context-mixing compressors do.
     ///
@@ -164,7 +181,7 @@ impl Mixer {
         );
     }
 
-    /// The memo has the opinions, and then each lane's mix.
+    /// Writes the answer and its [`MixerMemo`].
     #[inline]
     fn answer(&self, opinions: &[f64], inputs: &[f64], out: &mut Prediction) {
         let classes = opinions.len() / self.n_experts();
@@ -209,8 +226,9 @@ impl Mixer {
         scratch: &mut Prediction,
     ) -> Result<()> {
         let classes = classes_in(memo, self.n_experts() + self.lanes.len())?;
+        let memo = MixerMemo::read(memo, self.n_experts(), classes);
         scratch.with_scratch(|inputs, scratch| {
-            self.fill_inputs(&memo[..self.n_experts() * classes], classes, inputs);
+            self.fill_inputs(memo.opinions, classes, inputs);
             scratch.with_scratch(|working, _| {
                 working.resize(self.lanes.len() * classes, 0.0);
                 let mixes = working.chunks_exact_mut(classes.max(1));
@@ -235,8 +253,9 @@ impl Mixer {
             self.fill_inputs(opinions, classes, inputs);
             self.answer(opinions, inputs, out);
             out.with_scratch(|working, out| {
-                working.extend_from_slice(&out.memo()[opinions.len()..]);
-                self.correct(inputs, out.memo(), working, label, age);
+                let memo = MixerMemo::read(out.memo(), self.n_experts(), classes);
+                working.extend_from_slice(memo.mixes);
+                self.correct(inputs, memo, working, label, age);
             });
         });
         Ok(())
@@ -247,7 +266,7 @@ impl Mixer {
     fn correct(
         &mut self,
         inputs: &[f64],
-        memo: &[f64],
+        MixerMemo { opinions, mixes: then }: MixerMemo<'_>,
         working: &mut Vec<f64>,
         (class, weight): (usize, f64),
         age: u64,
@@ -257,7 +276,6 @@ impl Mixer {
         if class >= classes || classes < 2 {
             return;
         }
-        let (opinions, then) = memo.split_at(experts * classes);
         // Late labels come in runs that all teach the same lesson, so each must count for less.
         let pace = 1.0 / (1.0 + 0.5 * age as f64).sqrt();
         let say = 1.0 / (1.0 + 0.2 * age as f64).sqrt();

@@ -4,7 +4,7 @@ use knn::Recent;
 use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, Shape, check_state};
 
-use crate::panel::{Panel, Query};
+use crate::expert_group::{ExpertGroup, Query};
 
 const NEIGHBOURS: usize = 12;
 const HORIZONS: [usize; 4] = [16, 96, 512, usize::MAX];
@@ -26,7 +26,7 @@ impl Neighbours {
     }
 }
 
-impl Panel for Neighbours {
+impl ExpertGroup for Neighbours {
     fn names(&self) -> Vec<String> {
         let horizons = ["16", "96", "512", "all"].into_iter();
         horizons

@@ -3,9 +3,9 @@
 use steady::Residuals;
 use stream::{Prediction, Result};
 
-use crate::panel::{Panel, Query};
+use crate::expert_group::{ExpertGroup, Query};
 
-impl Panel for Residuals {
+impl ExpertGroup for Residuals {
     fn names(&self) -> Vec<String> {
         vec!["recent_errors".into()]
     }

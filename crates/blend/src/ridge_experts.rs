@@ -4,7 +4,7 @@ use linear::Ridge;
 use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, Shape, check_state};
 
-use crate::panel::{Panel, Query};
+use crate::expert_group::{ExpertGroup, Query};
 
 /// Its cost is quadratic in the numbers, so wider rows go without it.
 const MOST_NUMBERS: usize = 32;
@@ -60,7 +60,7 @@ fn encode(query: Query<'_>, row: &mut Vec<f64>) {
     }
 }
 
-impl Panel for RidgeExperts {
+impl ExpertGroup for RidgeExperts {
     fn names(&self) -> Vec<String> {
         ["soft_least_squares", "sharp_least_squares"].map(String::from).into()
     }

@@ -10,8 +10,8 @@ use stream::{
 };
 
 use crate::auto::Auto;
-use crate::panel::{Panel, Query};
-use crate::panels::Panels;
+use crate::expert_group::{ExpertGroup, Query};
+use crate::experts::Experts;
 
 /// A shorter run is not worth waking a thread for.
 const FEWEST_ROWS_TO_SHARE: usize = 16;
@@ -57,12 +57,12 @@ impl Side<'_> {
         Ok(opinions)
     }
 
-    fn ask_and_teach_experts(&mut self, panels: &mut Panels<impl Classifier>) -> Result<Vec<f64>> {
-        if let Some(forests) = &mut panels.forests {
+    fn ask_and_teach_experts(&mut self, groups: &mut Experts<impl Classifier>) -> Result<Vec<f64>> {
+        if let Some(forests) = &mut groups.forests {
             forests.learn_ahead(self.run.rows, self.run.labels)?;
         }
-        self.gather(panels.experts(), |query, class, opinions, scratch| {
-            panels.learn(query, (class, 1.0), Some(opinions), scratch)
+        self.gather(groups.experts(), |query, class, opinions, scratch| {
+            groups.learn(query, (class, 1.0), Some(opinions), scratch)
         })
     }
 
@@ -78,7 +78,7 @@ impl Side<'_> {
             steady.predict(query.row(), answer, &mut memo, scratch);
             if let Some(residuals) = &mut residuals {
                 let query = Query { steady: answer, ..query };
-                Panel::learn(*residuals, query, (class, 1.0), Some(corrected), scratch)?;
+                ExpertGroup::learn(*residuals, query, (class, 1.0), Some(corrected), scratch)?;
             }
             steady.learn(query.row(), (class, 1.0), (&memo, 0));
             Ok(())
@@ -87,14 +87,18 @@ impl Side<'_> {
 }
 
 impl<E: Classifier> Auto<E> {
-    pub(crate) fn answer_then_learn_run(&mut self, run: Run<'_>, out: &mut Predictions) -> Result<()> {
+    pub(crate) fn answer_then_learn_run(
+        &mut self,
+        run: Run<'_>,
+        out: &mut Predictions,
+    ) -> Result<()> {
         // While a forest stands in for the steady answer, it must not know the rows to come.
         let may_run_ahead = self.head_start == 0;
         let is_long = run.labels.len() >= FEWEST_ROWS_TO_SHARE;
         if may_run_ahead && is_long && self.steady.is_some() && self.workers.threads() > 1 {
             return self.share_run(run, out);
         }
-        if let Some(forests) = self.panels.forests.as_mut().filter(|_| may_run_ahead) {
+        if let Some(forests) = self.groups.forests.as_mut().filter(|_| may_run_ahead) {
             forests.learn_ahead(run.rows, run.labels)?;
         }
         for (features, class) in run.iter() {
@@ -106,16 +110,17 @@ impl<E: Classifier> Auto<E> {
     /// It gives the bits that one thread would.
     fn share_run(&mut self, run: Run<'_>, out: &mut Predictions) -> Result<()> {
         let classes = self.n_classes();
-        let Self { shape, scale, panels, steady: Some(steady), workers, .. } = self else {
+        let Self { shape, scale, groups, steady: Some(steady), workers, .. } = self else {
             return Ok(());
         };
-        let [mut first, mut second] = [(); 2].map(|()| Side { run, shape, scale: scale.clone(), classes });
-        let mut residuals = panels.residuals.take();
+        let [mut first, mut second] =
+            [(); 2].map(|()| Side { run, shape, scale: scale.clone(), classes });
+        let mut residuals = groups.residuals.take();
         let (of_steady, of_experts) = workers.join(
             || first.ask_and_teach_steady(steady, residuals.as_mut()),
-            || second.ask_and_teach_experts(panels),
+            || second.ask_and_teach_experts(groups),
         );
-        panels.residuals = residuals;
+        groups.residuals = residuals;
         *scale = first.scale;
         let sides = [of_experts?, of_steady?];
 

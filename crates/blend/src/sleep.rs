@@ -32,7 +32,7 @@ const JUMP: f64 = 0.7;
 
 /// The experts that learn a label.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pupils {
+pub(crate) enum Taught {
     All,
     /// The cheap ones, and the linear ones that follow the last few rows.
     Quick,
@@ -67,15 +67,15 @@ impl Sleep {
 
     /// Who learns a label that is so many rows late, for an answer in this band.
     #[inline]
-    pub(crate) fn pupils(&self, band: usize, delay: u64) -> Pupils {
+    pub(crate) fn taught(&self, band: usize, delay: u64) -> Taught {
         if !self.is_asleep() {
-            return Pupils::All;
+            return Taught::All;
         }
         match (band < WAKEFUL_BANDS, delay < FRESH_DELAY) {
-            (true, true) => Pupils::All,
-            (false, _) if self.calm_labels.is_multiple_of(SLEEPING_TRIAL_PERIOD) => Pupils::All,
-            (false, true) => Pupils::Quick,
-            (_, false) => Pupils::Cheap,
+            (true, true) => Taught::All,
+            (false, _) if self.calm_labels.is_multiple_of(SLEEPING_TRIAL_PERIOD) => Taught::All,
+            (false, true) => Taught::Quick,
+            (_, false) => Taught::Cheap,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::Mixer;
 use crate::auto::Auto;
 use crate::auto::LATER_BANDS;
 use crate::building::{MIXER_BYTES, steady_parts};
-use crate::panel::{Panel, Query};
+use crate::expert_group::{ExpertGroup, Query};
 
 /// The steady answer leaves room for this many classes that have not come yet.
 const SPARE_CLASSES: usize = 16;
@@ -23,19 +23,19 @@ impl<E: Classifier> Auto<E> {
     /// Does nothing to a model that has a steady answer, or is not meant to.
     pub(crate) fn upgrade(&mut self) {
         let parts =
-            Parts { trees: self.panels.forests.is_some(), linear: self.panels.linear.is_some() };
+            Parts { trees: self.groups.forests.is_some(), linear: self.groups.linear.is_some() };
         if self.steady.is_some() || !(parts.trees || parts.linear) {
             return;
         }
         let classes = self.n_classes();
-        let needed = self.panels.growing_bytes(&self.shape, classes + SPARE_CLASSES);
+        let needed = self.groups.growing_bytes(&self.shape, classes + SPARE_CLASSES);
         let bytes = self.room.saturating_sub(needed) / 2;
         self.room -= bytes;
         let context = Context::numeric(0)
             .with_shape(self.shape.clone())
             .with_budget(bytes.saturating_sub(MIXER_BYTES));
         let (mut steady, residuals) = steady_parts(parts, &context, classes);
-        for (x, class) in self.panels.neighbours.iter().flat_map(|neighbours| neighbours.rows()) {
+        for (x, class) in self.groups.neighbours.iter().flat_map(|neighbours| neighbours.rows()) {
             if self.shape.check(&x).is_ok() {
                 let query = Query::new(x[..].into(), &self.shape, &self.scale, classes);
                 steady.learn(query.row(), (class, 1.0), (&[], 0));
@@ -44,8 +44,8 @@ impl<E: Classifier> Auto<E> {
         let missed = (self.counts.total() as u64).saturating_sub(steady.rows());
         self.head_start = missed.clamp(SHORTEST_HEAD_START, LONGEST_HEAD_START);
         self.steady = Some(steady);
-        self.panels.residuals = residuals;
-        let experts = self.panels.experts() + 1;
+        self.groups.residuals = residuals;
+        let experts = self.groups.experts() + 1;
         self.mixer.add_untrusted_experts(experts);
         self.later_mixers = vec![Mixer::anchored(experts); LATER_BANDS];
     }
@@ -58,14 +58,14 @@ impl<E: Classifier> Auto<E> {
         (answer, rows): (&mut [f64], u64),
         scratch: &mut Prediction,
     ) -> Result<()> {
-        let forests = self.panels.forests.as_ref().map(|panel| (panel as &dyn Panel, 0));
-        let linear = self.panels.linear.as_ref().map(|panel| (panel as &dyn Panel, 1));
+        let forests = self.groups.forests.as_ref().map(|group| (group as &dyn ExpertGroup, 0));
+        let linear = self.groups.linear.as_ref().map(|group| (group as &dyn ExpertGroup, 1));
         // The steady answer makes about twice as much of a row as they do together.
         answer.iter_mut().for_each(|share| *share *= 4.0 * rows as f64 + 1.0);
-        for (panel, expert) in forests.into_iter().chain(linear) {
+        for (group, expert) in forests.into_iter().chain(linear) {
             scratch.with_scratch(|opinions, scratch| {
-                opinions.resize(panel.len() * query.classes, 0.0);
-                let predicted = panel.predict(query, opinions, scratch);
+                opinions.resize(group.len() * query.classes, 0.0);
+                let predicted = group.predict(query, opinions, scratch);
                 kernels::add_scaled(
                     answer,
                     self.head_start as f64,

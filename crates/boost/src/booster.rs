@@ -103,18 +103,20 @@ impl<L: Loss> Booster<L> {
     /// Writes a row's scores. It lacks any features beyond its own.
     #[inline]
     pub fn score(&self, x: &[f64], scores: &mut [f64], scratch: &mut Prediction) {
-        scratch.with_index_scratch(|inputs, scratch| scratch.with_single_scratch(|sums, _| {
-            inputs.resize(2 * self.width(), 0);
-            sums.resize(self.outputs(), 0.0);
-            let row = x.iter().map(|&value| value as f32).chain(std::iter::repeat(f32::NAN));
-            for (pair, value) in inputs.as_chunks_mut().0.iter_mut().zip(row) {
-                *pair = Branch::inputs(value);
-            }
-            self.trees.sum(self.settings.depth, inputs, sums);
-            for ((score, sum), level) in scores.iter_mut().zip(sums).zip(&self.levels) {
-                *score = f64::from(level + *sum);
-            }
-        }));
+        scratch.with_index_scratch(|inputs, scratch| {
+            scratch.with_single_scratch(|sums, _| {
+                inputs.resize(2 * self.width(), 0);
+                sums.resize(self.outputs(), 0.0);
+                let row = x.iter().map(|&value| value as f32).chain(std::iter::repeat(f32::NAN));
+                for (pair, value) in inputs.as_chunks_mut().0.iter_mut().zip(row) {
+                    *pair = Branch::inputs(value);
+                }
+                self.trees.sum(self.settings.depth, inputs, sums);
+                for ((score, sum), level) in scores.iter_mut().zip(sums).zip(&self.levels) {
+                    *score = f64::from(level + *sum);
+                }
+            })
+        });
     }
 
     /// Refuses what [`learn`](Self::learn) would, for a row of this width.

@@ -5,7 +5,7 @@ use rand::{Rng as _, RngExt};
 use stream::{heap_bytes, resize_within};
 
 use crate::booster::Booster;
-use crate::growing::Ground;
+use crate::growing::TreeSetup;
 use crate::loss::{Loss, Rows, Slopes};
 use crate::trees::Tree;
 use crate::window::{Column, Window};
@@ -60,9 +60,9 @@ impl<L: Loss> Booster<L> {
         // Each of several outputs has less curvature than the one of two classes, and they share a tree.
         let is_shared = self.outputs() > 1;
         let penalty = self.settings.l2 as f32 / if is_shared { 4.0 } else { 1.0 };
-        let ground = Ground { binning: &self.binning, depth: self.settings.depth, penalty };
+        let setup = TreeSetup { binning: &self.binning, depth: self.settings.depth, penalty };
         let mut tree = self.scratch.spare.take().unwrap_or_default();
-        self.grower.grow(&ground, &mut self.scratch.sample, &mut tree.branches);
+        self.grower.grow(&setup, &mut self.scratch.sample, &mut tree.branches);
 
         let rate = unit * self.settings.rate as f32;
         let (rate, penalty) = if is_shared { (2.0 * rate, penalty / 4.0) } else { (rate, penalty) };

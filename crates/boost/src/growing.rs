@@ -18,7 +18,7 @@ const LEAST_GAIN: f32 = 3.0;
 const KEPT_GAIN: f32 = 0.98;
 
 /// What a tree is grown from.
-pub(crate) struct Ground<'a> {
+pub(crate) struct TreeSetup<'a> {
     pub(crate) binning: &'a Binning,
     pub(crate) depth: usize,
     pub(crate) penalty: f32,
@@ -82,60 +82,60 @@ impl Grower {
     /// Writes the branches for a sample, whose order it changes.
     pub(crate) fn grow(
         &mut self,
-        ground: &Ground<'_>,
+        setup: &TreeSetup<'_>,
         sample: &mut [Drawn],
         branches: &mut Branches,
     ) {
         branches.fill(Branch::NONE);
-        grow_exactly(&mut self.histograms, ground.depth * self.chosen.len(), Histogram::default());
+        grow_exactly(&mut self.histograms, setup.depth * self.chosen.len(), Histogram::default());
         grow_exactly(&mut self.right_side, sample.len(), Drawn::default());
-        self.fill(ground, 0, sample);
-        self.split(ground, (1, 0), sample, branches);
+        self.fill(setup, 0, sample);
+        self.split(setup, (1, 0), sample, branches);
     }
 
     fn places_of(&self, level: usize) -> Range<usize> {
         level * self.chosen.len()..(level + 1) * self.chosen.len()
     }
 
-    fn fill(&mut self, ground: &Ground<'_>, level: usize, sample: &[Drawn]) {
+    fn fill(&mut self, setup: &TreeSetup<'_>, level: usize, sample: &[Drawn]) {
         let places = self.places_of(level);
         for (histogram, chosen) in self.histograms[places].iter_mut().zip(&self.chosen) {
-            histogram.fill(ground.binning.block(chosen.block), sample);
+            histogram.fill(setup.binning.block(chosen.block), sample);
         }
     }
 
     /// Splits a node whose histograms are at this level, and then its children.
     fn split(
         &mut self,
-        ground: &Ground<'_>,
+        setup: &TreeSetup<'_>,
         (node, level): (usize, usize),
         sample: &mut [Drawn],
         branches: &mut Branches,
     ) {
-        let Some(split) = self.best_split(ground, level) else { return };
-        let threshold = ground.binning.threshold(split.feature, split.bin.into());
+        let Some(split) = self.best_split(setup, level) else { return };
+        let threshold = setup.binning.threshold(split.feature, split.bin.into());
         branches[node] = Branch::new(split.feature, threshold, split.missing_go_right);
         self.gains[split.feature / LANES] += split.gain;
-        if 2 * node >= 1 << ground.depth {
+        if 2 * node >= 1 << setup.depth {
             return;
         }
-        let (left, right) = self.part(ground, split, sample);
+        let (left, right) = self.part(setup, split, sample);
         let mut children = [(2 * node, left), (2 * node + 1, right)];
         children.sort_by_key(|child| child.1.len());
         let [(smaller, few), (larger, many)] = children;
         // Only the smaller side is summed, and the larger is what that leaves of its parent.
-        self.fill(ground, level + 1, few);
+        self.fill(setup, level + 1, few);
         let Range { start, end } = self.places_of(level);
         let (parents, parts) = self.histograms[start..].split_at_mut(end - start);
         parents.iter_mut().zip(parts).for_each(|(parent, part)| parent.subtract(part));
-        self.split(ground, (smaller, level + 1), few, branches);
-        self.split(ground, (larger, level), many, branches);
+        self.split(setup, (smaller, level + 1), few, branches);
+        self.split(setup, (larger, level), many, branches);
     }
 
-    fn best_split(&self, ground: &Ground<'_>, level: usize) -> Option<Split> {
+    fn best_split(&self, setup: &TreeSetup<'_>, level: usize) -> Option<Split> {
         let mut best = None::<Split>;
         for (histogram, chosen) in self.histograms[self.places_of(level)].iter().zip(&self.chosen) {
-            let found = histogram.best_splits(ground.binning.bins_in(chosen.block), ground.penalty);
+            let found = histogram.best_splits(setup.binning.bins_in(chosen.block), setup.penalty);
             for lane in (0..LANES).filter(|&lane| chosen.is_allowed[lane]) {
                 if found.gains[lane] > best.map_or(LEAST_GAIN, |best| best.gain) {
                     best = Some(Split {
@@ -153,11 +153,11 @@ impl Grower {
     /// Each row is written to both sides, because a branch would often be mispredicted.
     fn part<'a>(
         &mut self,
-        ground: &Ground<'_>,
+        setup: &TreeSetup<'_>,
         split: Split,
         sample: &'a mut [Drawn],
     ) -> (&'a mut [Drawn], &'a mut [Drawn]) {
-        let bins = ground.binning.block(split.feature / LANES);
+        let bins = setup.binning.block(split.feature / LANES);
         let mut lefts = 0;
         for place in 0..sample.len() {
             let drawn = sample[place];

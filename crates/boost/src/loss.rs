@@ -91,7 +91,11 @@ impl Loss for LogLoss {
         // Each class has half a row more, so that none is impossible.
         if let [odds] = levels {
             let total = |class: f32| {
-                0.5 + sum_by(targets, weights, |target, weight| if target == class { weight } else { 0.0 })
+                0.5 + sum_by(
+                    targets,
+                    weights,
+                    |target, weight| if target == class { weight } else { 0.0 },
+                )
             };
             *odds = kernels::ln(total(1.0) / total(0.0)) as f32;
             return;

@@ -1,6 +1,6 @@
 //! Telling from a label's values whether it is a class or a number.
 
-use stream::Extent;
+use spread::Extent;
 
 use crate::notice::Notice;
 use crate::record::Cell;

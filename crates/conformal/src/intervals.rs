@@ -240,7 +240,7 @@ impl<R: Regressor> Regressor for Intervals<R> {
     }
 
     fn set_threads(&mut self, threads: usize) {
-self.regressor.set_threads(threads);
+        self.regressor.set_threads(threads);
     }
 
     fn minds_age(&self) -> bool {

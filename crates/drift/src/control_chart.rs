@@ -47,7 +47,6 @@ impl ControlChart {
     }
 
     /// Takes the present mean and deviation as the lowest, as an alarm does.
-    #[doc(hidden)]
     pub fn rebase(&mut self) {
         (self.lowest_mean, self.lowest_deviation) = (self.values.mean(), self.values.deviation());
     }

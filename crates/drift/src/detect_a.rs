@@ -1,9 +1,10 @@
 //! DetectA: has any class moved or changed its shape between two blocks of rows?
 
+use spread::Covariance;
 use stream::settings::OPEN_UNIT;
 use stream::{
-    Batch, Centres, Covariance, Moments, Result, Rows, Settings, check_class, check_complete,
-    check_parameters, check_state, heap_bytes,
+    Batch, Centres, Moments, Result, Rows, Settings, check_class, check_complete, check_parameters,
+    check_state, heap_bytes,
 };
 
 use crate::TwoSample;

@@ -1,7 +1,8 @@
 //! Whether two samples of rows have the same mean, and the same covariance.
 
+use spread::Covariance;
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
-use stream::{Covariance, Error, Result};
+use stream::{Error, Result};
 
 /// A standardised column whose unexplained variance is no more than this repeats earlier ones.
 const LEAST_PIVOT: f64 = 1e-8;

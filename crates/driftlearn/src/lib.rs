@@ -33,10 +33,10 @@ pub use stream::{
     Source,
 };
 pub use {
-    aomsda, autoencoder, baseline, bayes, blend, boost, checkpoint, columns, conformal, drift,
-    dsscn, ensemble, eval, explain, fuzzy, generators, grf, kernels, knn, linear, metrics, mlp,
-    neve, prep, qiea, report, scn, session, sources, steady, stream, thrfuzzy, tree, watch,
-    workers,
+    aomsda, autoencoder, backlog, baseline, bayes, blend, boost, checkpoint, chunks, columns,
+    conformal, drift, dsscn, ensemble, eval, explain, fuzzy, generators, grf, kernels, knn, linear,
+    metrics, mlp, neve, prep, qiea, report, scn, session, sources, spread, steady, stream,
+    thrfuzzy, tree, watch, workers,
 };
 
 #[cfg(doctest)]

@@ -1,14 +1,15 @@
 //! The stack as a classifier that takes one row at a time.
 
+use chunks::Chunker;
 use drift::{Detector, Hoeffding};
 use prep::Varying;
 use scn::Correction;
+use spread::Covariance;
 use stream::age::BANDS;
 use stream::settings::check_range;
 use stream::{
-    Batch, Build, Chunker, Classifier, Context, Covariance, Features, Gauge, LateLabel, Prediction,
-    Predictions, Result, Rows, Settings, check_budget, check_class, check_complete, check_state,
-    heap_bytes,
+    Batch, Build, Classifier, Context, Features, Gauge, LateLabel, Prediction, Predictions, Result,
+    Rows, Settings, check_budget, check_class, check_complete, check_state, heap_bytes,
 };
 
 use crate::DsscnBlueprint;

@@ -1,11 +1,12 @@
 //! One evolving network as a regressor.
 
+use chunks::Chunker;
 use prep::Varying;
 use scn::{Escn, EscnSettings};
 use serde::{Deserialize, Serialize};
 use stream::{
-    Batch, BuildRegressor, Chunker, Context, Example, Features, Gauge, MAX_MAGNITUDE, Prediction,
-    Prior, Regression, Regressor, Result, Rng, Settings, check_complete, check_state,
+    Batch, BuildRegressor, Context, Example, Features, Gauge, MAX_MAGNITUDE, Prediction, Prior,
+    Regression, Regressor, Result, Rng, Settings, check_complete, check_state,
 };
 
 use crate::DsscnSettings;

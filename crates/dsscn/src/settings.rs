@@ -4,8 +4,9 @@ use drift::{Detector, Hoeffding, HoeffdingSettings};
 use prep::Varying;
 use scn::{Correction, EscnSettings};
 use serde::{Deserialize, Serialize};
+use spread::Covariance;
 use stream::settings::NON_NEGATIVE;
-use stream::{Batch, Build, Context, Covariance, Result};
+use stream::{Batch, Build, Context, Result};
 
 use crate::Dsscn;
 use crate::layer::Layer;

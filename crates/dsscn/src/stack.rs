@@ -5,7 +5,8 @@ use prep::Varying;
 use rand::RngExt;
 use scn::Escn;
 use serde::{Deserialize, Serialize};
-use stream::{Batch, Covariance, Joint, Moments, Result, Rng};
+use spread::{Covariance, Joint};
+use stream::{Batch, Moments, Result, Rng};
 
 use crate::layer::{Layer, View};
 use crate::pass::{Outputs, run};

@@ -1,11 +1,12 @@
 //! Learn++.NSE and Learn++.CDS.
 
+use chunks::Chunker;
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 use stream::settings::{NON_NEGATIVE, POSITIVE};
 use stream::{
-    Batch, Build, Chunker, ClassCounts, Classifier, Context, Gauge, Prediction, Result, Rng,
-    Settings, check_state, draw_distinct, heap_bytes,
+    Batch, Build, ClassCounts, Classifier, Context, Gauge, Prediction, Result, Rng, Settings,
+    check_state, draw_distinct, heap_bytes,
 };
 use workers::Workers;
 

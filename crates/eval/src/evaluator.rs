@@ -197,13 +197,11 @@ impl<T: ScoredTask> Evaluator<T> {
     }
 
     /// The rows that wait for their batch to fill, and so have no answer yet.
-    #[doc(hidden)]
     pub fn open_rows(&self) -> usize {
         self.open.len()
     }
 
     /// The labels and the answers that wait, so that stored ones can be checked.
-    #[doc(hidden)]
     pub fn waiting(&self) -> (impl Iterator<Item = T::Target>, impl Iterator<Item = &[f64]>) {
         let open = self.open.labels().iter().flatten().copied();
         let assumed = self.assumption.map(|assumption| assumption.label);

@@ -68,7 +68,6 @@ pub use chronicle::Chronicle;
 pub use clock::Span;
 pub use comparison::Comparison;
 pub use estimate::Estimate;
-#[doc(hidden)]
 pub use evaluator::block_rows;
 pub use evaluator::{Evaluator, evaluate};
 pub use flagging::{FlagRule, Flagger};

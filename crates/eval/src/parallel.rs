@@ -40,7 +40,8 @@ impl<T: ScoredTask> Evaluator<T> {
         let count = rows.len().div_ceil(ROWS_A_PART);
         parts.resize_with(count.max(parts.len()), Part::default);
         self.deal(rows.clone(), &mut parts[..count]);
-        let features = |index| Features::new(self.open.rows().row(index), self.open_tokens.rows().row(index));
+        let features =
+            |index| Features::new(self.open.rows().row(index), self.open_tokens.rows().row(index));
         let stamps = &self.open_stamps;
         let answered = self.workers.try_for_each(&mut parts[..count], |part| {
             for (index, (row, age)) in (part.first..).zip(&mut part.rows) {

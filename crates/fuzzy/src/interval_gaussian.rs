@@ -33,7 +33,6 @@ impl IntervalGaussian {
     }
 
     /// The scratch space that [`log_memberships`](Self::log_memberships) needs for any number of points.
-    #[doc(hidden)]
     pub fn scratch_for(width: usize) -> usize {
         kernels::LANES * width
     }
@@ -63,7 +62,6 @@ impl IntervalGaussian {
 
     /// Replaces each entry of the factor, row by row, without allocating. Fails, and leaves the set
     /// unusable, on a number that is not finite.
-    #[doc(hidden)]
     pub fn reshape(&mut self, entry: impl FnMut() -> f64) -> Result<()> {
         self.factor.fill_with(entry);
         self.restore()
@@ -82,7 +80,6 @@ impl IntervalGaussian {
     /// `bounds` gets all the lower logarithms and then all the upper ones, so it is twice as long as
     /// there are points. Panics on other lengths, or on less [scratch space](Self::scratch_for).
     #[inline]
-    #[doc(hidden)]
     pub fn log_memberships(&self, columns: &[f64], bounds: &mut [f64], scratch: &mut [f64]) {
         let (lower, upper) = bounds.split_at_mut(bounds.len() / 2);
         let set = [&self.centre[..], &self.factor, &self.half_widths];

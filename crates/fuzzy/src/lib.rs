@@ -46,7 +46,6 @@ pub use interval_gaussian::IntervalGaussian;
 pub use partition::{Partition, Peaks, membership, nearest_term};
 pub use reduction::TypeReduction;
 pub use rules::{Aggregate, Rule, RuleBase};
-#[doc(hidden)]
 pub use sample::TIE;
 pub use sample::{Sample, Weighting};
 /// The traits, rows and errors that every driftlearn crate shares.

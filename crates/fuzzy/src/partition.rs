@@ -117,7 +117,6 @@ impl Partition {
     }
 
     /// The term here that stands for `term` of an `older` partition of the same feature.
-    #[doc(hidden)]
     pub fn carry_over(&self, older: &Self, term: u32) -> u32 {
         let middle = |peak: &f64| peak.midpoint(older.end(term as usize));
         let value = older.peaks.get(term as usize).map(middle);

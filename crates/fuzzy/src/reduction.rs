@@ -25,7 +25,6 @@ impl TypeReduction {
 
     /// Turns one set's bounds into its strengths at those points, up to a common factor that keeps
     /// the strongest from underflowing. They are the first half of `bounds`, which is returned.
-    #[doc(hidden)]
     pub fn relative_strengths(self, bounds: &mut [f64]) -> &[f64] {
         let top = bounds[bounds.len() / 2..].iter().copied().fold(f64::NEG_INFINITY, f64::max);
         bounds.iter_mut().for_each(|bound| *bound -= top);
@@ -38,7 +37,6 @@ impl TypeReduction {
     /// `bounds` has the sets' bounds one after another, and is used up. `shares` is half as long, and
     /// gets the first set's shares, then the second's, and so on.
     #[inline]
-    #[doc(hidden)]
     pub fn shares(self, bounds: &mut [f64], points: usize, shares: &mut [f64]) {
         assert_eq!(bounds.len(), 2 * shares.len());
         if shares.len() <= points {

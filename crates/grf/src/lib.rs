@@ -19,9 +19,10 @@
 //! `prep::StageSettings::new(fields, learner).calibrate(rows)`. Add `.late(true)` if a feature may
 //! be constant at first.
 
+use spread::Extent;
 use stream::{
-    BuildTransformer, Context, Extent, Feature, FeatureKind, Result, Schema, Settings, Shape,
-    Transformer, check_state, heap_bytes,
+    BuildTransformer, Context, Feature, FeatureKind, Result, Schema, Settings, Shape, Transformer,
+    check_state, heap_bytes,
 };
 
 /// The traits, rows and errors that every driftlearn crate shares.
@@ -70,7 +71,6 @@ impl BuildTransformer for GrfSettings {
 /// The logarithm of how much a value excites a field. Its `position` is in spacings from the centre
 /// of field 0.
 #[inline]
-#[doc(hidden)]
 pub fn log_excitation(gamma: f64, position: f64, field: u32) -> f64 {
     let widths = gamma * (position - f64::from(field));
     -0.5 * widths * widths

@@ -53,7 +53,9 @@ pub use {
     shortlist::Shortlist,
     squashed::{Curve, SquashedNetwork, Unit},
     tiles::{Fit, TILE, Tile, Tiles},
-    walks::{Branch, Branches, MOST_DEPTH, ROWS_ABREAST, leaves_of_row, leaves_of_rows, sums_by_leaf},
+    walks::{
+        Branch, Branches, MOST_DEPTH, ROWS_ABREAST, leaves_of_row, leaves_of_rows, sums_by_leaf,
+    },
 };
 
 /// The number of values that the kernels handle at once.

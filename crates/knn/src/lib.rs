@@ -25,7 +25,6 @@ mod sam;
 mod window;
 
 pub use classifier::{Knn, KnnSettings};
-#[doc(hidden)]
 pub use recent::Recent;
 pub use regressor::KnnRegressor;
 pub use sam::{SamKnn, SamKnnSettings};

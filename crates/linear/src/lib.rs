@@ -25,15 +25,12 @@ mod softmax;
 mod sparse;
 
 pub use least_squares::{LeastSquares, LeastSquaresSettings};
-#[doc(hidden)]
 pub use margin::MarginClassifier;
 pub use planes::Planes;
-#[doc(hidden)]
 pub use ridge::Ridge;
 pub use rules::{PassiveAggressiveSettings, PerceptronSettings, Schedule, SgdSettings, Slack};
 pub use softmax::{Softmax, SoftmaxSettings, Step};
-#[doc(hidden)]
-pub use sparse::SparseSoftmax;
+pub use sparse::{SparseRow, SparseSoftmax};
 /// The traits, rows and errors that every driftlearn crate shares.
 #[doc(no_inline)]
 pub use stream;

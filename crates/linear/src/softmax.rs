@@ -91,7 +91,6 @@ impl Softmax {
     }
 
     /// Adds features until there are so many, as if they had been 0 so far. The budget is not checked.
-    #[doc(hidden)]
     #[inline]
     pub fn widen(&mut self, width: usize) {
         if width > self.width() {

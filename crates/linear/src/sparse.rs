@@ -10,12 +10,20 @@ use crate::{SoftmaxSettings, Step};
 /// A class whose probability is this near the truth is left alone, which spares most of the work.
 const NEGLIGIBLE: f64 = 2e-3;
 
+/// The inputs of a row that are not 0.
+#[derive(Clone, Copy, Debug)]
+pub struct SparseRow<'a> {
+    /// The number of each.
+    pub indices: &'a [u32],
+    /// The value of each.
+    pub values: &'a [f64],
+}
+
 stream::stored! {
     /// Softmax regression whose cost follows the inputs that a row lists, and not how many there could be.
     ///
-    /// It is a building block. A row is the number of each listed input, as a float so that a
-    /// prediction's scratch space can hold it, and that input's value. It has no bias, does not check
-    /// rows, and grows to the highest input and class that it learns.
+    /// It is a building block. It has no bias, does not check rows, and grows to the highest input and
+    /// class that it learns.
     #[derive(Clone, Debug)]
     pub struct SparseSoftmax {
         settings: SoftmaxSettings,
@@ -46,9 +54,9 @@ impl SparseSoftmax {
 
     /// Writes the probabilities. Panics unless `out` has a place for each class.
     #[inline]
-    pub fn probabilities(&self, (inputs, values): (&[f64], &[f64]), out: &mut [f64]) {
+    pub fn probabilities(&self, SparseRow { indices, values }: SparseRow<'_>, out: &mut [f64]) {
         assert_eq!(out.len(), self.classes);
-        let rows = inputs.iter().map(|&input| input as u32 as usize).zip(values);
+        let rows = indices.iter().map(|&input| input as usize).zip(values);
         if let [first, second] = out {
             // Two classes keep their sums in registers.
             let pairs = self.weights.as_chunks::<2>().0;
@@ -69,7 +77,7 @@ impl SparseSoftmax {
 
     /// Takes a step, given the [`probabilities`](Self::probabilities) that it had for the row.
     #[inline]
-    pub fn learn(&mut self, row: (&[f64], &[f64]), class: usize, probabilities: &[f64]) {
+    pub fn learn(&mut self, row: SparseRow<'_>, class: usize, probabilities: &[f64]) {
         self.learn_weighted(row, (class, 1.0), probabilities);
     }
 
@@ -77,11 +85,11 @@ impl SparseSoftmax {
     #[inline]
     pub fn learn_weighted(
         &mut self,
-        (inputs, values): (&[f64], &[f64]),
+        SparseRow { indices, values }: SparseRow<'_>,
         (class, weight): (usize, f64),
         probabilities: &[f64],
     ) {
-        let end = inputs.iter().fold(0, |end, &input| end.max(input as u32 as usize + 1));
+        let end = indices.iter().fold(0, |end, &input| end.max(input as usize + 1));
         if class >= self.classes || end * self.classes > self.weights.len() {
             self.grow(end, self.classes.max(class + 1));
         }
@@ -94,15 +102,15 @@ impl SparseSoftmax {
         let error_of =
             |other| weight * (probabilities.get(other).unwrap_or(&0.0) - f64::from(other == class));
         if self.classes == 2 && probabilities.len() == 2 {
-            return self.learn_pair((inputs, values), error_of(1), rate);
+            return self.learn_pair(SparseRow { indices, values }, error_of(1), rate);
         }
         for other in 0..self.classes {
             let error = error_of(other);
             if error.abs() < NEGLIGIBLE {
                 continue;
             }
-            for (&input, &value) in inputs.iter().zip(values) {
-                let place = input as u32 as usize * self.classes + other;
+            for (&input, &value) in indices.iter().zip(values) {
+                let place = input as usize * self.classes + other;
                 let gradient = error * value;
                 let squares = self.squares.get_mut(place);
                 self.weights[place] -=
@@ -113,13 +121,13 @@ impl SparseSoftmax {
 
     /// Two classes have opposite errors, and so can share one root and one division.
     #[inline]
-    fn learn_pair(&mut self, (inputs, values): (&[f64], &[f64]), error: f64, rate: f64) {
+    fn learn_pair(&mut self, SparseRow { indices, values }: SparseRow<'_>, error: f64, rate: f64) {
         if error.abs() < NEGLIGIBLE {
             return;
         }
         let weights = self.weights.as_chunks_mut::<2>().0;
         let squares = self.squares.as_chunks_mut::<2>().0;
-        for (input, value) in inputs.iter().map(|&input| input as u32 as usize).zip(values) {
+        for (input, value) in indices.iter().map(|&input| input as usize).zip(values) {
             let step = rate
                 * squares.get_mut(input).map_or(error * value, |[first, second]| {
                     let step = adagrad(second, error * value, self.settings.fade);
@@ -188,7 +196,7 @@ mod tests {
                 let value = row as f64 / 20.0 - 0.7;
                 let mut x = [0.0; 3];
                 x[input] = value;
-                let listed = (&[input as f64, 3.0][..], &[value, 1.0][..]);
+                let listed = SparseRow { indices: &[input as u32, 3], values: &[value, 1.0] };
                 dense.predict_into(&x, &mut expected).unwrap();
                 sparse.probabilities(listed, &mut found);
                 assert_abs_diff_eq!(expected.probabilities(), &found[..], epsilon = 1e-7);

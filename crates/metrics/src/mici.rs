@@ -1,6 +1,6 @@
 //! The maximal information compression index (Mitra, Murthy and Pal, 2002).
 
-use stream::{Covariance, Joint};
+use spread::{Covariance, Joint};
 
 /// The variance that is lost when two series are reduced to their principal direction: the smaller
 /// eigenvalue of their covariance matrix. It is 0 when either tells all about the other.

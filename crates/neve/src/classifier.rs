@@ -1,9 +1,10 @@
 //! The ensemble as a classifier that takes one row at a time.
 
+use chunks::Chunker;
 use prep::Varying;
 use qiea::{Mixed, Optimiser};
 use stream::{
-    Batch, Build, Chunker, Classifier, Context, Gauge, Moments, Prediction, Result, Rows, Settings,
+    Batch, Build, Classifier, Context, Gauge, Moments, Prediction, Result, Rows, Settings,
     check_budget, check_class, check_complete, check_state, heap_bytes,
 };
 use workers::Workers;

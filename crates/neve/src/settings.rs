@@ -5,8 +5,9 @@ use kernels::{Curve, Fit, TILE};
 use prep::Varying;
 use qiea::{Mixed, Optimiser};
 use serde::{Deserialize, Serialize};
+use spread::Covariance;
 use stream::settings::FRACTION;
-use stream::{Batch, Build, Context, Covariance, Result, Settings};
+use stream::{Batch, Build, Context, Result, Settings};
 
 use crate::Neve;
 use crate::genome::Layout;

@@ -1,7 +1,7 @@
 //! How far a target may lie from the earlier ones.
 
 use serde::{Deserialize, Serialize};
-use stream::Extent;
+use spread::Extent;
 
 /// A target counts as no further from the others than so many times their span. While they are few, it
 /// may be so many more times as far, over their number.

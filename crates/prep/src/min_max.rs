@@ -1,8 +1,8 @@
 //! Scaling by the running minimum and maximum.
 
+use spread::Extent;
 use stream::{
-    BuildTransformer, Context, Extent, Feature, Result, Schema, Shape, Transformer, check_state,
-    heap_bytes,
+    BuildTransformer, Context, Feature, Result, Schema, Shape, Transformer, check_state, heap_bytes,
 };
 
 stream::settings! {

@@ -67,14 +67,12 @@ impl Scale {
 
     /// One over each numeric feature's deviation; 0 for a constant.
     #[inline]
-    #[doc(hidden)]
     pub fn factors(&self) -> &[f64] {
         &self.factors
     }
 
     /// Adds features until there are so many. All must be numeric.
     #[inline]
-    #[doc(hidden)]
     pub fn widen(&mut self, width: usize) {
         if width > self.shape.width() {
             self.shape = Shape::numeric(width);

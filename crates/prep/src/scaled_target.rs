@@ -1,9 +1,10 @@
 //! A regressor that gets its targets without their unit, their offset and their wild values.
 
 use serde::{Deserialize, Serialize};
+use spread::Extent;
 use stream::{
-    BuildRegressor, Context, Example, Extent, Features, Gauge, MAX_MAGNITUDE, Prediction,
-    Regression, Regressor, Result, Task, Token, check_state, check_weight, heap_bytes, packed,
+    BuildRegressor, Context, Example, Features, Gauge, MAX_MAGNITUDE, Prediction, Regression,
+    Regressor, Result, Task, Token, check_state, check_weight, heap_bytes, packed,
 };
 
 use crate::fence::Fence;
@@ -244,8 +245,10 @@ impl<R: Regressor + Clone> Regressor for ScaledTarget<R> {
     }
 
     fn set_threads(&mut self, threads: usize) {
-self.regressor.set_threads(threads);
-if let Some(opening) = &mut self.opening { opening.untaught.set_threads(threads); }
+        self.regressor.set_threads(threads);
+        if let Some(opening) = &mut self.opening {
+            opening.untaught.set_threads(threads);
+        }
     }
 
     fn minds_age(&self) -> bool {

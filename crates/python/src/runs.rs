@@ -194,7 +194,9 @@ pub fn evaluate<'py>(
     let processed = process(py, model, (&block, intake), &mut replies, progress);
     // Also after Ctrl-C, so that no row is left waiting for its batch.
     model.with(py, |state| {
-        Ok(with_session!(&mut state.session, |session| session.finish(&mut replies))?)
+        let finished = with_session!(&mut state.session, |session| session.finish(&mut replies));
+        state.wait_for_threads();
+        Ok(finished?)
     })?;
     processed?;
     if let Some(doubt) = model

@@ -11,7 +11,7 @@ use stream::{
     Result, Rows, Shape, Task, TokenRows, answer_then_teach_singly, check_state, check_weight,
 };
 
-use crate::lessons::Lessons;
+use crate::kept_rows::KeptRows;
 use crate::selection::Selection;
 use crate::weight_unit::WeightUnit;
 
@@ -34,8 +34,8 @@ stream::stored! {
         wanted: Selection,
         /// The learners before this one. A memo ends in it, since it means nothing to another learner.
         generation: u32,
-        #[serde(bound = "")]
-        lessons: Lessons<B::Task>,
+        #[serde(bound = "", rename = "lessons")]
+        kept: KeptRows<B::Task>,
         #[serde(default)]
         weight_unit: WeightUnit,
     }
@@ -84,7 +84,7 @@ impl<B: BuildLearner> Refitting<B> {
             wanted: features.clone(),
             features,
             generation: 0,
-            lessons: Lessons::new(),
+            kept: KeptRows::new(),
             weight_unit: WeightUnit::default(),
             threads: context.threads(),
             lacks_features: false,
@@ -97,12 +97,12 @@ impl<B: BuildLearner> Refitting<B> {
     pub(crate) fn want(&mut self, wanted: Vec<WantedFeature>, shares_budget: bool) -> Result<()> {
         let wanted = Selection(wanted);
         if self.wanted.lacks_any_of(&wanted) {
-            self.lessons.wait(u64::MAX);
+            self.kept.wait(u64::MAX);
         }
         self.wanted = wanted;
         self.shares_budget = shares_budget;
         self.lacks_features = self.features.lacks_any_of(&self.wanted);
-        let is_untaught = self.lessons.are_all_it_learned() && self.lessons.rows.is_empty();
+        let is_untaught = self.kept.are_all_it_learned() && self.kept.rows.is_empty();
         if !is_untaught && !self.awaits_first_features() {
             return Ok(());
         }
@@ -124,7 +124,7 @@ impl<B: BuildLearner> Refitting<B> {
 
     #[inline]
     pub(crate) fn has_had_no_features(&self) -> bool {
-        self.features.0.is_empty() && self.lessons.are_all_it_learned()
+        self.features.0.is_empty() && self.kept.are_all_it_learned()
     }
 
     /// Whether its layout has features, and it has none.
@@ -135,14 +135,14 @@ impl<B: BuildLearner> Refitting<B> {
 
     /// Stops keeping the first rows, if the learner has the features that it should.
     pub(crate) fn settle(&mut self) {
-        if self.lessons.are_all_it_learned() && self.features == self.wanted {
-            self.lessons.establish();
+        if self.kept.are_all_it_learned() && self.features == self.wanted {
+            self.kept.establish();
         }
     }
 
     /// The learner, to be taught in a way that could not be repeated for a new one.
     pub(crate) fn established_learner(&mut self) -> &mut B::Learner {
-        self.lessons.establish();
+        self.kept.establish();
         &mut self.learner
     }
 
@@ -159,14 +159,14 @@ impl<B: BuildLearner> Refitting<B> {
         let mut scratch = Vec::new();
         let mut answer = Prediction::new();
         let mut losses = Vec::new();
-        for lesson in &self.lessons.rows {
+        for row in &self.kept.rows {
             let features =
-                Features::new(self.wanted.of_early_row(&lesson.x, &mut scratch), &lesson.tokens);
-            if !self.lessons.are_all_it_learned() {
+                Features::new(self.wanted.of_early_row(&row.x, &mut scratch), &row.tokens);
+            if !self.kept.are_all_it_learned() {
                 learner.answer(features, &mut answer)?;
-                losses.push(B::Task::loss(answer.probabilities(), lesson.target));
+                losses.push(B::Task::loss(answer.probabilities(), row.target));
             }
-            learner.teach(Example::new(features, lesson.target, None).weighted(lesson.weight))?;
+            learner.teach(Example::new(features, row.target, None).weighted(row.weight))?;
         }
         Ok((learner, losses))
     }
@@ -180,38 +180,38 @@ impl<B: BuildLearner> Refitting<B> {
 
     /// Keeps one of the first rows. A learner that cannot be built, as for lack of memory, leaves the old.
     fn keep_early(&mut self, example: Example<'_, B::Task>) {
-        self.lessons.keep(example, 0.0);
-        let is_last_chance = self.lessons.are_full(self.budget);
+        self.kept.keep(example, 0.0);
+        let is_last_chance = self.kept.are_full(self.budget);
         if self.features != self.wanted
-            && (is_last_chance || self.lessons.allow_replay())
+            && (is_last_chance || self.kept.allow_replay())
             && let Ok((learner, _)) = self.replay()
         {
             self.adopt(learner);
         }
         if is_last_chance {
-            self.lessons.establish();
+            self.kept.establish();
         }
     }
 
     fn keep_for_trial(&mut self, example: Example<'_, B::Task>, loss: f64) {
-        self.lessons.keep(example, loss);
-        let is_last_chance = self.lessons.are_full(self.budget);
-        if (is_last_chance || self.lessons.are_due_for_trial())
+        self.kept.keep(example, loss);
+        let is_last_chance = self.kept.are_full(self.budget);
+        if (is_last_chance || self.kept.are_due_for_trial())
             && let Ok((learner, losses)) = self.replay()
-            && self.lessons.are_beaten_by(&losses)
+            && self.kept.are_beaten_by(&losses)
         {
             self.adopt(learner);
-            self.lessons.establish();
+            self.kept.establish();
         } else if is_last_chance {
-            self.lessons.pause();
+            self.kept.pause();
         }
     }
 
     /// The rows that can be learned before anything must be done between two of them.
     fn undisturbed_rows(&self) -> u64 {
-        match (self.lessons.are_all_it_learned(), self.lacks_features) {
+        match (self.kept.are_all_it_learned(), self.lacks_features) {
             (true, _) if self.features != self.wanted => 0,
-            (false, true) => self.lessons.pause_left(),
+            (false, true) => self.kept.pause_left(),
             _ => u64::MAX,
         }
     }
@@ -226,11 +226,11 @@ impl<B: BuildLearner> Refitting<B> {
     }
 
     pub(crate) fn kept_rows(&self) -> usize {
-        self.lessons.rows.len()
+        self.kept.rows.len()
     }
 
     pub(crate) fn kept_targets(&self) -> impl Iterator<Item = Target<B>> {
-        self.lessons.rows.iter().map(|lesson| lesson.target)
+        self.kept.rows.iter().map(|row| row.target)
     }
 
     pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
@@ -259,7 +259,7 @@ impl<B: BuildLearner + Sync> Learner<B::Task> for Refitting<B> {
         let mut unit = self.weight_unit;
         let weight = unit.convert(if self.learner.weighs_rows() { weight } else { 1.0 });
         let example = example.weighted(weight);
-        let is_opening = self.lessons.are_all_it_learned();
+        let is_opening = self.kept.are_all_it_learned();
         let is_on_trial = !is_opening && self.undisturbed_rows() == 0;
         let own = features.with_x(self.features.of(features.x, &mut self.scratch));
         if is_on_trial {
@@ -273,7 +273,7 @@ impl<B: BuildLearner + Sync> Learner<B::Task> for Refitting<B> {
         } else if is_on_trial {
             self.keep_for_trial(example, B::Task::loss(self.answer.probabilities(), target));
         } else {
-            self.lessons.wait(1);
+            self.kept.wait(1);
         }
         Ok(())
     }
@@ -298,12 +298,12 @@ impl<B: BuildLearner + Sync> Learner<B::Task> for Refitting<B> {
         self.learner.answer_then_teach(own, tokens, targets, out)?;
         self.weight_unit.add_plain(rows.len());
         let mut kept = 0;
-        while kept < rows.len() && self.lessons.are_all_it_learned() {
+        while kept < rows.len() && self.kept.are_all_it_learned() {
             let features = Features::new(rows.row(kept), tokens.row(kept));
             self.keep_early(Example::new(features, targets[kept], None));
             kept += 1;
         }
-        self.lessons.wait((rows.len() - kept) as u64);
+        self.kept.wait((rows.len() - kept) as u64);
         Ok(())
     }
 

@@ -229,6 +229,12 @@ impl<B: Spec> Session<B> {
         self.evaluator.set_threads(threads);
     }
 
+    /// Waits until no other thread is learning for the model. Only a program that forks needs to.
+    pub fn wait_for_threads(&self) {
+        // To be measured, every part must have caught up.
+        self.model.size_in_bytes();
+    }
+
     /// Keeps a [`Chronicle`](eval::Chronicle) of the rest of this input for the summary. It is not stored.
     pub fn keep_chronicle(&mut self) {
         self.evaluator.keep_chronicle(self.progress.lines);

@@ -3,8 +3,8 @@
 use stream::Role;
 
 use crate::inputs::Input;
+use crate::linear_models::LinearModels;
 use crate::link;
-use crate::records::Records;
 use crate::terms::{Kind, Row, Term};
 
 /// With more outputs than these, the trees get no shares of classes, and no other parts' scores.
@@ -44,7 +44,7 @@ pub(crate) fn for_each_input(row: Row<'_>, outputs: usize, mut visit: impl FnMut
 /// share of each output's class.
 #[inline]
 pub(crate) fn consult(
-    records: &Records,
+    linear: &LinearModels,
     row: Row<'_>,
     usual: &[f64],
     scores: &mut [f64],
@@ -52,8 +52,8 @@ pub(crate) fn consult(
 ) {
     let outputs = usual.len();
     let classes = || link::first_class(outputs)..;
-    let (linear, odds) = scores.split_at_mut(2 * outputs);
-    records.assess(row, linear, odds, |term, counts| {
+    let (scores, odds) = scores.split_at_mut(2 * outputs);
+    linear.assess(row, scores, odds, |term, counts| {
         if outputs > MOST_OUTPUTS_WITH_SHARES {
             return;
         }
@@ -61,7 +61,7 @@ pub(crate) fn consult(
             give(share_of(term, class), counts.share(output, usual, SHARE_PRIOR_ROWS) / usual);
         }
     });
-    for (part, scores) in [&linear[..outputs], odds].into_iter().enumerate() {
+    for (part, scores) in [&scores[..outputs], odds].into_iter().enumerate() {
         // A row without words has no odds.
         if outputs <= MOST_OUTPUTS_WITH_SCORES && scores[0] != 0.0 {
             scores

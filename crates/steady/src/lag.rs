@@ -15,7 +15,7 @@ const DELAYS_REMEMBERED: u64 = 1024;
 /// A labelled row that waits until it is old enough to be learned.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Lesson {
+pub(crate) struct HeldRow {
     #[serde(with = "packed")]
     pub(crate) x: Vec<f64>,
     #[serde(with = "packed")]
@@ -27,7 +27,7 @@ pub(crate) struct Lesson {
     pub(crate) weight: f64,
 }
 
-impl Lesson {
+impl HeldRow {
     /// Makes it another row, in the memory that it has. The memo stays.
     #[inline]
     pub(crate) fn refill(&mut self, features: Features<'_>, target: f64, weight: f64) {
@@ -58,7 +58,7 @@ stream::stored! {
     #[serde(deny_unknown_fields)]
     pub(crate) struct Lag {
         budget: usize,
-        pub(crate) lessons: VecDeque<Lesson>,
+        pub(crate) held: VecDeque<HeldRow>,
         /// All that have come.
         pub(crate) rows: u64,
         /// How late the labels have lately come, in rows.
@@ -66,52 +66,45 @@ stream::stored! {
     }
     transient {
         bytes: usize,
-        /// A spent lesson, kept for its allocations.
-        pub(crate) spare: Lesson,
+        /// A spent row, kept for its allocations.
+        pub(crate) spare: HeldRow,
     }
 }
 
 impl Lag {
     /// Its vectors may have as much room to spare as they use, so it fills half of its bytes.
     pub(crate) fn within(bytes: usize) -> Self {
-        let spare = Lesson::default();
-        Self {
-            budget: bytes / 2,
-            lessons: VecDeque::new(),
-            rows: 0,
-            mean_delay: 0.0,
-            bytes: 0,
-            spare,
-        }
+        let spare = HeldRow::default();
+        Self { budget: bytes / 2, held: VecDeque::new(), rows: 0, mean_delay: 0.0, bytes: 0, spare }
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, lesson: Lesson, delay: u64) {
+    pub(crate) fn push(&mut self, held_row: HeldRow, delay: u64) {
         self.rows += 1;
         self.mean_delay +=
             (delay as f64 - self.mean_delay) / self.rows.min(DELAYS_REMEMBERED) as f64;
-        self.bytes += lesson.bytes();
-        self.lessons.push_back(lesson);
+        self.bytes += held_row.bytes();
+        self.held.push_back(held_row);
     }
 
     /// Takes out the oldest if it is due. Labels that come late have waited already: those of a block,
     /// for up to twice their mean delay.
     #[inline]
-    pub(crate) fn take_due(&mut self) -> Option<Lesson> {
+    pub(crate) fn take_due(&mut self) -> Option<HeldRow> {
         let wanted = (self.rows / PARTS_OF_STREAM).min(MOST_ROWS) as f64 - 2.0 * self.mean_delay;
-        let is_due = self.lessons.len() as f64 > wanted || self.bytes > self.budget;
-        let lesson = self.lessons.pop_front_if(|_| is_due)?;
-        self.bytes -= lesson.bytes();
-        Some(lesson)
+        let is_due = self.held.len() as f64 > wanted || self.bytes > self.budget;
+        let held_row = self.held.pop_front_if(|_| is_due)?;
+        self.bytes -= held_row.bytes();
+        Some(held_row)
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let lessons = self.lessons.iter().chain([&self.spare]).map(Lesson::heap_bytes);
-        self.lessons.capacity() * size_of::<Lesson>() + lessons.sum::<usize>()
+        let held = self.held.iter().chain([&self.spare]).map(HeldRow::heap_bytes);
+        self.held.capacity() * size_of::<HeldRow>() + held.sum::<usize>()
     }
 
     fn restore(&mut self) -> Result<()> {
-        self.bytes = self.lessons.iter().map(Lesson::bytes).sum();
+        self.bytes = self.held.iter().map(HeldRow::bytes).sum();
         let is_sound = self.rows < u64::MAX / 2 && (0.0..1e20).contains(&self.mean_delay);
         check_state(is_sound, "the newest labels are miscounted")
     }

@@ -7,17 +7,17 @@ use stream::{Context, Features, Gauge, Prediction, Result, Shape, check_state};
 use crate::belief::Label;
 use crate::consulting::{consult, for_each_input};
 use crate::inputs::Inputs;
-use crate::lag::{Lag, Lesson};
+use crate::lag::{HeldRow, Lag};
+use crate::linear_models::LinearModels;
 use crate::link;
 use crate::memo::{self, MOST_VALUE, Memo, PARTS};
-use crate::prior::Prior;
 use crate::pending;
-use crate::records::Records;
+use crate::prior::Prior;
 use crate::stacker::Stacker;
 use crate::terms::Row;
 
-/// However large the budget, the records take no more than this.
-pub(crate) const MOST_RECORD_BYTES: usize = 16 << 20;
+/// However large the budget, the linear models take no more than this.
+pub(crate) const MOST_LINEAR_BYTES: usize = 16 << 20;
 /// New inputs for the trees are sought in each of so many first rows, and then in one of so many.
 const SEARCH_PERIOD: u64 = 64;
 /// The parts' scores say nothing before so many rows.
@@ -44,7 +44,7 @@ stream::stored! {
     #[serde(deny_unknown_fields)]
     pub struct Steady {
         prior: Prior,
-        records: Option<Deferred<Records>>,
+        linear: Option<Deferred<LinearModels>>,
         inputs: Inputs,
         booster: Option<BackgroundBooster<LogLoss>>,
         stacker: Stacker,
@@ -65,7 +65,9 @@ impl Steady {
             Booster::new(&settings, LogLoss::default(), &context.clone().with_budget(4 * eighth));
         Self {
             prior: Prior::default(),
-            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth)).into()),
+            linear: parts
+                .linear
+                .then(|| LinearModels::within(MOST_LINEAR_BYTES.min(2 * eighth)).into()),
             inputs: Inputs::default(),
             booster: booster.ok().filter(|_| parts.trees).map(Into::into),
             stacker: Stacker::new(),
@@ -81,8 +83,8 @@ impl Steady {
         if let Some(booster) = &mut self.booster {
             booster.set_helpers(&helpers);
         }
-        if let Some(records) = &mut self.records {
-            pending::set_helpers(records, &helpers);
+        if let Some(linear) = &mut self.linear {
+            pending::set_helpers(linear, &helpers);
         }
     }
 
@@ -117,14 +119,14 @@ impl Steady {
         let [prior, parts, inputs] = memo::begin(memo, outputs, self.inputs.len());
         let (trees, rest) = parts.split_at_mut(outputs);
         let (linear_and_odds, bias) = rest.split_at_mut((PARTS - 2) * outputs);
-        if let Some(records) = &self.records {
+        if let Some(linear) = &self.linear {
             prior.iter_mut().zip(self.prior.shares()).for_each(|(place, share)| *place = share);
             let mut give = |input, value: f64| {
                 if let Some(place) = self.inputs.place(input) {
                     inputs[place] = value.clamp(-MOST_VALUE, MOST_VALUE);
                 }
             };
-            records.read(|records| consult(records, row, prior, linear_and_odds, &mut give));
+            linear.read(|linear| consult(linear, row, prior, linear_and_odds, &mut give));
         }
         prior.iter_mut().zip(self.prior.scores()).for_each(|(place, score)| *place = score);
         if let Some(booster) = &self.booster {
@@ -152,21 +154,21 @@ impl Steady {
         (memo, delay): (&[f64], u64),
     ) {
         let mut scratch = std::mem::take(&mut self.scratch);
-        let mut lesson = std::mem::take(&mut self.lag.spare);
+        let mut held_row = std::mem::take(&mut self.lag.spare);
         if self.rows() < SEARCH_PERIOD || self.rows().is_multiple_of(SEARCH_PERIOD) {
             self.add_inputs(row);
         }
         if self.read(memo).is_some() {
-            memo.clone_into(&mut lesson.memo);
+            memo.clone_into(&mut held_row.memo);
         } else {
-            self.assess(row, &mut lesson.memo, &mut scratch);
+            self.assess(row, &mut held_row.memo, &mut scratch);
         }
-        lesson.refill(row.features, class as f64, weight);
+        held_row.refill(row.features, class as f64, weight);
         self.expect_classes(class + 1);
-        self.lag.push(lesson, delay);
-        while let Some(lesson) = self.lag.take_due() {
-            scratch.with_scratch(|values, _| self.teach_parts(row, &lesson, values));
-            self.lag.spare = lesson;
+        self.lag.push(held_row, delay);
+        while let Some(held_row) = self.lag.take_due() {
+            scratch.with_scratch(|values, _| self.teach_parts(row, &held_row, values));
+            self.lag.spare = held_row;
         }
         self.scratch = scratch;
     }
@@ -178,7 +180,7 @@ impl Steady {
 
     /// Gives the trees any inputs of this row that they lack, as far as there is room.
     fn add_inputs(&mut self, row: Row<'_>) {
-        let Self { booster: Some(booster), records: Some(_), inputs, prior, .. } = self else {
+        let Self { booster: Some(booster), linear: Some(_), inputs, prior, .. } = self else {
             return;
         };
         for_each_input(row, prior.outputs(), |input| {
@@ -197,28 +199,28 @@ impl Steady {
             return;
         }
         self.prior.widen(classes);
-        if let Some(records) = self.records.as_mut().filter(|_| classes > 2) {
-            records.change(|records| records.widen(classes));
+        if let Some(linear) = self.linear.as_mut().filter(|_| classes > 2) {
+            linear.change(|linear| linear.widen(classes));
         }
         self.booster.take_if(|booster| booster.expect(0, (classes - 1) as f64).is_err());
     }
 
     /// `latest` is any row of the stream, for its statistics.
     #[inline]
-    fn teach_parts(&mut self, latest: Row<'_>, lesson: &Lesson, values: &mut Vec<f64>) {
-        let Some(Memo { prior, parts, inputs }) = self.read(&lesson.memo) else { return };
-        let label @ (class, weight) = (lesson.target as usize, lesson.weight);
+    fn teach_parts(&mut self, latest: Row<'_>, held_row: &HeldRow, values: &mut Vec<f64>) {
+        let Some(Memo { prior, parts, inputs }) = self.read(&held_row.memo) else { return };
+        let label @ (class, weight) = (held_row.target as usize, held_row.weight);
         if class < prior.len().max(2) && self.rows() > FEWEST_ROWS_TO_STACK {
             prior.clone_into(values);
             self.stacker.learn(parts, values, label);
         }
-        values.clone_from(&lesson.x);
+        values.clone_from(&held_row.x);
         values.extend_from_slice(inputs);
         self.booster.take_if(|booster| booster.learn(values, class as f64, weight).is_err());
-        if let Some(records) = &mut self.records {
-            let row = latest.with(Features::new(&lesson.x, &lesson.tokens));
+        if let Some(linear) = &mut self.linear {
+            let row = latest.with(Features::new(&held_row.x, &held_row.tokens));
             let label = (Label::Class(class), weight);
-            records.put_off(|pending| pending.add(row, label, self.prior.scores()));
+            linear.put_off(|pending| pending.add(row, label, self.prior.scores()));
         }
         self.prior.learn(class, weight);
     }
@@ -227,7 +229,7 @@ impl Steady {
     pub fn gauges(&self) -> Vec<Gauge> {
         let [trees, adaptive, cautious, words, _] = self.stacker.weights;
         let mut gauges = Vec::new();
-        if self.records.is_some() {
+        if self.linear.is_some() {
             gauges.extend([
                 Gauge::new("steady_linear_weight", adaptive + cautious),
                 Gauge::new("steady_words_weight", words),
@@ -243,7 +245,7 @@ impl Steady {
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.prior.heap_bytes()
-            + self.records.as_ref().map_or(0, pending::heap_bytes)
+            + self.linear.as_ref().map_or(0, pending::heap_bytes)
             + self.inputs.heap_bytes()
             + self.booster.as_ref().map_or(0, BackgroundBooster::heap_bytes)
             + self.lag.heap_bytes()
@@ -255,21 +257,21 @@ impl Steady {
         let width = shape.width() + self.inputs.len();
         self.prior.classes() == classes
             && self.booster.iter().all(|booster| booster.width() == width.max(1))
-            && self.lag.lessons.iter().all(|lesson| shape.check(&lesson.x).is_ok())
+            && self.lag.held.iter().all(|held_row| shape.check(&held_row.x).is_ok())
     }
 
     fn restore(&mut self) -> Result<()> {
         let outputs = self.prior.outputs();
-        let is_whole = |lesson: &Lesson| {
-            (0.0..self.prior.classes() as f64).contains(&lesson.target)
-                && lesson.is_sound()
-                && self.read(&lesson.memo).is_some()
+        let is_whole = |held_row: &HeldRow| {
+            (0.0..self.prior.classes() as f64).contains(&held_row.target)
+                && held_row.is_sound()
+                && self.read(&held_row.memo).is_some()
         };
         let is_sound = self.prior.is_sound()
             && self.stacker.is_sound()
-            && self.records.iter().all(|records| records.read(|records| records.fit(outputs)))
+            && self.linear.iter().all(|linear| linear.read(|linear| linear.fit(outputs)))
             && self.booster.iter().all(|booster| booster.outputs() == outputs)
-            && self.lag.lessons.iter().all(is_whole);
+            && self.lag.held.iter().all(is_whole);
         check_state(is_sound, "the parts of the steady answer do not fit together")
     }
 }

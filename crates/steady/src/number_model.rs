@@ -13,11 +13,11 @@ use stream::{
 };
 
 use crate::belief::{Label, Number};
-use crate::lag::{Lag, Lesson};
-use crate::model::{FEWEST_ROWS_TO_STACK, MOST_RECORD_BYTES, Parts};
+use crate::lag::{HeldRow, Lag};
+use crate::linear_models::LinearModels;
+use crate::model::{FEWEST_ROWS_TO_STACK, MOST_LINEAR_BYTES, Parts};
 use crate::number_mixer::NumberMixer;
 use crate::pending;
-use crate::records::Records;
 use crate::terms::Row;
 
 /// The mixer has each part's distance from the trees' answer as a hint.
@@ -83,7 +83,7 @@ stream::stored! {
         targets: RobustMoments,
         /// The sizes of the adaptive model's errors, in deviations of those.
         linear_errors: Moments,
-        records: Option<Deferred<Records>>,
+        linear: Option<Deferred<LinearModels>>,
         timed: Option<NumberTrees>,
         timeless: Option<NumberTrees>,
         mixer: NumberMixer,
@@ -111,7 +111,9 @@ impl SteadyNumber {
         Ok(Self {
             targets: RobustMoments::default(),
             linear_errors: Moments::of(1.0),
-            records: parts.linear.then(|| Records::within(MOST_RECORD_BYTES.min(2 * eighth)).into()),
+            linear: parts
+                .linear
+                .then(|| LinearModels::within(MOST_LINEAR_BYTES.min(2 * eighth)).into()),
             // Even for the mean, the scale that suits the median is worth a hint.
             timed: trees(0, usual().growth(256).l2(5.0), NumberLoss::Absolute),
             timeless: trees(1, usual().growth(128).trees(256).l2(20.0), loss)
@@ -128,8 +130,8 @@ impl SteadyNumber {
         for trees in self.timed.iter_mut().chain(&mut self.timeless) {
             trees.set_helpers(&helpers);
         }
-        if let Some(records) = &mut self.records {
-            pending::set_helpers(records, &helpers);
+        if let Some(linear) = &mut self.linear {
+            pending::set_helpers(linear, &helpers);
         }
     }
 
@@ -141,7 +143,7 @@ impl SteadyNumber {
 
     /// Whether it has the linear models, which alone read tokens.
     pub fn reads_tokens(&self) -> bool {
-        self.records.is_some()
+        self.linear.is_some()
     }
 
     /// The size of its errors.
@@ -173,7 +175,10 @@ impl SteadyNumber {
             let warped = self.targets.mean() + score * deviation;
             self.warp().undo(warped).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)
         };
-        let scores = self.records.as_ref().map_or([0.0; 2], |records| records.read(|records| records.scores_of_number(row)));
+        let scores = self
+            .linear
+            .as_ref()
+            .map_or([0.0; 2], |linear| linear.read(|linear| linear.scores_of_number(row)));
         let [adaptive, cautious] = scores.map(number_of);
         let [timed, timeless] = scratch.with_scratch(|x, scratch| {
             x.extend_from_slice(row.features.x);
@@ -195,38 +200,40 @@ impl SteadyNumber {
         (memo, delay): (&[f64], u64),
     ) {
         let mut scratch = std::mem::take(&mut self.scratch);
-        let mut lesson = std::mem::take(&mut self.lag.spare);
-        lesson.memo.clear();
+        let mut held_row = std::mem::take(&mut self.lag.spare);
+        held_row.memo.clear();
         let opinions = Opinions::read(memo).unwrap_or_else(|| self.assess(row, &mut scratch));
-        opinions.write(&mut lesson.memo);
-        lesson.refill(row.features, target, weight);
-        self.lag.push(lesson, delay);
-        while let Some(lesson) = self.lag.take_due() {
-            scratch.with_scratch(|x, _| self.teach_parts(row, &lesson, x));
-            self.lag.spare = lesson;
+        opinions.write(&mut held_row.memo);
+        held_row.refill(row.features, target, weight);
+        self.lag.push(held_row, delay);
+        while let Some(held_row) = self.lag.take_due() {
+            scratch.with_scratch(|x, _| self.teach_parts(row, &held_row, x));
+            self.lag.spare = held_row;
         }
         self.scratch = scratch;
     }
 
     /// `latest` is any row of the stream, for its statistics.
     #[inline]
-    fn teach_parts(&mut self, latest: Row<'_>, lesson: &Lesson, x: &mut Vec<f64>) {
-        let Some(opinions) = Opinions::read(&lesson.memo) else { return };
-        let Lesson { target, weight, .. } = *lesson;
+    fn teach_parts(&mut self, latest: Row<'_>, held_row: &HeldRow, x: &mut Vec<f64>) {
+        let Some(opinions) = Opinions::read(&held_row.memo) else { return };
+        let HeldRow { target, weight, .. } = *held_row;
         if self.rows() > FEWEST_ROWS_TO_STACK {
             let (start, hints) = opinions.start(self.mixer.loss());
             self.mixer.learn(&hints, target - start, weight);
         }
-        x.clone_from(&lesson.x);
-        let place = self.rows().saturating_sub(self.lag.lessons.len() as u64);
+        x.clone_from(&held_row.x);
+        let place = self.rows().saturating_sub(self.lag.held.len() as u64);
         x.extend([opinions.adaptive, place as f64]);
         for trees in [&mut self.timed, &mut self.timeless] {
             trees.take_if(|trees| trees.learn(x, target, weight).is_err());
         }
         let number = self.standardise(target, opinions.adaptive);
-        if let Some(records) = &mut self.records {
-            let row = latest.with(Features::new(&lesson.x, &lesson.tokens));
-            records.put_off(|pending| pending.add(row, (Label::Number(number), weight), [0.0].into_iter()));
+        if let Some(linear) = &mut self.linear {
+            let row = latest.with(Features::new(&held_row.x, &held_row.tokens));
+            linear.put_off(|pending| {
+                pending.add(row, (Label::Number(number), weight), [0.0].into_iter())
+            });
         }
     }
 
@@ -249,7 +256,7 @@ impl SteadyNumber {
     pub fn gauges(&self) -> Vec<Gauge> {
         let [timeless, adaptive, cautious, _] = self.mixer.weights().try_into().unwrap_or([0.0; 4]);
         let mut gauges = Vec::new();
-        if self.records.is_some() {
+        if self.linear.is_some() {
             gauges.push(Gauge::new("steady_linear_weight", adaptive + cautious));
         }
         if let Some(trees) = &self.timed {
@@ -262,7 +269,7 @@ impl SteadyNumber {
 
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.records.as_ref().map_or(0, pending::heap_bytes)
+        self.linear.as_ref().map_or(0, pending::heap_bytes)
             + self.timed.iter().chain(&self.timeless).map(NumberTrees::heap_bytes).sum::<usize>()
             + self.mixer.heap_bytes()
             + self.lag.heap_bytes()
@@ -272,16 +279,17 @@ impl SteadyNumber {
     /// Whether it was made for rows of this shape.
     pub fn fits(&self, shape: &Shape) -> bool {
         self.timed.iter().chain(&self.timeless).all(|trees| trees.width() == shape.width() + 2)
-            && self.lag.lessons.iter().all(|lesson| shape.check(&lesson.x).is_ok())
+            && self.lag.held.iter().all(|held_row| shape.check(&held_row.x).is_ok())
     }
 
     fn restore(&mut self) -> Result<()> {
-        let is_whole = |lesson: &Lesson| lesson.is_sound() && lesson.target.abs() <= MAX_MAGNITUDE;
+        let is_whole =
+            |held_row: &HeldRow| held_row.is_sound() && held_row.target.abs() <= MAX_MAGNITUDE;
         let is_sound = self.targets.is_sound()
             && self.linear_errors.mean() > 0.0
             && self.mixer.hints() == HINTS
-            && self.records.iter().all(|records| records.read(|records| records.fit(1)))
-            && self.lag.lessons.iter().all(is_whole);
+            && self.linear.iter().all(|linear| linear.read(|linear| linear.fit(1)))
+            && self.lag.held.iter().all(is_whole);
         check_state(is_sound, "the parts of the steady answer do not fit together")
     }
 }

@@ -3,20 +3,20 @@
 use backlog::{Deferred, Helpers, Update};
 
 use crate::belief::Label;
-use crate::records::Records;
+use crate::linear_models::LinearModels;
 use crate::terms::{Row, Term};
 
 /// They fill no more than one part in so many of the models' budget.
 const PARTS_OF_BUDGET: usize = 8;
 
 /// Leaves the learning of the linear models to these threads.
-pub(crate) fn set_helpers(records: &mut Deferred<Records>, helpers: &Helpers) {
-    let bytes = records.read(Records::budget) / PARTS_OF_BUDGET;
-    records.set_helpers(helpers.clone(), bytes);
+pub(crate) fn set_helpers(linear: &mut Deferred<LinearModels>, helpers: &Helpers) {
+    let bytes = linear.read(LinearModels::budget) / PARTS_OF_BUDGET;
+    linear.set_helpers(helpers.clone(), bytes);
 }
 
-pub(crate) fn heap_bytes(records: &Deferred<Records>) -> usize {
-    Deferred::<Records>::HEAP_BYTES + records.read(Records::heap_bytes)
+pub(crate) fn heap_bytes(linear: &Deferred<LinearModels>) -> usize {
+    Deferred::<LinearModels>::HEAP_BYTES + linear.read(LinearModels::heap_bytes)
 }
 
 #[derive(Default)]
@@ -30,14 +30,19 @@ pub(crate) struct Pending {
 
 impl Pending {
     #[inline]
-    pub(crate) fn add(&mut self, row: Row<'_>, label: (Label, f64), prior: impl Iterator<Item = f64>) {
+    pub(crate) fn add(
+        &mut self,
+        row: Row<'_>,
+        label: (Label, f64),
+        prior: impl Iterator<Item = f64>,
+    ) {
         row.for_each_term(|term| self.terms.push(term));
         self.labels.push((label, self.terms.len()));
         self.priors.extend(prior);
     }
 }
 
-impl Update for Records {
+impl Update for LinearModels {
     type Backlog = Pending;
 
     fn apply(&mut self, Pending { labels, terms, priors }: &mut Pending) {

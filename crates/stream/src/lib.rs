@@ -41,7 +41,6 @@
 
 pub mod age;
 mod batch;
-mod chunk;
 mod classifier;
 #[cfg(feature = "conformance")]
 pub mod conformance;
@@ -52,7 +51,6 @@ mod forward;
 mod learner;
 mod memory;
 mod multi_source;
-#[doc(hidden)]
 pub mod packed;
 mod prediction;
 mod random;
@@ -69,7 +67,6 @@ mod tokens;
 mod transformer;
 
 pub use batch::Batch;
-pub use chunk::Chunker;
 pub use classifier::{Classifier, Gauge, LateLabel, WeightedClassifier};
 pub use context::{Build, Context};
 pub use error::{Error, Result};
@@ -83,14 +80,13 @@ pub use regressor::{BuildRegressor, Regressing, Regressor};
 pub use rows::{Row, Rows};
 pub use schema::{Feature, Schema};
 pub use settings::Settings;
-#[doc(hidden)]
 pub use shape::Columns;
 pub use shape::{
     FeatureKind, MAX_CATEGORIES, MAX_CLASSES, MAX_MAGNITUDE, Shape, check_class, check_complete,
     check_values, check_weight,
 };
 pub use source::{Limited, Source, Table, TableRows};
-pub use stats::{Centres, ClassCounts, Covariance, Extent, Joint, Moments};
+pub use stats::{Centres, ClassCounts, Moments, is_spread};
 pub use stored::{check_parameters, check_state};
 pub use task::{Classification, Prior, Regression, Task, TaskKind};
 pub use tokens::{Features, Role, Token, TokenBatch, TokenRows, check_tokens};

@@ -33,7 +33,6 @@ pub fn check_budget(needed: usize, budget: usize) -> Result<usize> {
 }
 
 /// A copy of a matrix, row by row, with zeros that take its rows from one width to a greater one.
-#[doc(hidden)]
 pub fn widen_rows(matrix: &[f64], before: usize, after: usize) -> Vec<f64> {
     let rows = matrix.chunks_exact(before.max(1));
     let mut wider = vec![0.0; rows.len() * after];

@@ -26,7 +26,6 @@ pub fn learn_pooled(model: &mut (impl Classifier + ?Sized), sources: &[Batch]) -
 }
 
 /// The stream and the number of each row, where streams of these lengths take turns and end together.
-#[doc(hidden)]
 pub fn rows_in_turn(lengths: Vec<usize>) -> impl Iterator<Item = (usize, usize)> {
     let turns = lengths.iter().copied().max().unwrap_or(0);
     let streams = lengths.len();

@@ -162,7 +162,6 @@ impl Prediction {
 
     /// For models: the same in single precision, with whatever the last call left in it.
     #[inline]
-    #[doc(hidden)]
     pub fn with_single_scratch<T>(
         &mut self,
         work: impl FnOnce(&mut Vec<f32>, &mut Self) -> T,
@@ -173,7 +172,7 @@ impl Prediction {
         result
     }
 
-    /// For models: the same for whole numbers.
+    /// For models: the same for whole numbers, with whatever the last call left in it.
     #[inline]
     pub fn with_index_scratch<T>(&mut self, work: impl FnOnce(&mut Vec<u32>, &mut Self) -> T) -> T {
         let mut scratch = std::mem::take(&mut self.indices);
@@ -185,7 +184,10 @@ impl Prediction {
     /// The bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
         let buffers = self.spare.iter().chain([&self.probabilities, &self.memo]);
-        heap_bytes(&self.spare) + heap_bytes(&self.singles) + heap_bytes(&self.indices) + buffers.map(heap_bytes).sum::<usize>()
+        heap_bytes(&self.spare)
+            + heap_bytes(&self.singles)
+            + heap_bytes(&self.indices)
+            + buffers.map(heap_bytes).sum::<usize>()
     }
 }
 
@@ -267,7 +269,6 @@ impl Predictions {
 
     /// For models: lets `finish` rewrite each answer from row `first` on.
     #[inline]
-    #[doc(hidden)]
     pub fn finish_from(&mut self, first: usize, mut finish: impl FnMut(&mut [f64])) {
         let mut start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
         for &end in &self.ends[first..] {
@@ -276,7 +277,6 @@ impl Predictions {
     }
 
     /// For models: as [`Prediction::with_scratch`].
-    #[doc(hidden)]
     pub fn with_scratch<T>(&mut self, work: impl FnOnce(&mut Vec<f64>, &mut Self) -> T) -> T {
         let mut scratch = self.current.spare.pop().unwrap_or_default();
         scratch.clear();

@@ -89,7 +89,6 @@ impl Shape {
 
     /// The positions of all features, by kind.
     #[inline]
-    #[doc(hidden)]
     pub fn columns(&self) -> Columns<'_> {
         Columns { numeric: &self.numeric, nominal: &self.nominal }
     }

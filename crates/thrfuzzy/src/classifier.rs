@@ -1,10 +1,11 @@
 //! The rules as a classifier that takes one row at a time.
 
+use chunks::Chunker;
 use drift::{ChunkDetector, RoughSet};
 use fuzzy::{Clusterer, Clustering, RuleBase};
 use stream::{
-    Batch, Build, Chunker, Classifier, Context, Explanation, Gauge, Moments, Prediction, Result,
-    Schema, Settings, check_budget, check_class, check_state, heap_bytes, likeliest,
+    Batch, Build, Classifier, Context, Explanation, Gauge, Moments, Prediction, Result, Schema,
+    Settings, check_budget, check_class, check_state, heap_bytes, likeliest,
 };
 
 use crate::ThrFuzzyBlueprint;

@@ -6,7 +6,7 @@ use stream::{Build, Context, Gauge, Prediction, Result};
 
 use crate::HoeffdingTreeSettings;
 use crate::hoeffding::classify_by_steps;
-use crate::leaf::Lesson;
+use crate::leaf::WeightedRow;
 use crate::nodes::{Monitor, Nodes, Reached};
 
 /// Rows that a subtree and its alternate must each have in their windows to be compared.
@@ -74,7 +74,7 @@ impl AdaptiveTree {
         self.nodes.len()
     }
 
-    fn step(&mut self, row: Lesson<'_>, answer: Option<&mut Prediction>) -> Result<()> {
+    fn step(&mut self, row: WeightedRow<'_>, answer: Option<&mut Prediction>) -> Result<()> {
         let leaf = self.nodes.descend(Reached::ROOT, row.x);
         let missed = self.nodes.teach(leaf, row, answer) != Some(row.class);
         let mut at = Reached::ROOT;
@@ -112,7 +112,7 @@ impl AdaptiveTree {
         Ok(signal)
     }
 
-    fn teach_alternate(&mut self, root: Reached, row: Lesson<'_>) -> Result<()> {
+    fn teach_alternate(&mut self, root: Reached, row: WeightedRow<'_>) -> Result<()> {
         let leaf = self.nodes.descend(root, row.x);
         let missed = self.nodes.teach(leaf, row, None) != Some(row.class);
         let mut next = Some(root.node);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use stream::{Build, Context, Prediction, Result};
 
 use crate::HoeffdingTreeSettings;
-use crate::leaf::Lesson;
+use crate::leaf::WeightedRow;
 use crate::nodes::{Nodes, Reached};
 
 /// The very fast decision tree of Domingos and Hulten (2000), with naive Bayes in its leaves.
@@ -31,7 +31,7 @@ impl HoeffdingTree {
     }
 
     #[inline]
-    fn step(&mut self, row: Lesson<'_>, answer: Option<&mut Prediction>) -> Result<()> {
+    fn step(&mut self, row: WeightedRow<'_>, answer: Option<&mut Prediction>) -> Result<()> {
         let leaf = self.nodes.descend(Reached::ROOT, row.x);
         self.nodes.teach(leaf, row, answer);
         self.nodes.keep_within_budget();
@@ -50,7 +50,11 @@ macro_rules! classify_by_steps {
             fn learn_weighted(&mut self, x: &[f64], class: usize, weight: f64) -> Result<()> {
                 self.nodes.check_row(x, class)?;
                 stream::check_weight(weight)?;
-                if weight == 0.0 { Ok(()) } else { self.step(Lesson { x, class, weight }, None) }
+                if weight == 0.0 {
+                    Ok(())
+                } else {
+                    self.step(WeightedRow { x, class, weight }, None)
+                }
             }
 
             fn test_then_train_weighted(
@@ -65,7 +69,7 @@ macro_rules! classify_by_steps {
                 if weight == 0.0 {
                     return self.nodes.predict(x, out);
                 }
-                self.step(Lesson { x, class, weight }, Some(out))
+                self.step(WeightedRow { x, class, weight }, Some(out))
             }
         }
 
@@ -93,7 +97,7 @@ macro_rules! classify_by_steps {
                 rows.with_labels(labels)?.try_for_each(|(x, class)| {
                     self.nodes.check_row(x, class)?;
                     out.push_with(|answer| {
-                        self.step(Lesson { x, class, weight: 1.0 }, Some(answer))
+                        self.step(WeightedRow { x, class, weight: 1.0 }, Some(answer))
                     })
                 })
             }

@@ -8,7 +8,7 @@ use crate::{HoeffdingTreeSettings, LeafRule};
 
 /// A checked row of positive weight.
 #[derive(Clone, Copy)]
-pub(crate) struct Lesson<'a> {
+pub(crate) struct WeightedRow<'a> {
     pub(crate) x: &'a [f64],
     pub(crate) class: usize,
     pub(crate) weight: f64,
@@ -102,7 +102,7 @@ impl Leaf {
         &mut self,
         shape: &Shape,
         settings: &HoeffdingTreeSettings,
-        Lesson { x, class, weight }: Lesson<'_>,
+        WeightedRow { x, class, weight }: WeightedRow<'_>,
         scores: &[f64],
     ) -> usize {
         let faded = if settings.leaves == LeafRule::Recent {

@@ -7,7 +7,7 @@ use stream::{
 
 use crate::HoeffdingTreeSettings;
 use crate::evidence::Evidence;
-use crate::leaf::{Leaf, Lesson};
+use crate::leaf::{Leaf, WeightedRow};
 use crate::split::{Found, Predicate, Search};
 
 pub(crate) const ROOT: usize = 0;
@@ -160,7 +160,7 @@ impl<M: Monitor> Nodes<M> {
     pub(crate) fn teach(
         &mut self,
         at: Reached,
-        row: Lesson<'_>,
+        row: WeightedRow<'_>,
         answer: Option<&mut Prediction>,
     ) -> Option<usize> {
         let Kind::Leaf(leaf) = &mut self.list[at.node].kind else { return None };

@@ -14,7 +14,9 @@ pub(crate) fn summarise(values: &[f64]) -> Block {
     keys.sort_unstable();
     let step = ROWS / SAMPLES;
     // The ranks alternate round the middle of each step, so that the samples lean neither way.
-    std::array::from_fn(|sample| f64::from_bits(in_order(keys[sample * step + step / 2 - sample % 2]) as u64))
+    std::array::from_fn(|sample| {
+        f64::from_bits(in_order(keys[sample * step + step / 2 - sample % 2]) as u64)
+    })
 }
 
 /// Turns a float's bits into a whole number of the same order, and back. Those sort twice as fast.

@@ -66,7 +66,7 @@ impl ColumnWatch {
     }
 
     fn close_values(&mut self, strictness: f64) -> Option<Change> {
-        let block = block::summarise(&mut self.pending[..ROWS]);
+        let block = block::summarise(&self.pending[..ROWS]);
         self.pending.drain(..ROWS);
         self.values.as_mut()?.add(block, strictness)
     }

@@ -110,7 +110,8 @@ impl Series {
         let reference = Some(self.between(self.reference)).filter(|blocks| !blocks.is_empty())?;
         let latest = self.latest();
         let newcomer = self.newcomer(latest).map(|range| Probe::new(range, reference, latest));
-        let surprises = self.probes.iter().chain(&newcomer).map(|one| (one, one.surprise(latest.len())));
+        let surprises =
+            self.probes.iter().chain(&newcomer).map(|one| (one, one.surprise(latest.len())));
         let (probe, surprise) = surprises.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (surprise > strictness)
             .then(|| Change::between(self.nature, probe.range, reference, probe.changed(latest)))
@@ -165,7 +166,8 @@ impl Series {
             Nature::Categories => common_categories(reference),
             Nature::Gaps => vec![Range(1.0, 1.0)],
         };
-        self.probes = ranges.into_iter().map(|range| Probe::new(range, reference, self.latest())).collect();
+        self.probes =
+            ranges.into_iter().map(|range| Probe::new(range, reference, self.latest())).collect();
         share_doubts(&mut self.probes);
     }
 

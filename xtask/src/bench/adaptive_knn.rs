@@ -1,9 +1,10 @@
 //! The rival of the THRFuzzy paper: nearest neighbours in the window that THRFuzzy would keep.
 
+use driftlearn::chunks::Chunker;
 use driftlearn::drift::{Case, ChunkDetector, RoughSet};
 use driftlearn::knn::{Knn, KnnSettings};
 use driftlearn::prep::{MinMax, MinMaxSettings, Stage, StageSettings};
-use driftlearn::stream::{Batch, Chunker};
+use driftlearn::stream::Batch;
 use driftlearn::{Build, Classifier, Context, Prediction, Result};
 
 const CHUNKS_KEPT: usize = 10;

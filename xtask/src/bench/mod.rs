@@ -38,7 +38,7 @@ use crate::data::{Cache, catalogue};
 use crate::{in_repository, in_target};
 use harness::Bench;
 use targets::verdict;
-use transcript::Transcript;
+use transcript::{Transcript, write_markdown};
 
 /// What `all` runs. The others need Java, Python or Linux.
 const ALL: [&str; 12] = [
@@ -144,19 +144,26 @@ impl Command {
         };
         let mut transcript = outcome.and_then(|()| bench.conclude())?;
         transcript.add(Block::Text(format!(
-            "Written by `cargo xtask bench {}` in {:.0} s on {} core(s) of {} with {}; {}. ± is the deviation over the seeds.",
+            "Written by `cargo xtask bench {}` in {:.0} s on {} core(s) of {} with {}. ± is the deviation over the seeds.",
             name.replace("-grid", " --full"),
             started.elapsed().as_secs_f64(),
             rayon::current_num_threads(),
             std::env::consts::ARCH,
             driftlearn::kernels::simd_level(),
-            verdict(&transcript.targets)
         )))?;
+        let verdict = format!("Verdict: {}.", verdict(&transcript.targets));
+        transcript.add_to_report(Block::Text(verdict))?;
         transcript.report.title = format!("Results: {name}");
+        transcript.page.title.clone_from(&transcript.report.title);
         transcript.write_all(&in_target("bench"), name)?;
-        // The page of `tables` is for the real ones, and `orders` must not replace it.
-        if self.docs && !matches!(suite, Suite::Tables(tables) if tables.folder.is_none()) {
-            transcript.write_markdown(&in_repository("docs/results"), name)?;
+        // These pages are for the real tables, and `orders` must not replace them.
+        let lacks_tables = match suite {
+            Suite::Tables(tables) => tables.folder.is_none(),
+            Suite::Peers(peers) => peers.folder.is_none(),
+            _ => false,
+        };
+        if self.docs && !lacks_tables {
+            write_markdown(&transcript.page, &in_repository("docs/results"), name)?;
         }
         Ok((name, transcript))
     }

@@ -84,10 +84,10 @@ fn row_by_row(bench: &Bench, cases: &[Case]) -> Result<()> {
             format!("{least} times as fast on {}", case.name),
             gain >= least,
         );
-        let cells = [case.speed(ours), case.speed(river), fixed(gain, 1) + mark, fixed(least, 0)];
+        let cells = [case.speed(ours), case.speed(river), fixed(gain, 1) + mark];
         rows.push(line(case.name, cells));
     }
-    Ok(bench.show("`arf` row by row", &["stream", "ours", "River", "ratio", "at least"], rows)?)
+    Ok(bench.show("`arf` row by row", &["stream", "ours", "River", "ratio"], rows)?)
 }
 
 fn whole_runs(bench: &Bench, cases: &[Case]) -> Result<()> {
@@ -103,9 +103,9 @@ fn whole_runs(bench: &Bench, cases: &[Case]) -> Result<()> {
         let name = format!("`{model}` on {}", case.name);
         let ratio = fixed(ours / native, 2)
             + bench.check(Origin::Own, format!("{name} at most {most}"), ours <= most * native);
-        rows.push(line(&name, [case.speed(ours), case.speed(native), ratio, fixed(most, 1)]));
+        rows.push(line(&name, [case.speed(ours), case.speed(native), ratio]));
     }
-    Ok(bench.show("`evaluate`", &["case", "Python", "Rust", "time ratio", "at most"], rows)?)
+    Ok(bench.show("`evaluate`", &["case", "Python", "Rust", "time ratio"], rows)?)
 }
 
 fn on_spark(bench: &Bench, venv: &Venv) -> Result<()> {

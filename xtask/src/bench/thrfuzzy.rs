@@ -131,7 +131,6 @@ impl Thrfuzzy {
             rows.push(line(&title(name, shuffled), cells.chain(baselines)));
         }
         bench.show("Chunks of 100, at most 50,000 rows", &header, rows)?;
-        bench.say("The floors only guard against change: the paper's method meets its own below the majority.")?;
         reading(bench)?;
 
         let mut rows = Vec::new();

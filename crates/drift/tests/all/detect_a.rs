@@ -4,7 +4,8 @@ use approx::assert_abs_diff_eq;
 use drift::{DetectA, TwoSample};
 use rand::RngExt;
 use rand_distr::{StandardNormal, StudentT};
-use stream::{Batch, Covariance, Rng, Rows, seeded_rng};
+use spread::Covariance;
+use stream::{Batch, Rng, Rows, seeded_rng};
 
 fn sample(points: &[[f64; 2]], extend: fn([f64; 2]) -> Vec<f64>) -> Covariance {
     let values: Vec<f64> = points.iter().flat_map(|&point| extend(point)).collect();

@@ -51,7 +51,7 @@ impl<T: Transformer, R: Regressor> Regressor for Stage<T, R, Regression> {
     }
 
     fn set_threads(&mut self, threads: usize) {
-self.learner.set_threads(threads);
+        self.learner.set_threads(threads);
     }
 
     fn minds_age(&self) -> bool {

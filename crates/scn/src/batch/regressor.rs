@@ -2,8 +2,9 @@
 
 use kernels::{multiply, sigmoid_all};
 use ndarray::{Array2, ArrayView2};
+use spread::Extent;
 use stream::settings::check_range;
-use stream::{Error, Extent, Result, Settings, check_complete, check_parameters, seeded_rng};
+use stream::{Error, Result, Settings, check_complete, check_parameters, seeded_rng};
 
 use super::ScnSettings;
 use super::construction::Construction;

@@ -22,7 +22,6 @@ pub(super) fn expand(columns: &[f64], rows: usize, terms: &mut [f64]) {
 
 impl Escn {
     /// The scratch space that [`outputs_into`](Self::outputs_into) needs for so many rows.
-    #[doc(hidden)]
     pub fn scratch_for(rows: usize, [width, classes, nodes]: [usize; 3]) -> usize {
         rows.saturating_mul(3 * nodes + terms_for(width) + classes)
             .saturating_add(IntervalGaussian::scratch_for(width))
@@ -55,7 +54,6 @@ impl Escn {
 
     /// The same without checks or allocation: `columns` holds the rows feature by feature, and
     /// `outputs` gets them class by class. Panics on wrong lengths or too little scratch space.
-    #[doc(hidden)]
     pub fn outputs_into(&self, columns: &[f64], outputs: &mut [f64], scratch: &mut [f64]) {
         let rows = columns.len() / self.width();
         assert_eq!(outputs.len(), self.classes * rows);

@@ -2,7 +2,8 @@
 
 use fuzzy::IntervalGaussian;
 use rand::RngExt;
-use stream::{Batch, Extent, Moments, Regression, Result, Rng, Rows, Task, check_class};
+use spread::Extent;
+use stream::{Batch, Moments, Regression, Result, Rng, Rows, Task, check_class};
 
 use super::density::reach;
 use super::forward::expand;
@@ -16,7 +17,7 @@ pub(super) const LEAST_SHARE: f64 = 1e-3;
 const ROWS_AHEAD: usize = 32;
 
 /// A chunk, with working space for it.
-pub(super) struct Lesson<'a> {
+pub(super) struct Training<'a> {
     pub(super) rows: usize,
     /// What an output should be for a row, given the row and then the output.
     pub(super) target: &'a dyn Fn(usize, usize) -> f64,
@@ -64,8 +65,8 @@ impl Escn {
         }
         let sizes = [self.width(), self.classes, self.settings.max_nodes];
         let scratch = vec![0.0; Self::scratch_for(chunk.len().max(4), sizes)];
-        let mut lesson = Lesson { rows: chunk.len(), target, columns: Vec::new(), scratch };
-        chunk.columns_into(&mut lesson.columns);
+        let mut training = Training { rows: chunk.len(), target, columns: Vec::new(), scratch };
+        chunk.columns_into(&mut training.columns);
 
         // The nodes' shares of the next rows are found together, and again when a node comes or moves.
         let mut may_grow = true;
@@ -74,20 +75,20 @@ impl Escn {
         let mut shares = Vec::new();
         for (row, x) in chunk.iter().enumerate() {
             let density = self.density.at(x);
-            if self.evolve(x, density, &mut may_grow, &mut lesson, rng)? || row == ahead.end {
+            if self.evolve(x, density, &mut may_grow, &mut training, rng)? || row == ahead.end {
                 ahead = row..chunk.len().min(row + ROWS_AHEAD);
                 chunk.slice(ahead.clone()).columns_into(&mut columns);
                 shares.resize(self.nodes.len() * ahead.len(), 0.0);
-                self.shares_into(&columns, ahead.len(), &mut shares, &mut lesson.scratch);
+                self.shares_into(&columns, ahead.len(), &mut shares, &mut training.scratch);
             }
             self.density.add(x, density);
             let shares = shares.iter().skip(row - ahead.start).step_by(ahead.len());
-            self.fit(x, |output| target(row, output), shares.copied(), &mut lesson.scratch);
+            self.fit(x, |output| target(row, output), shares.copied(), &mut training.scratch);
         }
         self.nodes
             .iter_mut()
-            .for_each(|node| node.model.decay(self.settings.decay, &mut lesson.scratch));
-        self.prune(&mut lesson);
+            .for_each(|node| node.model.decay(self.settings.decay, &mut training.scratch));
+        self.prune(&mut training);
         Ok(())
     }
 
@@ -111,7 +112,7 @@ impl Escn {
         x: &[f64],
         density: f64,
         may_grow: &mut bool,
-        lesson: &mut Lesson<'_>,
+        training: &mut Training<'_>,
         rng: &mut Rng,
     ) -> Result<bool> {
         let centres: Extent =
@@ -119,7 +120,7 @@ impl Escn {
         if (centres.min()..=centres.max()).contains(&density) {
             return Ok(false);
         }
-        let nearest = self.nearest(x, &mut lesson.scratch);
+        let nearest = self.nearest(x, &mut training.scratch);
         let covers = |strength: f64| -2.0 * strength <= reach(x.len(), self.settings.coverage);
         match nearest {
             Some((node, strength)) if covers(strength) && density > centres.max() => {
@@ -127,7 +128,7 @@ impl Escn {
             }
             Some((_, strength)) if covers(strength) => Ok(false),
             _ if *may_grow && self.nodes.len() < self.settings.max_nodes => {
-                let Some((region, scope)) = self.configure(x, lesson, rng)? else {
+                let Some((region, scope)) = self.configure(x, training, rng)? else {
                     *may_grow = false;
                     return Ok(false);
                 };
@@ -152,18 +153,18 @@ impl Escn {
     fn configure(
         &self,
         centre: &[f64],
-        lesson: &mut Lesson<'_>,
+        training: &mut Training<'_>,
         rng: &mut Rng,
     ) -> Result<Option<(IntervalGaussian, f64)>> {
-        let rows = lesson.rows;
+        let rows = training.rows;
         let width = centre.len();
         let mut errors = vec![0.0; self.classes * rows];
-        self.outputs_into(&lesson.columns, &mut errors, &mut lesson.scratch);
+        self.outputs_into(&training.columns, &mut errors, &mut training.scratch);
         for (place, error) in errors.iter_mut().enumerate() {
-            *error -= (lesson.target)(place % rows, place / rows);
+            *error -= (training.target)(place % rows, place / rows);
         }
         let residual = Residual::new(errors, rows);
-        let (bounds, scratch) = lesson.scratch.split_at_mut(2 * rows);
+        let (bounds, scratch) = training.scratch.split_at_mut(2 * rows);
 
         let mut region = IntervalGaussian::new(
             centre.to_vec(),
@@ -176,7 +177,7 @@ impl Escn {
             let mut contest = Contest::new(slack - slack / (self.nodes.len() + 1) as f64);
             for _ in 0..self.settings.candidates {
                 region.reshape(|| rng.random_range(-bound..=bound))?;
-                region.log_memberships(&lesson.columns, bounds, scratch);
+                region.log_memberships(&training.columns, bounds, scratch);
                 contest.enter(&region, residual.merit(self.reduction().relative_strengths(bounds)));
             }
             if let Some(region) = contest.winner() {

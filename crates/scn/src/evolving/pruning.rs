@@ -1,9 +1,9 @@
 //! Removing a node whose region no longer says anything about the classes.
 
-use stream::Joint;
+use spread::Joint;
 
 use super::Escn;
-use super::learning::{LEAST_SHARE, Lesson};
+use super::learning::{LEAST_SHARE, Training};
 
 /// Chunks that a node must have lived through before it is judged.
 const GRACE_CHUNKS: f64 = 5.0;
@@ -18,16 +18,16 @@ fn mutual_information(joint: Joint) -> f64 {
 impl Escn {
     /// A node is stale if its relevance on this chunk is two deviations below its own record, or if it
     /// hardly fires. The least relevant stale node goes.
-    pub(super) fn prune(&mut self, lesson: &mut Lesson<'_>) {
+    pub(super) fn prune(&mut self, training: &mut Training<'_>) {
         if self.nodes.len() < 2 {
             return;
         }
-        let rows = lesson.rows;
-        let (shares, scratch) = lesson.scratch.split_at_mut(self.nodes.len() * rows);
-        self.shares_into(&lesson.columns, rows, shares, scratch);
+        let rows = training.rows;
+        let (shares, scratch) = training.scratch.split_at_mut(self.nodes.len() * rows);
+        self.shares_into(&training.columns, rows, shares, scratch);
         let targets = &mut scratch[..self.classes * rows];
         for (place, target) in targets.iter_mut().enumerate() {
-            *target = (lesson.target)(place % rows, place / rows);
+            *target = (training.target)(place % rows, place / rows);
         }
 
         let mut stalest: Option<(usize, f64)> = None;

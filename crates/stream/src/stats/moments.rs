@@ -113,7 +113,9 @@ impl Moments {
     }
 }
 
-pub(super) fn is_spread(deviation: f64, mean: f64) -> bool {
+/// Whether a deviation is more than rounding error beside its mean.
+#[inline]
+pub fn is_spread(deviation: f64, mean: f64) -> bool {
     deviation > 1e-9 * mean.abs() && deviation > 1e-150
 }
 

@@ -1,7 +1,7 @@
 //! The running statistics against direct computation.
 
 use approx::assert_relative_eq;
-use stream::{Extent, Moments};
+use stream::Moments;
 
 fn direct(values: &[f64]) -> (f64, f64) {
     let count = values.len() as f64;
@@ -34,13 +34,6 @@ fn weights_and_merges_equal_repeated_values() {
     assert_relative_eq!(weighted.mean(), mean);
     assert_relative_eq!(weighted.variance(), variance);
     assert_relative_eq!(weighted.sample_variance(), variance * 5.0 / 4.0);
-}
-
-#[test]
-fn an_extent_passes_over_missing_values() {
-    let extent: Extent = [f64::NAN, 3.0, -1.0, f64::NAN].into_iter().collect();
-    assert_eq!((extent.min(), extent.max(), extent.span()), (-1.0, 3.0, 4.0));
-    assert_eq!(Extent::default().span(), 0.0);
 }
 
 #[test]

@@ -53,13 +53,9 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
     let rows = contests.map(|(name, [ours, other], most)| {
         let mark =
             bench.check(Origin::Own, format!("{name}, at most {most:.3}"), ours <= most * other);
-        line(name, [fixed(ours, 3), fixed(other, 3), fixed(ours / other, 3) + mark, fixed(most, 3)])
+        line(name, [fixed(ours, 3), fixed(other, 3), fixed(ours / other, 3) + mark])
     });
-    Ok(bench.show(
-        "The command",
-        &["case", "seconds", "beside", "ratio", "at most"],
-        rows.into(),
-    )?)
+    Ok(bench.show("The command", &["case", "seconds", "beside", "ratio"], rows.into())?)
 }
 
 /// The least that any reader of the file does.

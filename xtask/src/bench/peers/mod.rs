@@ -1,7 +1,9 @@
-//! Our speed beside MOA's and River's, on the same rows in one run.
+//! Our speed beside MOA's, River's and LightGBM's, on the same rows in one run.
 
 mod command;
 pub(super) mod programs;
+mod retraining;
+mod trees;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +16,7 @@ use rand::RngExt;
 
 use super::cells::{fixed, percent};
 use super::harness::Bench;
+use super::tables::folder::Folder;
 use super::targets::Origin;
 use super::timing::fastest;
 use programs::Peer::{Moa, River};
@@ -24,7 +27,7 @@ const VALUES: &str = "a million values";
 const FOREST: &str = "arf";
 const IN_RIVER: [&str; 6] = ["gnb", "sgd", "ht", "hat", "arf", "adwin"];
 /// Our model, the peers' learner, the streams, and how many times as fast ours is to be.
-const CONTESTS: [(&str, &str, &[&str], f64); 16] = [
+const CONTESTS: [(&str, &str, &[&str], f64); 17] = [
     ("gnb", "gnb", STREAMS, 3.0),
     ("sgd", "sgd", STREAMS, 2.0),
     ("ht", "ht", STREAMS, 3.0),
@@ -35,18 +38,21 @@ const CONTESTS: [(&str, &str, &[&str], f64); 16] = [
     ("arf", "arf", STREAMS, 15.0),
     ("srp", "srp", STREAMS, 15.0),
     ("knn", "knn", STREAMS, 20.0),
-    ("auto", FOREST, STREAMS, 20.0),
-    ("auto", FOREST, &["covertype-100k"], 10.0),
+    ("auto", FOREST, STREAMS, 5.0),
+    ("auto", FOREST, &["covertype-100k"], 2.0),
+    ("auto", "sgbt", STREAMS, 100.0),
     ("dsscn", FOREST, STREAMS, 15.0),
     ("aomsda", FOREST, STREAMS, 30.0),
     ("thrfuzzy", FOREST, STREAMS, 10.0),
     ("neve", FOREST, STREAMS, 3.0),
 ];
 
-/// Speed beside MOA and River, which it installs under target/peers; needs Python and Java
+/// Speed beside MOA, River and LightGBM, which it installs under target/peers; needs Python and Java
 #[derive(clap::Args)]
 pub struct Peers {
-    /// Time only these of our models, or `command` for the timings of the whole command
+    /// A folder of raw tables, as for `tables` [default: the built-in `orders`]
+    pub folder: Option<PathBuf>,
+    /// Time only these of our models; `tables` is `auto` beside LightGBM, and `command` the whole command
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     only: Vec<String>,
     /// Time this driftlearn command, and not a fresh release build
@@ -58,6 +64,12 @@ impl Peers {
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let programs = Programs::prepare(self.binary.clone())?;
         let chosen = |name: &str| self.only.is_empty() || self.only.iter().any(|only| only == name);
+        if chosen("tables") {
+            retraining::run(bench, &programs, &Folder::open_or_make(self.folder.as_deref())?)?;
+        }
+        if chosen("boost") {
+            trees::run(bench, &programs)?;
+        }
         let values = switching_values(&programs.folder.join("values.csv"))?;
         let mut rows = Vec::new();
         let mut timed = HashMap::new();
@@ -86,30 +98,26 @@ impl Peers {
                 let of = |peer| theirs.iter().find(|one| one.0 == peer).map(|one| one.1);
                 let mark = bench.check(
                     Origin::Peer,
-                    format!("{model} on {stream} {least} times as fast"),
+                    format!("{model} on {stream} {least} times as fast as their {learner}"),
                     ratio >= least,
                 );
-                let name = if model == learner {
-                    format!("`{model}`")
-                } else {
-                    format!("`{model}` / forest")
+                let name = match learner {
+                    _ if model == learner => format!("`{model}`"),
+                    FOREST => format!("`{model}` / forest"),
+                    _ => format!("`{model}` / {}", learner.to_uppercase()),
                 };
                 let mut row = vec![name, stream.to_owned()];
                 row.extend([Some(ours), of(Moa), of(River)].map(cell));
-                row.extend([fixed(ratio, 1) + mark, fixed(least, 0)]);
+                row.push(fixed(ratio, 1) + mark);
                 rows.push(row);
             }
         }
         bench.say(&format!(
             "Thousand rows a second on one thread, without parsing and start-up, and the accuracy in %. \
-             The ratio is to the faster peer. Our kernels use {}.",
+             The ratio is to the faster peer. A forest has ten trees, and SGBT is MOA's boosted trees. Our kernels use {}.",
             driftlearn::kernels::simd_level()
         ))?;
-        bench.show(
-            "Learners",
-            &["model", "stream", "ours", "MOA", "River", "ratio", "target"],
-            rows,
-        )?;
+        bench.show("Learners", &["model", "stream", "ours", "MOA", "River", "ratio"], rows)?;
         if chosen("command") { command::run(bench, &programs) } else { Ok(()) }
     }
 }

@@ -1,4 +1,4 @@
-//! The programs that are timed: our command, and MOA and River in an environment of their own.
+//! The programs that are timed: our command, and the peers in an environment of their own.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::programs::{Venv, built_command, output};
 use crate::{in_repository, in_target};
@@ -82,6 +83,13 @@ impl Programs {
         Ok(serde_json::from_slice(&output(
             self.venv.python().arg(script).arg(peer).arg(learner).arg(data),
         )?)?)
+    }
+
+    /// What the script for LightGBM reports of one of its tasks.
+    pub fn lightgbm<T: DeserializeOwned>(&self, task: &str, data: &Path, more: &str) -> Result<T> {
+        let script = in_repository("xtask/peers/boosting.py");
+        let mut python = self.venv.python();
+        Ok(serde_json::from_slice(&output(python.arg(script).arg(task).arg(data).arg(more))?)?)
     }
 
     /// Starts MOA, and lets it run one task.

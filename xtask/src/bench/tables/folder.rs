@@ -1,11 +1,17 @@
 //! A folder of raw tables, with their catalogue and the peers' scores.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use driftlearn::sources::write_spelled_csv;
 use driftlearn::stream::TaskKind;
-use serde::Deserialize;
+use driftlearn::{Source, StreamSpec};
+use serde::{Deserialize, Serialize};
+
+use crate::in_target;
+
+const ORDERS: u64 = 50_000;
 
 /// When a row's label comes.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -23,7 +29,7 @@ pub enum Labels {
 }
 
 /// One table of `catalog.toml`.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Entry {
     pub name: String,
@@ -31,6 +37,11 @@ pub struct Entry {
     pub target: String,
     pub rows: u64,
     pub positive: Option<String>,
+    /// What LightGBM is told of the columns.
+    pub times: Vec<String>,
+    pub day_first: bool,
+    pub ids: Vec<String>,
+    pub texts: Vec<String>,
     pub source: String,
     pub creator: String,
     pub licence: String,
@@ -54,7 +65,6 @@ pub struct PeerScores {
     pub average_precision: Option<f64>,
     pub mae: Option<f64>,
     pub rmse: Option<f64>,
-    pub cpu_seconds: Option<f64>,
 }
 
 pub struct Folder {
@@ -63,7 +73,32 @@ pub struct Folder {
     pub scores: Vec<PeerScores>,
 }
 
+/// A folder with the one built-in raw table.
+fn orders() -> Result<Folder> {
+    let path = in_target("bench/orders");
+    fs::create_dir_all(&path)?;
+    let spec: StreamSpec = "orders".parse()?;
+    let rows = spec.generator(1)?.limit(ORDERS);
+    write_spelled_csv(rows, File::create(path.join("orders.csv"))?, spec.spelling())?;
+    let entry = Entry {
+        name: "orders".into(),
+        task: "classify".into(),
+        target: "fraud".into(),
+        rows: ORDERS,
+        times: vec!["time".into()],
+        ids: ["order", "customer", "merchant"].map(String::from).into(),
+        texts: vec!["note".into()],
+        ..Entry::default()
+    };
+    Ok(Folder { path, entries: vec![entry], scores: Vec::new() })
+}
+
 impl Folder {
+    /// Without a path, it has the built-in `orders` alone.
+    pub fn open_or_make(path: Option<&Path>) -> Result<Self> {
+        path.map_or_else(orders, Self::open)
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         let file = path.join("catalog.toml");
         let name = || file.display().to_string();

@@ -1,7 +1,5 @@
 //! One model on one table.
 
-use std::time::Instant;
-
 use anyhow::Result;
 use driftlearn::eval::{Protocol, ScoredTask, Summary};
 use driftlearn::session::{Policy, Run, Session};
@@ -17,8 +15,6 @@ const WARMUP_PARTS: u64 = 10;
 
 pub struct Measured<T: ScoredTask = Classification> {
     pub summary: Summary<T>,
-    /// From opening the file to the last answer.
-    pub seconds: f64,
 }
 
 pub fn measure<B: TaskSpec>(
@@ -27,7 +23,6 @@ pub fn measure<B: TaskSpec>(
     labels: Labels,
     seed: u64,
 ) -> Result<Measured<B::Task>> {
-    let started = Instant::now();
     let mut options = ReadOptions::default();
     options.target = Some(entry.target.clone());
     let mut input = Input::open(folder.file(entry), &options, None)?;
@@ -47,5 +42,5 @@ pub fn measure<B: TaskSpec>(
         session.begin_input(&daily)?;
     }
     Run::default().feed(&mut session, &mut input, |_| {})?;
-    Ok(Measured { summary: session.summary(), seconds: started.elapsed().as_secs_f64() })
+    Ok(Measured { summary: session.summary() })
 }

@@ -1,28 +1,22 @@
 //! A model on raw tables, with labels daily and at once, beside what people run today.
 
 pub(super) mod folder;
-mod measuring;
+pub(super) mod measuring;
 mod numbers;
 
-use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use driftlearn::ModelSpec;
 use driftlearn::report::{Block, Table};
-use driftlearn::sources::write_spelled_csv;
 use driftlearn::stream::TaskKind;
-use driftlearn::{ModelSpec, Source, StreamSpec};
 
 use self::folder::{Entry, Folder, Labels, PeerScores};
 use self::measuring::{DAYS, Measured, measure};
 use super::cells::{fixed, line, spread};
 use super::harness::{Bench, mean};
 use super::targets::Origin;
-use crate::in_target;
 
-const ORDERS: u64 = 50_000;
-/// The peer whose time ours is held against.
-const RETRAINED: &str = "lightgbm-careful";
 /// With fewer positive rows than this, an AUC is mostly chance.
 const FEWEST_POSITIVES: f64 = 500.0;
 
@@ -45,7 +39,7 @@ pub struct Tables {
 
 impl Tables {
     pub fn run(&self, bench: &Bench) -> Result<()> {
-        let folder = self.folder.as_deref().map_or_else(orders, Folder::open)?;
+        let folder = Folder::open_or_make(self.folder.as_deref())?;
         for task in [TaskKind::Classify, TaskKind::Regress] {
             let entries = folder.entries_for(task);
             if entries.is_empty() || self.task.is_some_and(|only| only != task) {
@@ -77,7 +71,7 @@ impl Tables {
         let daily = daily?;
         show_scores(bench, (folder, entries), Labels::Daily, &daily)?;
         show_scores(bench, (folder, entries), Labels::Now, &now?)?;
-        show_costs(bench, (folder, entries), &daily, &backfill?)
+        show_costs(bench, entries, &daily, &backfill?)
     }
 }
 
@@ -164,50 +158,24 @@ fn show_scores(
     Ok(bench.show(&title, &header, rows)?)
 }
 
-fn show_costs(
-    bench: &Bench,
-    (folder, entries): (&Folder, &[Entry]),
-    daily: &Runs,
-    backfill: &Runs,
-) -> Result<()> {
+fn show_costs(bench: &Bench, entries: &[Entry], daily: &Runs, backfill: &Runs) -> Result<()> {
     let mut rows = Vec::new();
-    let mut speeds = Vec::new();
     for ((entry, daily), backfill) in entries.iter().zip(daily).zip(backfill) {
         let check =
             |what: &str, met| bench.check(Origin::Own, format!("{what} on {}", entry.name), met);
-        let seconds = mean(daily, |run| Some(run.seconds));
-        let retrained = folder.peers(entry, Labels::Daily).find(|line| line.peer == RETRAINED);
-        let theirs = retrained.and_then(|line| line.cpu_seconds);
         let megabytes = mean(daily, |run| Some(run.summary.memory_bytes as f64 / 1e6));
         let cost = mean(backfill, log_loss) / mean(daily, log_loss);
         let cells = [
-            fixed(seconds, 1),
-            fixed(theirs.unwrap_or(f64::NAN), 1),
-            fixed(theirs.unwrap_or(f64::NAN) / seconds, 1),
             fixed(megabytes, 0) + check("under 100 MB", megabytes < 100.0),
             fixed(cost, 3) + check("a backfill under 1.02", cost < 1.02),
         ];
         rows.push(line(&entry.name, cells));
-        speeds.extend(theirs.map(|theirs| theirs / seconds));
     }
-    if !speeds.is_empty() {
-        speeds.sort_by(f64::total_cmp);
-        let median = speeds[speeds.len() / 2].midpoint(speeds[(speeds.len() - 1) / 2]);
-        rows.push(line("median", ["".into(), "".into(), fixed(median, 1), "".into(), "".into()]));
-    }
-    let header = [
-        "table",
-        "seconds",
-        &format!("{RETRAINED}'s"),
-        "times as fast",
-        "MB",
-        "log loss after a backfill",
-    ];
-    bench.show("Costs, with daily labels", &header, rows)?;
+    let header = ["table", "MB", "log loss after a backfill"];
+    bench.show("Memory and backfill, with daily labels", &header, rows)?;
     Ok(bench.say(
-        "Our seconds are on one thread, from the file to the last answer. LightGBM's are the CPU time that `scores.csv` records, so \
-         the ratio holds only if that was measured on this machine. In a backfill the first tenth has its labels at once; its \
-         log loss is over that with daily labels throughout.",
+        "In a backfill the first tenth has its labels at once; its log loss is over that with daily labels \
+         throughout. The suite `peers` has the CPU time.",
     )?)
 }
 
@@ -228,25 +196,7 @@ fn best_peer(folder: &Folder, entry: &Entry, labels: Labels) -> Result<PeerScore
         average_precision: scores.average_precision(),
         mae: None,
         rmse: None,
-        cpu_seconds: None,
     })
-}
-
-/// A folder with the one built-in raw table.
-fn orders() -> Result<Folder> {
-    let path = in_target("bench/orders");
-    fs::create_dir_all(&path)?;
-    let spec: StreamSpec = "orders".parse()?;
-    let rows = spec.generator(1)?.limit(ORDERS);
-    write_spelled_csv(rows, File::create(path.join("orders.csv"))?, spec.spelling())?;
-    let entry = Entry {
-        name: "orders".into(),
-        task: "classify".into(),
-        target: "fraud".into(),
-        rows: ORDERS,
-        ..Entry::default()
-    };
-    Ok(Folder { path, entries: vec![entry], scores: Vec::new() })
 }
 
 fn credit(bench: &Bench, entries: &[Entry]) -> Result<()> {

@@ -7,8 +7,8 @@ use driftlearn::report::views::spell_number;
 use driftlearn::stream::{Regressing, Regression};
 
 use super::folder::{Entry, Folder, Labels, PeerScores};
+use super::geometric_mean;
 use super::measuring::{Measured, measure};
-use super::{RETRAINED, geometric_mean};
 use crate::bench::cells::{fixed, line, percent};
 use crate::bench::harness::{Bench, mean};
 use crate::bench::targets::Origin;
@@ -76,10 +76,6 @@ fn show(
         let is_met = coverages.iter().all(|coverage| (0.87..=0.93).contains(coverage));
         let mark = bench.check(Origin::Own, claim("a coverage of 87% to 93%".into()), is_met);
         cells.push(coverages.map(percent).join(" / ") + mark);
-        let seconds = mean(&runs[0][table], |run| Some(run.seconds));
-        let retrained = folder.peers(entry, labels).find(|peer| peer.peer == RETRAINED);
-        let theirs = retrained.and_then(|peer| peer.cpu_seconds).unwrap_or(f64::NAN);
-        cells.push(format!("{} / {}", fixed(seconds, 1), fixed(theirs, 1)));
         rows.push(line(&entry.name, cells));
     }
     let mut cells = Vec::new();
@@ -90,7 +86,6 @@ fn show(
         cells.extend([String::new(), String::new(), fixed(overall, 3) + mark]);
     }
     rows.extend((!cells.is_empty()).then(|| line("geometric mean", cells)));
-    let seconds = format!("seconds / daily {RETRAINED}'s");
     let header = [
         "table",
         "MAE",
@@ -100,7 +95,6 @@ fn show(
         "best peer",
         "over its",
         "coverage of each, %",
-        &seconds,
     ];
     Ok(bench.show(title, &header, rows)?)
 }

@@ -1,6 +1,6 @@
 //! How features vary together.
 
-use crate::{Result, Rows, check_parameters, check_state, heap_bytes};
+use stream::{Result, Rows, check_parameters, check_state, heap_bytes};
 
 /// The population variances and covariance of two equally long series.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,7 +29,7 @@ impl Joint {
     }
 }
 
-crate::stored! {
+stream::stored! {
     /// The mean and the covariance matrix of all the complete rows so far.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Covariance {
@@ -77,8 +77,8 @@ impl Covariance {
     /// Adds a feature that has had this value in every row so far.
     pub fn add_feature(&mut self, value: f64) {
         let width = self.means.len() + 1;
-        crate::grow_exactly(&mut self.means, width, value);
-        crate::grow_exactly(&mut self.scatter, triangle(width), 0.0);
+        stream::grow_exactly(&mut self.means, width, value);
+        stream::grow_exactly(&mut self.scatter, triangle(width), 0.0);
     }
 
     /// The number of rows.
@@ -108,7 +108,7 @@ impl Covariance {
     /// Panics if it is not there.
     pub fn spread(&self, feature: usize) -> Option<f64> {
         let deviation = self.between(feature, feature).sqrt();
-        super::moments::is_spread(deviation, self.means[feature]).then_some(deviation)
+        stream::is_spread(deviation, self.means[feature]).then_some(deviation)
     }
 
     /// The bytes held on the heap.

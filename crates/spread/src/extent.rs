@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{MAX_MAGNITUDE, check_state};
+use stream::{MAX_MAGNITUDE, check_state};
 
 /// The smallest and the largest value so far. NaN is passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,12 +68,19 @@ impl From<Extent> for Option<[f64; 2]> {
 }
 
 impl TryFrom<Option<[f64; 2]>> for Extent {
-    type Error = crate::Error;
+    type Error = stream::Error;
 
-    fn try_from(ends: Option<[f64; 2]>) -> crate::Result<Self> {
+    fn try_from(ends: Option<[f64; 2]>) -> stream::Result<Self> {
         let Some([min, max]) = ends else { return Ok(Self::default()) };
         let sound = -MAX_MAGNITUDE <= min && min <= max && max <= MAX_MAGNITUDE;
         check_state(sound, "a minimum or maximum is impossible")?;
         Ok(Self { min, max })
     }
+}
+
+#[test]
+fn an_extent_passes_over_missing_values() {
+    let extent: Extent = [f64::NAN, 3.0, -1.0, f64::NAN].into_iter().collect();
+    assert_eq!((extent.min(), extent.max(), extent.span()), (-1.0, 3.0, 4.0));
+    assert_eq!(Extent::default().span(), 0.0);
 }

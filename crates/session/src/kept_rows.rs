@@ -20,7 +20,7 @@ const MOST_DOUBLINGS: u32 = 6;
 /// A row that the model has learned.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "", deny_unknown_fields)]
-pub(crate) struct Lesson<T: Task> {
+pub(crate) struct KeptRow<T: Task> {
     pub(crate) x: Vec<f64>,
     pub(crate) tokens: Vec<Token>,
     pub(crate) target: T::Target,
@@ -41,12 +41,12 @@ pub(crate) enum Phase {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "", deny_unknown_fields)]
-pub(crate) struct Lessons<T: Task> {
+pub(crate) struct KeptRows<T: Task> {
     pub(crate) phase: Phase,
-    pub(crate) rows: Vec<Lesson<T>>,
+    pub(crate) rows: Vec<KeptRow<T>>,
 }
 
-impl<T: Task> Lessons<T> {
+impl<T: Task> KeptRows<T> {
     pub(crate) fn new() -> Self {
         Self { phase: Phase::Opening { replayed: 0 }, rows: Vec::new() }
     }
@@ -56,7 +56,7 @@ impl<T: Task> Lessons<T> {
     }
 
     pub(crate) fn keep(&mut self, example: Example<'_, T>, loss: f64) {
-        self.rows.push(Lesson {
+        self.rows.push(KeptRow {
             x: example.features.x.to_vec(),
             tokens: example.features.tokens.to_vec(),
             target: example.target,
@@ -91,8 +91,7 @@ impl<T: Task> Lessons<T> {
     /// Whether a new model's losses on the later half of the rows are clearly below those kept.
     pub(crate) fn are_beaten_by(&self, losses: &[f64]) -> bool {
         let pairs = self.rows.iter().zip(losses).skip(self.rows.len() / 2);
-        let lead: Moments =
-            pairs.map(|(lesson, loss)| lesson.weight * (lesson.loss - loss)).collect();
+        let lead: Moments = pairs.map(|(row, loss)| row.weight * (row.loss - loss)).collect();
         lead.mean() > CLEAR_LEAD * (lead.sample_variance() / lead.weight()).sqrt()
     }
 

@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 use steady::Residuals;
 use stream::{Classifier, Prediction, Result, Shape, check_state};
 
+use crate::expert_group::{ExpertGroup, Query};
 use crate::forests::Forests;
 use crate::history::History;
 use crate::linear_experts::LinearExperts;
 use crate::neighbours::Neighbours;
-use crate::panel::{Panel, Query};
 use crate::ridge_experts::RidgeExperts;
-use crate::sleep::Pupils;
+use crate::sleep::Taught;
 
 /// The stored names are part of the checkpoint format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Panels<E> {
+pub(crate) struct Experts<E> {
     pub(crate) forests: Option<Forests>,
     #[serde(rename = "planes")]
     pub(crate) linear: Option<LinearExperts>,
@@ -27,16 +27,16 @@ pub(crate) struct Panels<E> {
     pub(crate) residuals: Option<Residuals>,
 }
 
-macro_rules! each_panel {
-    ($panels:expr, $borrow:ident, $extra_experts:expr, $panel:ty) => {
+macro_rules! each_group {
+    ($groups:expr, $borrow:ident, $extra_experts:expr, $group:ty) => {
         [
-            $panels.forests.$borrow().map(|panel| panel as $panel),
-            $panels.linear.$borrow().map(|panel| panel as $panel),
-            $panels.ridge.$borrow().map(|panel| panel as $panel),
-            $panels.neighbours.$borrow().map(|panel| panel as $panel),
-            $panels.history.$borrow().map(|panel| panel as $panel),
-            Some($extra_experts as $panel),
-            $panels.residuals.$borrow().map(|panel| panel as $panel),
+            $groups.forests.$borrow().map(|group| group as $group),
+            $groups.linear.$borrow().map(|group| group as $group),
+            $groups.ridge.$borrow().map(|group| group as $group),
+            $groups.neighbours.$borrow().map(|group| group as $group),
+            $groups.history.$borrow().map(|group| group as $group),
+            Some($extra_experts as $group),
+            $groups.residuals.$borrow().map(|group| group as $group),
         ]
         .into_iter()
         .flatten()
@@ -45,21 +45,21 @@ macro_rules! each_panel {
 
 #[inline]
 fn teach(
-    panel: Option<&mut impl Panel>,
+    group: Option<&mut impl ExpertGroup>,
     query: Query<'_>,
     label: (usize, f64),
     scratch: &mut Prediction,
 ) -> Result<()> {
-    panel.map_or(Ok(()), |panel| panel.learn(query, label, None, scratch))
+    group.map_or(Ok(()), |group| group.learn(query, label, None, scratch))
 }
 
-impl<E: Classifier> Panels<E> {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &dyn Panel> {
-        each_panel!(self, as_ref, &self.extra_experts, &dyn Panel)
+impl<E: Classifier> Experts<E> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &dyn ExpertGroup> {
+        each_group!(self, as_ref, &self.extra_experts, &dyn ExpertGroup)
     }
 
     pub(crate) fn experts(&self) -> usize {
-        self.iter().map(Panel::len).sum()
+        self.iter().map(ExpertGroup::len).sum()
     }
 
     #[inline]
@@ -69,9 +69,9 @@ impl<E: Classifier> Panels<E> {
         mut opinions: &mut [f64],
         scratch: &mut Prediction,
     ) -> Result<()> {
-        for panel in self.iter() {
-            let own = opinions.split_off_mut(..panel.len() * query.classes);
-            panel.predict(query, own.unwrap_or_default(), scratch)?;
+        for group in self.iter() {
+            let own = opinions.split_off_mut(..group.len() * query.classes);
+            group.predict(query, own.unwrap_or_default(), scratch)?;
         }
         Ok(())
     }
@@ -85,11 +85,11 @@ impl<E: Classifier> Panels<E> {
         mut opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
-        for panel in each_panel!(self, as_mut, &mut self.extra_experts, &mut dyn Panel) {
+        for group in each_group!(self, as_mut, &mut self.extra_experts, &mut dyn ExpertGroup) {
             let own = opinions
                 .as_mut()
-                .and_then(|rest| rest.split_off_mut(..panel.len() * query.classes));
-            panel.learn(query, label, own, scratch)?;
+                .and_then(|rest| rest.split_off_mut(..group.len() * query.classes));
+            group.learn(query, label, own, scratch)?;
         }
         Ok(())
     }
@@ -98,15 +98,15 @@ impl<E: Classifier> Panels<E> {
     #[inline]
     pub(crate) fn teach(
         &mut self,
-        pupils: Pupils,
+        taught: Taught,
         query: Query<'_>,
         label: (usize, f64),
         scratch: &mut Prediction,
     ) -> Result<()> {
-        if pupils == Pupils::All {
+        if taught == Taught::All {
             return self.learn(query, label, None, scratch);
         }
-        if pupils == Pupils::Quick {
+        if taught == Taught::Quick {
             teach(self.linear.as_mut(), query, label, scratch)?;
             teach(self.residuals.as_mut(), query, label, scratch)?;
         }

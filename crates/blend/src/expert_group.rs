@@ -43,7 +43,7 @@ impl<'a> Query<'a> {
 
 /// Its experts' opinions come one after another, each with a probability for every class. They start
 /// as zeros, which mean no opinion.
-pub(crate) trait Panel: Send + Sync {
+pub(crate) trait ExpertGroup: Send + Sync {
     fn names(&self) -> Vec<String>;
 
     fn len(&self) -> usize;
@@ -75,7 +75,7 @@ pub(crate) fn record(answer: &[f64], expert: usize, classes: usize, opinions: &m
 }
 
 /// The user's own experts.
-impl<C: Classifier> Panel for Vec<C> {
+impl<C: Classifier> ExpertGroup for Vec<C> {
     fn names(&self) -> Vec<String> {
         (1..=self.len()).map(|number| format!("expert_{number}")).collect()
     }

@@ -1,11 +1,27 @@
 //! The buffer of a model that learns a chunk of rows at a time.
+//!
+//! ```
+//! let mut chunker: chunks::Chunker = chunks::Chunker::new(1, 4);
+//! let mut sizes = Vec::new();
+//! for row in 0..10 {
+//!     chunker.push(&[f64::from(row)], 0, |chunk| {
+//!         sizes.push(chunk.len());
+//!         Ok(())
+//!     })?;
+//! }
+//! assert_eq!((sizes, chunker.room()), (vec![4, 4], 2));
+//! # Ok::<(), chunks::stream::Error>(())
+//! ```
 
-use crate::{Batch, Classification, Prior, Result, Task, check_state, check_values};
+/// The traits, rows and errors that every driftlearn crate shares.
+#[doc(no_inline)]
+pub use stream;
+use stream::{Batch, Classification, Prior, Result, Task, check_state, check_values};
 
 /// Growing chunks start from at least so many rows.
 const FEWEST_ROWS: usize = 6;
 
-crate::stored! {
+stream::stored! {
     /// Collects rows into chunks of a fixed size, so that how the caller slices them does
     /// not matter. It also sums up the labels, by which the model answers until its first chunk.
     #[derive(Clone, Debug)]

@@ -41,7 +41,7 @@ fn forgetting(kind: Kind) -> f32 {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Records {
+pub(crate) struct LinearModels {
     table: Table,
     relevance: Relevance,
     /// The words that have come with each class.
@@ -85,7 +85,7 @@ fn cells(numbers: &[f32], outputs: usize) -> &[[f32; CELL]] {
     &numbers[1..].as_chunks().0[..outputs]
 }
 
-impl Records {
+impl LinearModels {
     pub(crate) fn within(bytes: usize) -> Self {
         let relevance = Relevance::within(bytes / 8);
         let table = Table::new(bytes.saturating_sub(relevance.heap_bytes()), 1, CELL);
