@@ -64,56 +64,68 @@ impl Layout {
         }
         let reads_points = binding.given.decimal != Some(Convention::Second);
         for (number, (key, cell)) in record.cells().enumerate() {
-            let placed = Placed { line, key, cell, number };
-            let index = match binding.place(key, self) {
-                Place::Column(index) => Some(index),
-                Place::New => None,
-                Place::Label if reads_label && self.task() == Some(TaskKind::Regress) => {
-                    let mut later = ahead.iter().take(ROWS_AHEAD).map(|record| record.get(key));
-                    self.encode_quantity(binding, (line, key, cell), &mut later, row)?;
-                    continue;
-                }
-                Place::Label if reads_label => {
-                    match self.usual_class(cell) {
-                        Some(class) => {
-                            row.label = Label::Known(class);
-                            row.target = Some(class as f64);
-                        }
-                        None => self.encode_label(binding, placed, row)?,
-                    }
-                    continue;
-                }
-                Place::Id => {
-                    encode_id(binding, placed, row)?;
-                    continue;
-                }
-                Place::Weight if reads_label => {
-                    let weight = self.read_weight(binding, cell, &mut row.buffer);
-                    let refuse = |notice: Box<Notice>| binding.locate(*notice, line, key);
-                    row.weight = weight.map_err(|notice| refuse(notice).fault(Fault::Row))?;
-                    continue;
-                }
-                Place::Label | Place::Weight | Place::PassedOver => continue,
-            };
-            if let Some(index) = index
+            let place = binding.place(key, self);
+            if let Place::Column(index) = place
                 && let Some((position, value)) = self.read_by_shortcut(index, cell, reads_points)
             {
                 row.x[position] = value;
                 row.is_filled[index] = true;
                 row.filled += 1;
-                continue;
+            } else if reads_label || !matches!(place, Place::Label | Place::Weight) {
+                self.encode_in_full(
+                    binding,
+                    (place, Placed { line, key, cell, number }),
+                    ahead,
+                    row,
+                )?;
             }
-            if let Some(clock) = index.filter(|_| index == self.named_clock) {
-                row.time = self.read_time(binding, (clock, cell), &mut row.buffer);
-            }
-            let mut later = ahead.iter().take(ROWS_AHEAD).map(|record| record.get(key));
-            self.encode_cell(binding, (index, placed), &mut later, row)?;
         }
         row.weight = record.weight().or(row.weight);
         if row.dates.len() > 1 {
             self.write_intervals(row);
         }
         Ok(())
+    }
+
+    /// Takes a cell that has no shortcut. It stands apart so that the loop over the cells stays small.
+    #[inline(never)]
+    fn encode_in_full<R: Record>(
+        &self,
+        binding: &mut Binding,
+        (place, placed): (Place, Placed<'_>),
+        ahead: &[R],
+        row: &mut Row,
+    ) -> Result<(), ReadError> {
+        let Placed { line, key, cell, .. } = placed;
+        let mut later = ahead.iter().take(ROWS_AHEAD).map(|record| record.get(key));
+        match place {
+            Place::Column(index) => {
+                if Some(index) == self.named_clock {
+                    row.time = self.read_time(binding, (index, cell), &mut row.buffer);
+                }
+                self.encode_cell(binding, (Some(index), placed), &mut later, row)
+            }
+            Place::New => self.encode_cell(binding, (None, placed), &mut later, row),
+            Place::Label if self.task() == Some(TaskKind::Regress) => {
+                self.encode_quantity(binding, (line, key, cell), &mut later, row)
+            }
+            Place::Label => {
+                let Some(class) = self.usual_class(cell) else {
+                    return self.encode_label(binding, placed, row);
+                };
+                row.label = Label::Known(class);
+                row.target = Some(class as f64);
+                Ok(())
+            }
+            Place::Id => encode_id(binding, placed, row),
+            Place::Weight => {
+                let weight = self.read_weight(binding, cell, &mut row.buffer);
+                let refuse = |notice: Box<Notice>| binding.locate(*notice, line, key);
+                row.weight = weight.map_err(|notice| refuse(notice).fault(Fault::Row))?;
+                Ok(())
+            }
+            Place::PassedOver => Ok(()),
+        }
     }
 
     /// The position and the value of a cell's only feature, if it is a usual cell of its column.

@@ -3,7 +3,7 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use crate::level::vectorised;
-use crate::logarithm::ln_lanes;
+use crate::logarithm::quick_ln_lanes;
 use crate::{LANES, Normals};
 
 /// Of erfc z ≈ (1 + a₁z + ... + a₆z⁶)⁻¹⁶, which is within 3e-7 (Abramowitz and Stegun, 7.1.28).
@@ -66,7 +66,7 @@ impl<S: Simd> Bell<S> {
 /// The entropy of counts w, times their total t, is t ln t - Σ w ln w.
 #[inline(always)]
 fn spread<S: Simd>(weight: f64x8<S>) -> f64x8<S> {
-    weight * ln_lanes(weight)
+    weight * quick_ln_lanes(weight)
 }
 
 impl Normals {
@@ -86,7 +86,9 @@ impl Normals {
         least_share: f64,
     ) -> Cuts {
         vectorised!(simd => {
-            let (zero, (total, ..), (min, max)) = (f64x8::splat(simd, 0.0), self.moments(simd), self.extent(simd));
+            let zero = f64x8::splat(simd, 0.0);
+            let (total, ..) = self.moments(simd);
+            let (min, max) = self.extent(simd);
             let varies = max.simd_gt(min);
             if !varies.any_true() {
                 return Cuts { gain: [0.0; LANES], value: [0.0; LANES] };

@@ -12,7 +12,6 @@ const MOST_PRECISION: f64 = 1e150;
 
 /// The running moments and the extent of [`LANES`] features.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(align(64))]
 pub struct Normals {
     /// The total weight of the values.
     pub weight: [f64; LANES],
@@ -72,7 +71,8 @@ impl Normals {
     /// Welford's update.
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, x: f64x8<S>, weight: f64) {
-        let ((before, mean, scatter), (min, max)) = (self.moments(simd), self.extent(simd));
+        let (before, mean, scatter) = self.moments(simd);
+        let (min, max) = self.extent(simd);
         let missing = x.is_nan();
         let after = before + weight;
         let gap = x - mean;
@@ -121,16 +121,18 @@ pub fn log_posteriors(
     vectorised!(simd => {
         let zero = f64x8::splat(simd, 0.0);
         let one = f64x8::splat(simd, 1.0);
-        let mut largest = zero;
+        let mut floor = 0.0;
         if let Variance::Smoothed(share) = variance {
+            let mut largest = zero;
             for all in overall {
                 let (weight, _, scatter) = all.moments(simd);
-                largest = largest.max(weight.simd_gt(0.0).select(scatter / weight, zero) * share);
+                largest = largest.max(weight.simd_gt(0.0).select(scatter / weight, zero));
             }
+            floor = largest.reduce_max() * share;
         }
-        let floor = largest.reduce_max();
         for (group, (all, features)) in overall.iter().zip(features.chunks(LANES)).enumerate() {
-            let (x, (all_weight, all_mean, all_scatter)) = (gather(simd, x, features), all.moments(simd));
+            let x = gather(simd, x, features);
+            let (all_weight, all_mean, all_scatter) = all.moments(simd);
             let telling = all_scatter.simd_gt(0.0) & !x.is_nan();
             // In a sparse row whole groups say nothing, but the first has the prior to add.
             if group > 0 && !telling.any_true() {

@@ -10,19 +10,23 @@ pub(crate) type Block = [f64; SAMPLES];
 
 /// The quantiles of [`ROWS`] values.
 pub(crate) fn summarise(values: &[f64]) -> Block {
-    let mut keys: [i64; ROWS] = std::array::from_fn(|row| in_order(values[row].to_bits() as i64));
+    let mut keys: [i64; ROWS] = std::array::from_fn(|row| key_of(values[row]));
     keys.sort_unstable();
     let step = ROWS / SAMPLES;
     // The ranks alternate round the middle of each step, so that the samples lean neither way.
-    std::array::from_fn(|sample| {
-        f64::from_bits(in_order(keys[sample * step + step / 2 - sample % 2]) as u64)
-    })
+    std::array::from_fn(|sample| value_of(keys[sample * step + step / 2 - sample % 2]))
 }
 
-/// Turns a float's bits into a whole number of the same order, and back. Those sort twice as fast.
+/// A float as a whole number of the same order. Those sort twice as fast.
 #[inline]
-fn in_order(bits: i64) -> i64 {
+fn key_of(value: f64) -> i64 {
+    let bits = value.to_bits() as i64;
     if bits < 0 { bits ^ i64::MAX } else { bits }
+}
+
+#[inline]
+fn value_of(key: i64) -> f64 {
+    f64::from_bits(if key < 0 { key ^ i64::MAX } else { key } as u64)
 }
 
 /// That of so many ones among zeros.
@@ -44,7 +48,7 @@ pub(crate) fn rank(sorted: &[f64], value: f64) -> f64 {
 }
 
 pub(crate) fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut values = Vec::from_iter(values);
-    values.sort_unstable_by(f64::total_cmp);
-    values
+    let mut keys = Vec::from_iter(values.map(key_of));
+    keys.sort_unstable();
+    keys.into_iter().map(value_of).collect()
 }

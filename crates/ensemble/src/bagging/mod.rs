@@ -91,7 +91,8 @@ where
 
     /// Lets each member predict and learn checked rows, of which only the last may have a new class.
     fn teach(&mut self, rows: Rows<'_>, labels: &[TargetOf<B>], weight: f64) -> Result<()> {
-        let (Self { recipe, members, counts, workers, .. }, alone) = (self, Workers::default());
+        let Self { recipe, members, counts, workers, .. } = self;
+        let alone = Workers::default();
         let workers = if rows.len() < WORTH_THREADS { &alone } else { workers };
         workers.try_for_each(members, |member| {
             member.teach::<B::Task, B>(recipe, rows.with_labels(labels)?, weight, counts)

@@ -5,6 +5,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use driftlearn::Source;
+use driftlearn::sources::{ReadOptions, Reader};
+use driftlearn::stream::Batch;
 
 use super::programs::Programs;
 use crate::bench::cells::{fixed, line};
@@ -13,6 +16,7 @@ use crate::bench::targets::Origin;
 use crate::bench::timing::{fastest, wall_seconds};
 
 const LARGE_BYTES: usize = 1_000_000_000;
+const BLOCK_ROWS: usize = 1024;
 const SMALL_ROWS: usize = 100;
 
 pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
@@ -30,13 +34,15 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
     writeln!(file, "{header}")?;
     (0..LARGE_BYTES.div_ceil(body.len())).try_for_each(|_| file.write_all(body.as_bytes()))?;
     file.sync_all()?;
-    let mut large = [f64::INFINITY; 2];
+    let mut large = [f64::INFINITY; 3];
     // In turn, because whichever reads the file first also pays for bringing it into memory.
     for _ in 0..3 {
         large[0] =
             large[0].min(wall_seconds(|| programs.ours(&scratch, &["--model", "no-change"]))?);
-        large[1] = large[1].min(wall_seconds(|| sum_of_numbers(&scratch))?);
+        large[1] = large[1].min(wall_seconds(|| count_rows(&scratch))?);
+        large[2] = large[2].min(wall_seconds(|| sum_of_numbers(&scratch))?);
     }
+    let [command, reader, bare] = large;
 
     fs::write(&scratch, String::from_iter(text.split_inclusive('\n').take(SMALL_ROWS + 1)))?;
     let task = format!("EvaluatePrequential -l bayes.NaiveBayes -i {SMALL_ROWS}");
@@ -47,7 +53,12 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
 
     let contests = [
         ("`arf:trees=100` on two threads, beside one", threads, 1.0 / 1.6),
-        ("`no-change` on 1 GB of CSV, beside a bare loop that parses it", large, 1.5),
+        (
+            "`sources::Reader` on 1 GB of CSV, beside a bare loop that parses it",
+            [reader, bare],
+            1.5,
+        ),
+        ("`no-change` on the same, which also scores and watches", [command, bare], 1.5),
         ("`auto` on 100 rows, beside MOA's naive Bayes", small, 0.1),
     ];
     let rows = contests.map(|(name, [ours, other], most)| {
@@ -56,6 +67,17 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
         line(name, [fixed(ours, 3), fixed(other, 3), fixed(ours / other, 3) + mark])
     });
     Ok(bench.show("The command", &["case", "seconds", "beside", "ratio"], rows.into())?)
+}
+
+fn count_rows(path: &Path) -> Result<usize> {
+    let mut reader = Reader::open(path, &ReadOptions::default())?;
+    let mut block = Batch::new(reader.schema().width());
+    let mut rows = 0;
+    while reader.read_into(&mut block, BLOCK_ROWS)? > 0 {
+        rows += block.len();
+        block.clear();
+    }
+    Ok(rows)
 }
 
 /// The least that any reader of the file does.
