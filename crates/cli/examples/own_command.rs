@@ -8,17 +8,14 @@ use std::process::ExitCode;
 use centroids::CentroidsSettings;
 use driftlearn::{SpecError, register_dense_learner};
 
-fn add_learner(name: &'static str) -> Result<(), SpecError> {
-    register_dense_learner::<CentroidsSettings>(name, "the class with the nearest centre")
-}
-
 fn main() -> Result<ExitCode, SpecError> {
-    add_learner("centroids")?;
+    register_dense_learner::<CentroidsSettings>("centroids", "the class with the nearest centre")?;
     Ok(driftlearn_cli::run(std::env::args_os()))
 }
 
 #[test]
 fn the_learner_resumes_from_a_checkpoint_alone_and_within_other_models() {
+    let add_learner = |name| register_dense_learner::<CentroidsSettings>(name, "a test");
     add_learner("centroids").unwrap();
     for name in ["centroids", "ht", "linear", "a+b", "a:b=1", ""] {
         assert!(add_learner(name).is_err(), "{name}");

@@ -42,3 +42,7 @@ pub use {
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/regression.md")]
+struct RegressionPage;

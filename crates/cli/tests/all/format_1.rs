@@ -106,7 +106,10 @@ fn each_goes_on_learning_and_is_saved_again() {
         let accuracy = |summary: &Value| summary["accuracy"].as_f64().unwrap();
         // It need not be the same: a gap among categories now becomes one of them.
         assert!(accuracy(&now) >= accuracy(then) - 0.03, "{name}: {}", accuracy(&now));
-        assert!(now["memory_bytes"].as_u64() <= now["max_memory_bytes"].as_u64(), "{name}");
+        // Its model keeps the whole budget, and the columns' eighth comes on top.
+        let [used, budget] =
+            ["memory_bytes", "max_memory_bytes"].map(|key| now[key].as_u64().unwrap());
+        assert!(used <= budget + budget / 8, "{name}");
     }
 }
 

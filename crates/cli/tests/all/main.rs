@@ -31,5 +31,6 @@ mod serving;
 #[cfg(unix)]
 mod serving_safely;
 mod staleness;
+mod threads;
 mod times;
 mod weights;

@@ -75,11 +75,96 @@ fn the_tutorial_runs_as_written_and_prints_what_it_shows() {
     check_shown(&page, &printed);
 }
 
+/// The files that the manual takes for granted.
+#[cfg(unix)]
+fn folder_with_data() -> Folder {
+    use crate::common::{objects, orders, part, stream};
+
+    let folder = Folder::with("");
+    let orders = orders(1200);
+    let data = stream(2400);
+    folder.write("orders.csv", &orders);
+    folder.write(
+        "orders.jsonl",
+        String::from_iter(objects(&orders).iter().map(|row| format!("{row}\n"))),
+    );
+    folder.write("data.csv", &data);
+    for (number, name) in ["a", "b", "c", "d"].into_iter().enumerate() {
+        folder.write(&format!("{name}.csv"), part(&data, 300 * number..300 * (number + 1)));
+    }
+    folder.write("day1.csv", part(&orders, 0..600).replacen("note", "comment", 1));
+    assert!(folder.shell("gzip day1.csv").status().unwrap().success());
+    let reading =
+        |row: u32| format!("d{},{},{},{}\n", row % 3, row * 7 % 101, row * 11 % 53, row % 5 / 4);
+    let readings = format!("device,load,heat,fault\n{}", String::from_iter((0..1200).map(reading)));
+    for name in ["sensors.csv", "readings.csv", "new.csv"] {
+        folder.write(name, &readings);
+    }
+    #[cfg(all(feature = "parquet", feature = "zstd"))]
+    folder.write("orders.parquet", crate::parquet::of_texts(&orders));
+    folder
+}
+
+/// A server is asked for its health, and gets the requests that its page shows.
+#[cfg(unix)]
+fn run_server(folder: &Folder, line: &str, page: &str) {
+    let server =
+        crate::server::Server::of(folder.shell(&format!("exec {line} --listen 127.0.0.1:0")));
+    server.client.get("/health");
+    for shown in blocks(page, "console").iter().filter_map(|line| line.strip_prefix("$ curl ")) {
+        let words = shlex::split(shown).unwrap();
+        let route = words[0].strip_prefix("localhost:8080").unwrap();
+        server.client.post(route, &words[2].parse().unwrap());
+    }
+}
+
+/// The commands of a page run in their order, in one folder.
+#[cfg(unix)]
 #[test]
-fn the_manuals_commands_are_spelled_right() {
-    let paths = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = paths.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap());
-    assert!(check_spelling(&Folder::with(""), pages.flat_map(|page| blocks(&page, "sh"))) > 10);
+fn every_command_of_the_manual_runs() {
+    let mut count = 0;
+    for entry in fs::read_dir(root().join("docs")).unwrap() {
+        let path = entry.unwrap().path();
+        if !path.is_file() || path.ends_with("tutorial.md") {
+            continue;
+        }
+        let page = fs::read_to_string(&path).unwrap().replace("|\n", "| ");
+        let mut lines = blocks(&page, "sh");
+        lines.retain(|line| call(line).is_some());
+        lines.retain(|line| {
+            cfg!(all(feature = "parquet", feature = "zstd")) || !line.contains(".parquet")
+        });
+        if lines.is_empty() {
+            continue;
+        }
+        let folder = folder_with_data();
+        if path.ends_with("production.md") {
+            folder.write("new.csv", folder.read("orders.csv"));
+            folder.out("run orders.csv --target fraud --id order --checkpoint model.ckpt");
+        }
+        for line in lines {
+            count += 1;
+            if line.starts_with("driftlearn serve") {
+                run_server(&folder, &line, &page);
+                continue;
+            }
+            // Following the file would never end.
+            let line = line.replace("tail -n +1 -F", "tail -n +1");
+            if line.contains("--assume") {
+                fs::remove_file(folder.path("model.ckpt")).unwrap();
+            }
+            let (code, _, errors) = crate::common::outcome(folder.shell(&line).output().unwrap());
+            assert_eq!(code, 0, "{line}: {errors}");
+        }
+    }
+    assert!(count > 30, "{count}");
+}
+
+#[test]
+fn the_program_that_extends_the_command_is_the_example() {
+    let page = fs::read_to_string(root().join("docs/extending.md")).unwrap();
+    let example = include_str!("../../examples/own_command.rs");
+    assert!(example.contains(&blocks(&page, "rust").join("\n")));
 }
 
 #[test]

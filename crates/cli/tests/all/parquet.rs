@@ -27,9 +27,24 @@ fn parquet(rows: Range<usize>) -> Vec<u8> {
     let heats: ArrayRef = Arc::new(Float64Array::from_iter_values(rows.clone().map(heat)));
     let faults: ArrayRef = Arc::new(Int32Array::from_iter_values(rows.map(fault)));
     let batch = RecordBatch::try_from_iter([("heat", heats), ("fault", faults)]).unwrap();
+    written(&batch)
+}
+
+/// A CSV file as Parquet, with every column as text.
+#[cfg(unix)]
+pub fn of_texts(table: &str) -> Vec<u8> {
+    let names = table.lines().next().unwrap().split(',');
+    let rows = crate::common::objects(table);
+    let column = |name: &str| -> ArrayRef {
+        Arc::new(arrow_array::StringArray::from_iter(rows.iter().map(|row| row[name].as_str())))
+    };
+    written(&RecordBatch::try_from_iter(names.map(|name| (name, column(name)))).unwrap())
+}
+
+fn written(batch: &RecordBatch) -> Vec<u8> {
     let groups = WriterProperties::builder().set_max_row_group_row_count(Some(100)).build();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(groups)).unwrap();
-    writer.write(&batch).unwrap();
+    writer.write(batch).unwrap();
     writer.into_inner().unwrap()
 }
 

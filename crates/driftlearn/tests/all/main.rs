@@ -5,6 +5,7 @@ mod comparisons;
 mod conformance;
 mod numbers;
 mod scikit_learn;
+mod sleep;
 mod specs;
 mod stored;
 mod systems;

@@ -26,6 +26,11 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
         fastest(run, |timing| timing.model_seconds).map(|timing| timing.model_seconds)
     };
     let threads = [forest("2")?, forest("1")?];
+    let beside_another = || {
+        let (first, second) = rayon::join(|| forest("1"), || forest("1"));
+        anyhow::Ok(first?.midpoint(second?) / 2.0)
+    };
+    let at_best = [beside_another()?, threads[1]];
 
     let text = fs::read_to_string(&data)?;
     let scratch = programs.folder.join("scratch.csv");
@@ -61,12 +66,16 @@ pub fn run(bench: &Bench, programs: &Programs) -> Result<()> {
         ("`no-change` on the same, which also scores and watches", [command, bare], 1.5),
         ("`auto` on 100 rows, beside MOA's naive Bayes", small, 0.1),
     ];
-    let rows = contests.map(|(name, [ours, other], most)| {
+    let row = |name, [ours, other]: [f64; 2], mark| {
+        line(name, [fixed(ours, 3), fixed(other, 3), fixed(ours / other, 3) + mark])
+    };
+    let mut rows = Vec::from(contests.map(|(name, seconds @ [ours, other], most)| {
         let mark =
             bench.check(Origin::Own, format!("{name}, at most {most:.3}"), ours <= most * other);
-        line(name, [fixed(ours, 3), fixed(other, 3), fixed(ours / other, 3) + mark])
-    });
-    Ok(bench.show("The command", &["case", "seconds", "beside", "ratio"], rows.into())?)
+        row(name, seconds, mark)
+    }));
+    rows.insert(1, row("half of one thread's time while a second such run goes on", at_best, ""));
+    Ok(bench.show("The command", &["case", "seconds", "beside", "ratio"], rows)?)
 }
 
 fn count_rows(path: &Path) -> Result<usize> {
