@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::{Arc, LockResult, Mutex, RwLock, RwLockWriteGuard};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -45,10 +45,16 @@ struct Shared<T: Update> {
     is_posted: AtomicBool,
 }
 
+/// An update that panicked on a helper panics for the owner too, as it would have without one.
+#[inline]
+fn unless_broken<G>(guard: LockResult<G>) -> G {
+    guard.unwrap_or_else(|_| std::panic::resume_unwind(Box::new("an update has panicked")))
+}
+
 impl<T: Update> Shared<T> {
     /// Applies the updates that wait, after any thread that is at it already.
     fn catch_up(&self) -> RwLockWriteGuard<'_, T> {
-        let mut value = self.value.write().unwrap_or_else(PoisonError::into_inner);
+        let mut value = unless_broken(self.value.write());
         while self.is_behind.swap(false, SeqCst) {
             let mut taken = locked(&self.taken);
             std::mem::swap(&mut *taken, &mut *locked(&self.waiting));
@@ -120,7 +126,7 @@ impl<T: Update> Deferred<T> {
         if self.shared.is_behind.load(SeqCst) {
             drop(self.shared.catch_up());
         }
-        look(&self.shared.value.read().unwrap_or_else(PoisonError::into_inner))
+        look(&unless_broken(self.shared.value.read()))
     }
 
     /// Changes the value, once it has had every update.

@@ -19,6 +19,8 @@ pub struct Helpers(Option<Arc<Crew>>);
 
 struct Crew {
     most_threads: usize,
+    /// The process that has them. One that is forked from it has none.
+    process: u32,
     state: Mutex<State>,
     has_work: Condvar,
 }
@@ -34,7 +36,7 @@ impl Helpers {
     /// Up to so many threads beside the caller's.
     pub fn new(threads: usize) -> Self {
         let crew =
-            || Crew { most_threads: threads, state: Mutex::default(), has_work: Condvar::new() };
+            || Crew { most_threads: threads, process: std::process::id(), state: Mutex::default(), has_work: Condvar::new() };
         Self((threads > 0).then(|| Arc::new(crew())))
     }
 
@@ -43,9 +45,13 @@ impl Helpers {
         self.0.is_none()
     }
 
-    /// If the system refuses a thread, the task waits for a caller who [helps](Self::help).
+    fn crew(&self) -> Option<&Arc<Crew>> {
+        self.0.as_ref().filter(|crew| crew.process == std::process::id())
+    }
+
+    /// Without a thread, the work is left to whoever reads the value next.
     pub(crate) fn post(&self, task: Arc<dyn Task>) {
-        let Some(crew) = &self.0 else { return };
+        let Some(crew) = self.crew() else { return };
         let mut state = locked(&crew.state);
         state.tasks.push_back(task);
         if state.idle_threads > 0 {
@@ -59,7 +65,7 @@ impl Helpers {
 
     /// Runs the tasks that no thread has begun.
     pub(crate) fn help(&self) {
-        let Some(crew) = &self.0 else { return };
+        let Some(crew) = self.crew() else { return };
         let next = || locked(&crew.state).tasks.pop_front();
         while let Some(task) = next() {
             task.run();

@@ -12,7 +12,7 @@
 //!     type Backlog = Vec<f64>;
 //!
 //!     fn apply(&mut self, backlog: &mut Vec<f64>) {
-//!         self.0 += backlog.drain(..).sum::<f64>();
+//!         backlog.drain(..).for_each(|number| self.0 += number);
 //!     }
 //!     fn bytes(backlog: &Vec<f64>) -> usize {
 //!         size_of_val(&backlog[..])

@@ -52,6 +52,8 @@ impl<E: Classifier> Auto<E> {
         if memo.band >= WAKEFUL_BANDS {
             let probability = memo.steady_answer.get(target).copied().unwrap_or(0.0);
             self.sleep.update(probability, mixer);
+        } else {
+            self.sleep.count_young();
         }
         // The experts of an upgraded model stand in for its steady answer, and all must know every class.
         let are_needed = self.head_start > 0 || target >= self.counts.n_classes();
@@ -76,6 +78,7 @@ impl<E: Classifier> Auto<E> {
     ) -> Result<()> {
         let label = (target, weight);
         let classes = self.n_classes();
+        self.sleep.count_young();
         out.with_scratch(|opinions, out| {
             out.with_scratch(|steady_memo, out| {
                 opinions.resize(self.mixer.n_experts() * classes, 0.0);

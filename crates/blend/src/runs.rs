@@ -133,6 +133,7 @@ impl<E: Classifier> Auto<E> {
             }
             out.push_with(|answer| self.mixer.mix_then_learn(&opinions, (class, 1.0), 0, answer))?;
             self.counts.add(class, 1.0);
+            self.sleep.count_young();
         }
         self.last_delay = 0;
         Ok(())

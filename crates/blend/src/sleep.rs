@@ -2,13 +2,14 @@
 //!
 //! Asleep, they are seldom asked about a row of some age, and the costly ones learn only a sample of the
 //! labels. They wake when those trials show a gain, or when the steady answer's errors jump, as after a drift.
+//! They wake too when most answers are young again.
 
 use serde::{Deserialize, Serialize};
 use stream::Moments;
 
 use crate::Mixer;
 
-/// Sleep makes no difference to answers in the first so many bands, which have the ages below 128.
+/// Answers in the first so many bands, whose ages are below 128, are young. Sleep does not spare the experts those.
 pub(crate) const WAKEFUL_BANDS: usize = 4;
 /// A label that is less late than this is fresh.
 const FRESH_DELAY: u64 = 128;
@@ -23,6 +24,9 @@ const USEFUL_LOSS: f64 = 0.997;
 const WAKING_LOSS: f64 = 0.98;
 /// They fall asleep after so many late labels without a reason to stay awake.
 const CALM_LABELS: u64 = 2048;
+
+/// They also wake once the labels of young answers outnumber the others by so many. A block starts with fewer.
+const MOST_YOUNG_LEAD: u64 = 512;
 
 /// The recent error remembers so many labels, and the usual one so many.
 const RECENT_LABELS: f64 = 64.0;
@@ -45,6 +49,8 @@ pub(crate) enum Taught {
 pub(crate) struct Sleep {
     /// The late labels since there was last a reason to be awake.
     calm_labels: u64,
+    /// By how many the labels of answers in the wakeful bands have lately outnumbered the others.
+    young_lead: u64,
     /// The steady answer's squared errors.
     recent_error: f64,
     errors: Moments,
@@ -79,9 +85,20 @@ impl Sleep {
         }
     }
 
-    /// Takes the probability that the steady answer gave to a late label, and the mixer of its band.
+    /// Takes the label of an answer in a wakeful band.
+    #[inline]
+    pub(crate) fn count_young(&mut self) {
+        if self.young_lead < MOST_YOUNG_LEAD {
+            self.young_lead += 1;
+        } else {
+            self.calm_labels = 0;
+        }
+    }
+
+    /// Takes the probability that the steady answer gave to any other label, and the mixer of its band.
     #[inline]
     pub(crate) fn update(&mut self, probability: f64, mixer: &Mixer) {
+        self.young_lead = self.young_lead.saturating_sub(1);
         let error = (1.0 - probability) * (1.0 - probability);
         self.recent_error += (error - self.recent_error) / RECENT_LABELS;
         self.errors.add_within(error, USUAL_LABELS);

@@ -51,10 +51,13 @@ def test_ctrl_c_never_comes_between_a_class_and_its_label():
 
 @on_unix
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_model_with_threads_works_in_a_forked_child(sea):
-    model = Classifier("arf", threads=2).fit(sea[0][:200], sea[1][:200])
-    rows = (model, sea[0][:200], sea[1][:200])
-    child = multiprocessing.get_context("fork").Process(target=driftlearn.evaluate, args=rows)
+@pytest.mark.parametrize(("spec", "batch"), [("arf", 1), ("auto", 100)])
+def test_a_model_with_threads_works_in_a_forked_child(sea, spec, batch):
+    rows = (Classifier(spec, threads=2), sea[0][:200], sea[1][:200])
+    driftlearn.evaluate(*rows, batch=batch)
+    child = multiprocessing.get_context("fork").Process(
+        target=driftlearn.evaluate, args=rows, kwargs={"batch": batch}
+    )
     child.start()
     child.join(60)
     code = child.exitcode

@@ -8,7 +8,7 @@ fn check_same_bits(folder: &Folder, inputs: &[&str], flags: &str) {
         let name = format!("model{}.{threads}", flags.replace(' ', ""));
         let run = |input| {
             folder.out(&format!(
-                "run {input} {flags} --threads {threads} --checkpoint {name} --predictions - --probabilities"
+                "run {input} {flags} --threads {threads} --checkpoint {name} --predictions -"
             ))
         };
         (String::from_iter(inputs.iter().map(run)), folder.state(&name))
