@@ -35,8 +35,12 @@ struct State {
 impl Helpers {
     /// Up to so many threads beside the caller's.
     pub fn new(threads: usize) -> Self {
-        let crew =
-            || Crew { most_threads: threads, process: std::process::id(), state: Mutex::default(), has_work: Condvar::new() };
+        let crew = || Crew {
+            most_threads: threads,
+            process: std::process::id(),
+            state: Mutex::default(),
+            has_work: Condvar::new(),
+        };
         Self((threads > 0).then(|| Arc::new(crew())))
     }
 

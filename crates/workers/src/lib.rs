@@ -73,18 +73,22 @@ impl Workers {
         let helpers = pool.current_num_threads().min(items.len()).saturating_sub(1);
         let rest = Mutex::new(items.iter_mut());
         let failure = Mutex::new(None);
-        let next = || rest.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let take_items = || {
+        let take_items = |from_the_front: bool| {
+            let next = || {
+                let mut rest = rest.lock().unwrap_or_else(PoisonError::into_inner);
+                if from_the_front { rest.next() } else { rest.next_back() }
+            };
             if let Err(error) = std::iter::from_fn(next).try_for_each(&work) {
                 *failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
             }
         };
-        // The caller works too: it is awake already, and has the items in its cache.
+        // The caller works too, since it is awake already. It starts at the other end than the helpers, so
+        // that from loop to loop most items stay in the same core's cache.
         pool.in_place_scope(|scope| {
             for _ in 0..helpers {
-                scope.spawn(|_| take_items());
+                scope.spawn(|_| take_items(false));
             }
-            take_items();
+            take_items(true);
         });
         failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
     }
