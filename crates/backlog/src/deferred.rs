@@ -126,7 +126,8 @@ impl<T: Update> Deferred<T> {
         if self.shared.is_behind.load(SeqCst) {
             drop(self.shared.catch_up());
         }
-        look(&unless_broken(self.shared.value.read()))
+        let value = unless_broken(self.shared.value.read());
+        look(&value)
     }
 
     /// Changes the value, once it has had every update.
