@@ -35,7 +35,7 @@ def parts_of_time(column: pd.Series, day_first: bool) -> list[pd.Series]:
         times = pd.to_datetime(column, utc=True, errors="coerce", **spelling)
     hour = times.dt.hour + times.dt.minute / 60
     elapsed = (times - times.min()).dt.total_seconds()
-    parts = [hour, times.dt.day_of_week, times.dt.day, times.dt.month, elapsed]
+    parts: list[pd.Series] = [hour, times.dt.day_of_week, times.dt.day, times.dt.month, elapsed]
     return [part for part in parts if part.nunique() > 1]
 
 
@@ -67,12 +67,12 @@ def retrain(path: str, entry: dict[str, Any]) -> float:
     frame = pd.read_csv(path, low_memory=False, na_values="?")
     target = frame.pop(entry["target"])
     objective: dict[str, Any] = {"objective": "l2"}
+    y = target.to_numpy()
     if entry["task"] == "classify":
-        target, classes = pd.factorize(target)
+        y, classes = pd.factorize(target)
         objective = {"objective": "binary"}
         if len(classes) > 2:
             objective = {"objective": "multiclass", "num_class": len(classes)}
-    y = np.asarray(target)
     x, categories = features(frame, entry)
     starts = [len(y) // DAYS * day for day in range(UNSCORED_DAYS, DAYS)]
     for start, end in pairwise([*starts, len(y)]):
