@@ -1,17 +1,18 @@
 //! A value with the updates that it has not had yet.
 
+use std::collections::VecDeque;
 use std::fmt::{self, Debug};
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, LockResult, Mutex, RwLock, RwLockWriteGuard};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, LockResult, Mutex, PoisonError, RwLock, RwLockWriteGuard};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::helpers::Task;
 use crate::{Helpers, locked};
 
-/// The helpers hear of a backlog once it has so many updates. So if each is followed by a read, none is woken.
-const UPDATES_TO_POST: usize = 16;
+/// The owner hands so many updates over at a time. So if each is followed by a read, no helper is woken.
+const UPDATES_A_BATCH: usize = 32;
 
 /// A value that takes its updates in batches. How they are divided must make no difference.
 pub trait Update: Send + Sync + 'static {
@@ -28,21 +29,28 @@ pub trait Update: Send + Sync + 'static {
 /// A value whose updates may be left to [`Helpers`]. It is stored as the value alone.
 pub struct Deferred<T: Update> {
     shared: Arc<Shared<T>>,
+    /// The latest updates, which only the owner touches. The lock is for its reads.
+    open: Mutex<T::Backlog>,
+    open_updates: AtomicUsize,
     helpers: Helpers,
     most_bytes: usize,
-    /// The updates since the backlog was last empty.
-    updates: usize,
 }
 
 struct Shared<T: Update> {
     value: RwLock<T>,
-    waiting: Mutex<T::Backlog>,
-    /// The updates that are being applied.
-    taken: Mutex<T::Backlog>,
+    batches: Mutex<Batches<T::Backlog>>,
     /// Whether any wait.
     is_behind: AtomicBool,
     /// Whether it is among the helpers' tasks.
     is_posted: AtomicBool,
+}
+
+#[derive(Default)]
+struct Batches<B> {
+    waiting: VecDeque<B>,
+    waiting_bytes: usize,
+    /// Empty ones, kept for their allocations.
+    spare: Vec<B>,
 }
 
 /// An update that panicked on a helper panics for the owner too, as it would have without one.
@@ -52,13 +60,35 @@ fn unless_broken<G>(guard: LockResult<G>) -> G {
 }
 
 impl<T: Update> Shared<T> {
-    /// Applies the updates that wait, after any thread that is at it already.
+    /// Takes a batch in exchange for an empty one, and gives the bytes that wait now.
+    fn take_over(&self, batch: &mut T::Backlog) -> usize {
+        let mut batches = locked(&self.batches);
+        batches.waiting_bytes += T::bytes(batch);
+        let empty = batches.spare.pop().unwrap_or_default();
+        batches.waiting.push_back(std::mem::replace(batch, empty));
+        self.is_behind.store(true, SeqCst);
+        batches.waiting_bytes
+    }
+
+    fn next_batch(&self) -> Option<T::Backlog> {
+        let mut batches = locked(&self.batches);
+        let next = batches.waiting.pop_front();
+        match &next {
+            Some(batch) => batches.waiting_bytes -= T::bytes(batch),
+            None => self.is_behind.store(false, SeqCst),
+        }
+        next
+    }
+
+    /// Applies the batches that wait, after any thread that is at it already.
+    #[inline]
     fn catch_up(&self) -> RwLockWriteGuard<'_, T> {
         let mut value = unless_broken(self.value.write());
-        while self.is_behind.swap(false, SeqCst) {
-            let mut taken = locked(&self.taken);
-            std::mem::swap(&mut *taken, &mut *locked(&self.waiting));
-            value.apply(&mut taken);
+        while self.is_behind.load(SeqCst)
+            && let Some(mut batch) = self.next_batch()
+        {
+            value.apply(&mut batch);
+            locked(&self.batches).spare.push(batch);
         }
         value
     }
@@ -77,12 +107,17 @@ impl<T: Update> From<T> for Deferred<T> {
     fn from(value: T) -> Self {
         let shared = Shared {
             value: RwLock::new(value),
-            waiting: Mutex::default(),
-            taken: Mutex::default(),
+            batches: Mutex::default(),
             is_behind: AtomicBool::new(false),
             is_posted: AtomicBool::new(false),
         };
-        Self { shared: Arc::new(shared), helpers: Helpers::default(), most_bytes: 0, updates: 0 }
+        Self {
+            shared: Arc::new(shared),
+            open: Mutex::default(),
+            open_updates: AtomicUsize::new(0),
+            helpers: Helpers::default(),
+            most_bytes: 0,
+        }
     }
 }
 
@@ -100,19 +135,20 @@ impl<T: Update> Deferred<T> {
     /// Lets `add` put one update on the backlog. Without helpers it is applied at once.
     #[inline]
     pub fn put_off(&mut self, add: impl FnOnce(&mut T::Backlog)) {
-        let mut waiting = locked(&self.shared.waiting);
-        if T::bytes(&waiting) == 0 {
-            self.updates = 0;
-        }
-        add(&mut waiting);
-        self.updates += 1;
-        let is_full = T::bytes(&waiting) > self.most_bytes;
-        self.shared.is_behind.store(true, SeqCst);
-        drop(waiting);
-        if is_full || self.helpers.are_none() {
-            drop(self.shared.catch_up());
-        } else if self.updates >= UPDATES_TO_POST && !self.shared.is_posted.swap(true, SeqCst) {
-            self.helpers.post(self.shared.clone());
+        let open = self.open.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let updates = self.open_updates.get_mut();
+        add(open);
+        *updates += 1;
+        if self.helpers.are_none() || T::bytes(open) > self.most_bytes {
+            *updates = 0;
+            self.shared.catch_up().apply(open);
+        } else if *updates >= UPDATES_A_BATCH {
+            *updates = 0;
+            if self.shared.take_over(open) > self.most_bytes {
+                drop(self.shared.catch_up());
+            } else if !self.shared.is_posted.swap(true, SeqCst) {
+                self.helpers.post(self.shared.clone());
+            }
         }
     }
 
@@ -123,8 +159,8 @@ impl<T: Update> Deferred<T> {
             // A helper may be at it for a while yet, and other backlogs will be wanted next.
             self.helpers.help();
         }
-        if self.shared.is_behind.load(SeqCst) {
-            drop(self.shared.catch_up());
+        if self.open_updates.load(SeqCst) > 0 || self.shared.is_behind.load(SeqCst) {
+            drop(self.catch_up());
         }
         let value = unless_broken(self.shared.value.read());
         look(&value)
@@ -133,7 +169,15 @@ impl<T: Update> Deferred<T> {
     /// Changes the value, once it has had every update.
     #[inline]
     pub fn change<R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
-        change(&mut self.shared.catch_up())
+        change(&mut self.catch_up())
+    }
+
+    fn catch_up(&self) -> RwLockWriteGuard<'_, T> {
+        let mut value = self.shared.catch_up();
+        if self.open_updates.swap(0, SeqCst) > 0 {
+            value.apply(&mut locked(&self.open));
+        }
+        value
     }
 }
 
@@ -208,9 +252,24 @@ mod tests {
         let (sender, appliers) = channel();
         let mut log = Deferred::from(Log(Vec::new(), sender));
         log.set_helpers(Helpers::new(1), 1 << 20);
-        for number in 0..UPDATES_TO_POST {
+        for number in 0..UPDATES_A_BATCH {
             log.put_off(|backlog| backlog.push(number));
         }
         assert_ne!(appliers.recv().unwrap(), thread::current().id());
+    }
+
+    #[test]
+    #[should_panic]
+    fn an_update_that_panics_on_a_helper_panics_for_the_owner() {
+        // Without a receiver, the log panics as it applies anything.
+        let mut log = Deferred::from(Log(Vec::new(), channel().0));
+        log.set_helpers(Helpers::new(1), 1 << 20);
+        for number in 0..UPDATES_A_BATCH {
+            log.put_off(|backlog| backlog.push(number));
+        }
+        while !log.shared.value.is_poisoned() {
+            thread::yield_now();
+        }
+        log.read(|_| {});
     }
 }

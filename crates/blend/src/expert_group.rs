@@ -3,6 +3,8 @@
 use prep::Scale;
 use stream::{Classifier, Example, Features, Prediction, Result, Shape, Token, heap_bytes};
 
+use crate::sleep::Taught;
+
 /// A checked row, with the statistics of the rows before it.
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
@@ -55,14 +57,28 @@ pub(crate) trait ExpertGroup: Send + Sync {
         scratch: &mut Prediction,
     ) -> Result<()>;
 
-    /// Learns a row. If there is a place for them, it first writes its opinions, to the same bits.
     fn learn(
         &mut self,
         query: Query<'_>,
         class_and_weight: (usize, f64),
-        opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()>;
+
+    /// A group whose two steps can share their work does both at once, to the same bits.
+    #[inline]
+    fn predict_then_learn(
+        &mut self,
+        query: Query<'_>,
+        label: (usize, f64),
+        opinions: &mut [f64],
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        self.predict(query, opinions, scratch)?;
+        self.learn(query, label, scratch)
+    }
+
+    /// The fewest that may be taught a label for it to be among them.
+    fn cost(&self) -> Taught;
 
     fn heap_bytes(&self) -> usize;
 }
@@ -101,14 +117,16 @@ impl<C: Classifier> ExpertGroup for Vec<C> {
         &mut self,
         query: Query<'_>,
         (class, weight): (usize, f64),
-        opinions: Option<&mut [f64]>,
-        scratch: &mut Prediction,
+        _: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         self.iter_mut().try_for_each(|expert| {
             let weight = if expert.takes_weights() { weight } else { 1.0 };
             expert.learn_example(Example::new(query.x.into(), class, None).weighted(weight))
         })
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::Cheap
     }
 
     fn heap_bytes(&self) -> usize {

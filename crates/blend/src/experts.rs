@@ -43,16 +43,6 @@ macro_rules! each_group {
     };
 }
 
-#[inline]
-fn teach(
-    group: Option<&mut impl ExpertGroup>,
-    query: Query<'_>,
-    label: (usize, f64),
-    scratch: &mut Prediction,
-) -> Result<()> {
-    group.map_or(Ok(()), |group| group.learn(query, label, None, scratch))
-}
-
 impl<E: Classifier> Experts<E> {
     pub(crate) fn iter(&self) -> impl Iterator<Item = &dyn ExpertGroup> {
         each_group!(self, as_ref, &self.extra_experts, &dyn ExpertGroup)
@@ -76,20 +66,18 @@ impl<E: Classifier> Experts<E> {
         Ok(())
     }
 
-    /// Teaches each a row. If there is a place for them, they first write their opinions.
+    /// Lets each write its opinions of a row, and learn it.
     #[inline]
-    pub(crate) fn learn(
+    pub(crate) fn predict_then_learn(
         &mut self,
         query: Query<'_>,
         label: (usize, f64),
-        mut opinions: Option<&mut [f64]>,
+        mut opinions: &mut [f64],
         scratch: &mut Prediction,
     ) -> Result<()> {
         for group in each_group!(self, as_mut, &mut self.extra_experts, &mut dyn ExpertGroup) {
-            let own = opinions
-                .as_mut()
-                .and_then(|rest| rest.split_off_mut(..group.len() * query.classes));
-            group.learn(query, label, own, scratch)?;
+            let own = opinions.split_off_mut(..group.len() * query.classes);
+            group.predict_then_learn(query, label, own.unwrap_or_default(), scratch)?;
         }
         Ok(())
     }
@@ -103,16 +91,12 @@ impl<E: Classifier> Experts<E> {
         label: (usize, f64),
         scratch: &mut Prediction,
     ) -> Result<()> {
-        if taught == Taught::All {
-            return self.learn(query, label, None, scratch);
+        for group in each_group!(self, as_mut, &mut self.extra_experts, &mut dyn ExpertGroup) {
+            if group.cost() <= taught {
+                group.learn(query, label, scratch)?;
+            }
         }
-        if taught == Taught::Quick {
-            teach(self.linear.as_mut(), query, label, scratch)?;
-            teach(self.residuals.as_mut(), query, label, scratch)?;
-        }
-        teach(self.neighbours.as_mut(), query, label, scratch)?;
-        teach(self.history.as_mut(), query, label, scratch)?;
-        teach(Some(&mut self.extra_experts), query, label, scratch)
+        Ok(())
     }
 
     /// The most that the parts which grow with the classes can take, with the scratch space of a row.

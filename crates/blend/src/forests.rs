@@ -9,6 +9,7 @@ use stream::{
 use tree::{HoeffdingTreeSettings, LeafRule};
 
 use crate::expert_group::{ExpertGroup, Query, record};
+use crate::sleep::Taught;
 
 /// More features for a leaf cost time and gain nothing.
 const MOST_FEATURES: f64 = 24.0;
@@ -55,7 +56,7 @@ impl Forests {
         VALUES_AHEAD / classes.max(2)
     }
 
-    /// Learns checked rows tree by tree, which keeps each tree in the cache. [`ExpertGroup::learn`] must then
+    /// Learns checked rows tree by tree, which keeps each tree in the cache. [`ExpertGroup::predict_then_learn`] must then
     /// be given the same rows.
     pub(crate) fn learn_ahead(&mut self, rows: Rows<'_>, labels: &[usize]) -> Result<()> {
         self.answers_given = 0;
@@ -91,8 +92,17 @@ impl ExpertGroup for Forests {
     fn learn(
         &mut self,
         query: Query<'_>,
+        label: (usize, f64),
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        self.predict_then_learn(query, label, &mut [], scratch)
+    }
+
+    fn predict_then_learn(
+        &mut self,
+        query: Query<'_>,
         (class, weight): (usize, f64),
-        mut opinions: Option<&mut [f64]>,
+        opinions: &mut [f64],
         scratch: &mut Prediction,
     ) -> Result<()> {
         for (position, forest) in self.forests.iter_mut().enumerate() {
@@ -102,12 +112,16 @@ impl ExpertGroup for Forests {
                     .test_then_train_weighted(query.x, class, weight, scratch)
                     .map(|()| scratch.probabilities())?,
             };
-            if let Some(opinions) = &mut opinions {
+            if !opinions.is_empty() {
                 record(answer, position, query.classes, opinions);
             }
         }
         self.answers_given = self.answers_given.saturating_add(1);
         Ok(())
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::All
     }
 
     fn heap_bytes(&self) -> usize {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, check_state, grow_exactly, heap_bytes};
 
 use crate::expert_group::{ExpertGroup, Query};
+use crate::sleep::Taught;
 
 const MOST_WEIGHT: f64 = 1e6;
 
@@ -69,12 +70,10 @@ impl ExpertGroup for History {
 
     fn learn(
         &mut self,
-        query: Query<'_>,
+        _: Query<'_>,
         (class, weight): (usize, f64),
-        opinions: Option<&mut [f64]>,
-        scratch: &mut Prediction,
+        _: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         if class >= self.successors.len() {
             grow_exactly(&mut self.successors, class + 1, Shares::default());
         }
@@ -83,6 +82,10 @@ impl ExpertGroup for History {
             self.successors[last].add((class, weight), 0.99);
         }
         Ok(())
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::Cheap
     }
 
     fn heap_bytes(&self) -> usize {

@@ -28,10 +28,16 @@ impl<E: Classifier> Auto<E> {
             }
             None => self.answer_then_learn(example, delay, out)?,
         }
-        self.counts.add(example.target, example.weight);
+        self.count_label((example.target, example.weight), delay);
+        self.scale.learn_one(example.features.x)
+    }
+
+    /// Counts a label that every part has had.
+    #[inline]
+    pub(crate) fn count_label(&mut self, (class, weight): (usize, f64), delay: u64) {
+        self.counts.add(class, weight);
         self.head_start = self.head_start.saturating_sub(1);
         self.last_delay = delay;
-        self.scale.learn_one(example.features.x)
     }
 
     fn learn_answered(
@@ -87,7 +93,7 @@ impl<E: Classifier> Auto<E> {
                 let mut query = Query::new(features, &self.shape, &self.scale, classes);
                 self.answer_steadily(query, (steady_answer, steady_memo), out)?;
                 query.steady = steady_answer;
-                self.groups.learn(query, label, Some(of_experts), out)?;
+                self.groups.predict_then_learn(query, label, of_experts, out)?;
                 if let Some(steady) = &mut self.steady {
                     steady.learn(query.row(), label, (steady_memo, delay));
                 }

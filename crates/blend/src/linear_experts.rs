@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, Shape, check_state, heap_bytes};
 
 use crate::expert_group::{ExpertGroup, Query, record};
+use crate::sleep::Taught;
 
 const FIELDS: u32 = 7;
 /// Of those, the ones nearest to a value; the others would hardly be excited.
@@ -177,8 +178,17 @@ impl ExpertGroup for LinearExperts {
     fn learn(
         &mut self,
         query: Query<'_>,
+        label: (usize, f64),
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        self.predict_then_learn(query, label, &mut [], scratch)
+    }
+
+    fn predict_then_learn(
+        &mut self,
+        query: Query<'_>,
         (class, weight): (usize, f64),
-        mut opinions: Option<&mut [f64]>,
+        opinions: &mut [f64],
         scratch: &mut Prediction,
     ) -> Result<()> {
         scratch.with_index_scratch(|inputs, scratch| {
@@ -189,7 +199,7 @@ impl ExpertGroup for LinearExperts {
                 {
                     model.probabilities(row, scratch.begin(query.classes));
                     model.learn_weighted(row, (class, weight), scratch.probabilities());
-                    if let Some(opinions) = &mut opinions {
+                    if !opinions.is_empty() {
                         record(scratch.probabilities(), position, query.classes, opinions);
                     }
                 }
@@ -200,6 +210,10 @@ impl ExpertGroup for LinearExperts {
             .zip(query.shape.numeric_features())
             .for_each(|(seen, &feature)| seen.add(query.x[feature]));
         Ok(())
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::Quick
     }
 
     fn heap_bytes(&self) -> usize {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, Shape, check_state};
 
 use crate::expert_group::{ExpertGroup, Query};
+use crate::sleep::Taught;
 
 const NEIGHBOURS: usize = 12;
 const HORIZONS: [usize; 4] = [16, 96, 512, usize::MAX];
@@ -70,12 +71,14 @@ impl ExpertGroup for Neighbours {
         &mut self,
         query: Query<'_>,
         (class, _): (usize, f64),
-        opinions: Option<&mut [f64]>,
-        scratch: &mut Prediction,
+        _: &mut Prediction,
     ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
         self.0.push(query.x, class, |feature| query.scale.moments()[feature].mean());
         Ok(())
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::Cheap
     }
 
     fn heap_bytes(&self) -> usize {

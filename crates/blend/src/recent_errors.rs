@@ -4,6 +4,7 @@ use steady::Residuals;
 use stream::{Prediction, Result};
 
 use crate::expert_group::{ExpertGroup, Query};
+use crate::sleep::Taught;
 
 impl ExpertGroup for Residuals {
     fn names(&self) -> Vec<String> {
@@ -24,16 +25,13 @@ impl ExpertGroup for Residuals {
         Ok(())
     }
 
-    fn learn(
-        &mut self,
-        query: Query<'_>,
-        label: (usize, f64),
-        opinions: Option<&mut [f64]>,
-        scratch: &mut Prediction,
-    ) -> Result<()> {
-        opinions.map_or(Ok(()), |opinions| self.predict(query, opinions, scratch))?;
+    fn learn(&mut self, query: Query<'_>, label: (usize, f64), _: &mut Prediction) -> Result<()> {
         Residuals::learn(self, query.row(), label, query.steady);
         Ok(())
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::Quick
     }
 
     fn heap_bytes(&self) -> usize {

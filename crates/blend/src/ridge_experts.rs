@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use stream::{Prediction, Result, Shape, check_state};
 
 use crate::expert_group::{ExpertGroup, Query};
+use crate::sleep::Taught;
 
 /// Its cost is quadratic in the numbers, so wider rows go without it.
 const MOST_NUMBERS: usize = 32;
@@ -86,17 +87,17 @@ impl ExpertGroup for RidgeExperts {
         &mut self,
         query: Query<'_>,
         (class, _): (usize, f64),
-        opinions: Option<&mut [f64]>,
         scratch: &mut Prediction,
     ) -> Result<()> {
         scratch.with_scratch(|row, _| {
             encode(query, row);
-            if let Some(opinions) = opinions {
-                self.answer(row, opinions);
-            }
             self.0.learn(row, class);
         });
         Ok(())
+    }
+
+    fn cost(&self) -> Taught {
+        Taught::All
     }
 
     fn heap_bytes(&self) -> usize {

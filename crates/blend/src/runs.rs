@@ -62,7 +62,7 @@ impl Side<'_> {
             forests.learn_ahead(self.run.rows, self.run.labels)?;
         }
         self.gather(groups.experts(), |query, class, opinions, scratch| {
-            groups.learn(query, (class, 1.0), Some(opinions), scratch)
+            groups.predict_then_learn(query, (class, 1.0), opinions, scratch)
         })
     }
 
@@ -78,7 +78,7 @@ impl Side<'_> {
             steady.predict(query.row(), answer, &mut memo, scratch);
             if let Some(residuals) = &mut residuals {
                 let query = Query { steady: answer, ..query };
-                ExpertGroup::learn(*residuals, query, (class, 1.0), Some(corrected), scratch)?;
+                residuals.predict_then_learn(query, (class, 1.0), corrected, scratch)?;
             }
             steady.learn(query.row(), (class, 1.0), (&memo, 0));
             Ok(())
@@ -132,10 +132,9 @@ impl<E: Classifier> Auto<E> {
                 opinions.extend_from_slice(&side[row * len..][..len]);
             }
             out.push_with(|answer| self.mixer.mix_then_learn(&opinions, (class, 1.0), 0, answer))?;
-            self.counts.add(class, 1.0);
             self.sleep.count_young();
+            self.count_label((class, 1.0), 0);
         }
-        self.last_delay = 0;
         Ok(())
     }
 }

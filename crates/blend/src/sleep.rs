@@ -12,18 +12,18 @@ use crate::Mixer;
 /// Answers in the first so many bands, whose ages are below 128, are young. Sleep does not spare the experts those.
 pub(crate) const WAKEFUL_BANDS: usize = 4;
 /// A label that is less late than this is fresh.
-const FRESH_DELAY: u64 = 128;
+const FRESH_DELAY: u64 = 64;
 
 /// Where the experts do no good, they are asked about one row in so many, to see if that changes.
 const TRIAL_PERIOD: u64 = 5;
 /// The same while they sleep. It is a prime, so that it falls in with no cycle of the rows.
-const SLEEPING_TRIAL_PERIOD: u64 = 17;
+const SLEEPING_TRIAL_PERIOD: u64 = 31;
 
 /// They do good if their loss is below this share of the steady answer's, and they stay awake if below that one.
 const USEFUL_LOSS: f64 = 0.997;
 const WAKING_LOSS: f64 = 0.98;
 /// They fall asleep after so many late labels without a reason to stay awake.
-const CALM_LABELS: u64 = 2048;
+const CALM_LABELS: u64 = 1024;
 
 /// They also wake once the labels of young answers outnumber the others by so many. A block starts with fewer.
 const MOST_YOUNG_LEAD: u64 = 512;
@@ -34,14 +34,14 @@ const USUAL_LABELS: f64 = 8192.0;
 /// It has jumped once it lies so many deviations of one error above the usual.
 const JUMP: f64 = 0.7;
 
-/// The experts that learn a label.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The experts that learn a label. Each step takes in those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Taught {
-    All,
-    /// The cheap ones, and the linear ones that follow the last few rows.
-    Quick,
     /// Those that only note a row down, and the user's own.
     Cheap,
+    /// Also the linear ones that follow the last few rows.
+    Quick,
+    All,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

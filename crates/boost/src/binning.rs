@@ -38,15 +38,15 @@ impl Binning {
         self.rows_left = self.rows_left.saturating_sub(1);
     }
 
-    /// Forgets the bins, for a window that has lost rows, and the room for more than `most_rows`.
-    pub(crate) fn forget_bins(&mut self, most_rows: usize) {
+    /// Drops the bins of a window's first `rows`, and the room for more than `most_rows`.
+    pub(crate) fn drop_rows(&mut self, rows: usize, most_rows: usize) {
         for bins in &mut self.blocks {
-            bins.clear();
+            bins.drain(..rows.min(bins.len()));
             bins.shrink_to(most_rows);
         }
     }
 
-    /// Gives every row its bins, by new borders if a quarter of the rows or any feature is new.
+    /// Gives every row its bins, by new borders if half of the rows or any feature is new.
     pub(crate) fn update(&mut self, window: &Window, most_rows: usize) {
         let width = window.features.len();
         if self.rows_left == 0 || self.borders.len() != width {
@@ -59,8 +59,8 @@ impl Binning {
                     &mut borders.0,
                 );
             }
-            self.rows_left = window.len() / 4;
-            self.forget_bins(most_rows);
+            self.rows_left = window.len() / 2;
+            self.drop_rows(usize::MAX, most_rows);
         }
         stream::grow_exactly(&mut self.blocks, width.div_ceil(LANES), Vec::new());
         let features = window.features.chunks(LANES).zip(self.borders.chunks(LANES));

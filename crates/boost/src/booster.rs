@@ -1,6 +1,5 @@
 //! Trees for any loss.
 
-use kernels::Branch;
 use stream::{
     Context, Error, Gauge, Prediction, Result, Rng, Settings, check_state, heap_bytes, packed,
 };
@@ -105,13 +104,9 @@ impl<L: Loss> Booster<L> {
     pub fn score(&self, x: &[f64], scores: &mut [f64], scratch: &mut Prediction) {
         scratch.with_index_scratch(|inputs, scratch| {
             scratch.with_single_scratch(|sums, _| {
-                inputs.resize(2 * self.width(), 0);
                 sums.resize(self.outputs(), 0.0);
                 let row = x.iter().map(|&value| value as f32).chain(std::iter::repeat(f32::NAN));
-                for (pair, value) in inputs.as_chunks_mut().0.iter_mut().zip(row) {
-                    *pair = Branch::inputs(value);
-                }
-                self.trees.sum(self.settings.depth, inputs, sums);
+                self.trees.sum(self.settings.depth, row.take(self.width()), inputs, sums);
                 for ((score, sum), level) in scores.iter_mut().zip(sums).zip(&self.levels) {
                     *score = f64::from(level + *sum);
                 }
@@ -122,6 +117,9 @@ impl<L: Loss> Booster<L> {
     /// Refuses what [`learn`](Self::learn) would, for a row of this width.
     #[inline]
     pub fn check(&self, width: usize, target: f64) -> Result<()> {
+        if width <= self.width() && self.loss.has_admitted(target as f32) {
+            return Ok(());
+        }
         let mut loss = self.loss.clone();
         if !loss.admit(target as f32) {
             return Err(Error::InvalidValue {
@@ -180,8 +178,9 @@ impl<L: Loss> Booster<L> {
     }
 
     fn keep_rows(&mut self, rows: usize) {
-        self.window.keep(rows, self.plan.rows);
-        self.binning.forget_bins(self.plan.rows);
+        let dropped = self.window.len().saturating_sub(rows);
+        self.window.drop_rows(dropped, self.plan.rows);
+        self.binning.drop_rows(dropped, self.plan.rows);
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! Fitting one more tree to the window.
 
-use kernels::{Branch, Drawn};
+use kernels::Drawn;
 use rand::{Rng as _, RngExt};
 use stream::{heap_bytes, resize_within};
 
@@ -17,7 +17,7 @@ const SAMPLE_SHARE: f64 = 0.25;
 const SAMPLE_ROWS: f64 = 512.0;
 const MOST_SAMPLE_SHARE: f64 = 0.7;
 /// A tree goes once it has faded to this.
-const LEAST_WEIGHT: f32 = 0.01;
+const LEAST_WEIGHT: f32 = 0.05;
 
 /// Buffers with a value for each row of the window, or for each row and output.
 #[derive(Clone, Debug, Default)]
@@ -60,7 +60,9 @@ impl<L: Loss> Booster<L> {
         // Each of several outputs has less curvature than the one of two classes, and they share a tree.
         let is_shared = self.outputs() > 1;
         let penalty = self.settings.l2 as f32 / if is_shared { 4.0 } else { 1.0 };
-        let setup = TreeSetup { binning: &self.binning, depth: self.settings.depth, penalty };
+        let split_rows = self.settings.split_rows.min(self.scratch.sample.len() / 8);
+        let setup =
+            TreeSetup { binning: &self.binning, depth: self.settings.depth, split_rows, penalty };
         let mut tree = self.scratch.spare.take().unwrap_or_default();
         self.grower.grow(&setup, &mut self.scratch.sample, &mut tree.branches);
 
@@ -84,13 +86,10 @@ impl<L: Loss> Booster<L> {
     fn score_row_by_row(&mut self) {
         let Window { features, scores, targets, .. } = &mut self.window;
         let Scratch { inputs, sums, .. } = &mut self.scratch;
-        inputs.resize(2 * features.len(), 0);
         sums.resize(scores.len(), 0.0);
         for row in scores[0].len()..targets.len() {
-            for (pair, column) in inputs.as_chunks_mut().0.iter_mut().zip(&*features) {
-                *pair = Branch::inputs(column[row]);
-            }
-            self.trees.sum(self.settings.depth, inputs, sums);
+            let values = features.iter().map(|column| column[row]);
+            self.trees.sum(self.settings.depth, values, inputs, sums);
             scores.iter_mut().zip(&*sums).for_each(|(own, &sum)| own.push(sum, self.plan.rows));
         }
     }

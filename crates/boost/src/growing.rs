@@ -21,6 +21,8 @@ const KEPT_GAIN: f32 = 0.98;
 pub(crate) struct TreeSetup<'a> {
     pub(crate) binning: &'a Binning,
     pub(crate) depth: usize,
+    /// A node with fewer is not split.
+    pub(crate) split_rows: usize,
     pub(crate) penalty: f32,
 }
 
@@ -112,6 +114,9 @@ impl Grower {
         sample: &mut [Drawn],
         branches: &mut Branches,
     ) {
+        if sample.len() < setup.split_rows {
+            return;
+        }
         let Some(split) = self.best_split(setup, level) else { return };
         let threshold = setup.binning.threshold(split.feature, split.bin.into());
         branches[node] = Branch::new(split.feature, threshold, split.missing_go_right);

@@ -69,8 +69,21 @@ impl From<StoredTree> for Tree {
 pub(crate) struct Trees(pub(crate) VecDeque<Tree>);
 
 impl Trees {
-    /// Writes each output's sum for a row, given its [inputs](Branch::inputs).
-    pub(crate) fn sum(&self, depth: usize, inputs: &[u32], sums: &mut [f32]) {
+    /// Writes each output's sum for a row with these values. `inputs` is scratch space.
+    #[inline]
+    pub(crate) fn sum(
+        &self,
+        depth: usize,
+        values: impl Iterator<Item = f32>,
+        inputs: &mut Vec<u32>,
+        sums: &mut [f32],
+    ) {
+        inputs.clear();
+        inputs.extend(values.flat_map(Branch::inputs));
+        self.sum_of_inputs(depth, inputs, sums);
+    }
+
+    fn sum_of_inputs(&self, depth: usize, inputs: &[u32], sums: &mut [f32]) {
         // The usual depths are spelled out, so that each gets a walk without a loop.
         match depth {
             4 => self.sum_at(4, inputs, sums),

@@ -75,12 +75,11 @@ impl Window {
         }
     }
 
-    /// Keeps the latest `rows`, in room for no more than `most_rows`.
-    pub(crate) fn keep(&mut self, rows: usize, most_rows: usize) {
-        let dropped = self.len().saturating_sub(rows);
+    /// Drops its first `rows`, and the room for more than `most_rows`.
+    pub(crate) fn drop_rows(&mut self, rows: usize, most_rows: usize) {
         let others = [&mut self.targets, &mut self.weights];
         for Column(values) in self.features.iter_mut().chain(&mut self.scores).chain(others) {
-            values.drain(..dropped.min(values.len()));
+            values.drain(..rows.min(values.len()));
             values.shrink_to(most_rows);
         }
     }

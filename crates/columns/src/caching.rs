@@ -29,13 +29,25 @@ impl Layout {
     }
 
     fn shortcut(&self, column: &Column) -> Option<Shortcut> {
-        let gives_tokens = column.is_also_id || column.is_late || column.is_sparse;
-        if !column.is_settled
-            || column.recent_flaws.count() > 0
-            || (self.rules.gives_tokens && gives_tokens)
-        {
+        if !column.is_settled || column.recent_flaws.count() > 0 {
             return None;
         }
+        if !self.rules.gives_tokens {
+            return self.shortcut_to_feature(column);
+        }
+        if column.kind == Some(Kind::Id) && column.slots.is_empty() {
+            // With so many values, it will never get a feature.
+            let is_for_good = column.origin == Origin::Inferred && column.evidence.are_very_many();
+            return is_for_good.then_some(Shortcut::Id);
+        }
+        if column.is_late || column.is_sparse {
+            return None;
+        }
+        let shortcut = self.shortcut_to_feature(column)?;
+        Some(if column.is_also_id { Shortcut::Id } else { shortcut })
+    }
+
+    fn shortcut_to_feature(&self, column: &Column) -> Option<Shortcut> {
         if column.is(Kind::Nominal) && self.rules.missing.is_empty() {
             return Some(Shortcut::KnownCategory(column.slot(Part::Category)?.position));
         }

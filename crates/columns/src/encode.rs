@@ -144,7 +144,7 @@ impl Layout {
                 let code = self.columns[index].dictionary.find_exactly(bytes)?;
                 (!gap::is_gap(bytes)).then_some((position, code as f64))
             }
-            (Shortcut::KnownCategory(_), _) => None,
+            (Shortcut::KnownCategory(_) | Shortcut::Id, _) => None,
         }
     }
 
@@ -173,6 +173,7 @@ impl Layout {
         row.tokens.clear();
         row.token_columns.clear();
         row.visits.clear();
+        row.sighted_ids.clear();
         row.dates.clear();
     }
 
@@ -303,7 +304,10 @@ impl Layout {
             row.filled += usize::from(column.is_active());
             row.dates.extend(value.moment().and_then(|moment| Some((index, moment.days()?))));
         }
-        if value.reading.form != Form::Gap || index.is_none() {
+        let shortcut = index.and_then(|index| self.caches.shortcuts[index]);
+        if shortcut == Some(Shortcut::Id) && value.is_usual_id() {
+            row.sighted_ids.extend(value.sighting.map(|(id, _)| id));
+        } else if value.reading.form != Form::Gap || index.is_none() {
             row.visits.push(Visit { cell: placed.number, column: index, value });
         }
         Ok(())

@@ -53,11 +53,14 @@ impl Default for Rules {
     }
 }
 
-/// The feature to which a column's usual cell can go at once, because there is nothing to learn from it.
-#[derive(Clone, Copy, Debug)]
+/// The short way for a column's usual cell, from which there is nothing more to learn about the column.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shortcut {
+    /// It goes at once to the feature at this position.
     PlainNumber(usize),
     KnownCategory(usize),
+    /// It is encoded in full, and then only counted as a sighting.
+    Id,
 }
 
 /// What follows from the columns, kept so that a row need not work it out.

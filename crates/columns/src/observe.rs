@@ -52,6 +52,9 @@ impl Layout {
         if row.filled < self.caches.active_columns {
             self.observe_gaps(binding, record.line(), row);
         }
+        for &id in &row.sighted_ids {
+            self.sight(id);
+        }
         if !row.visits.is_empty() {
             has_changed = self.observe_cells(binding, record.line(), &mut record.cells(), row);
         }
@@ -60,6 +63,11 @@ impl Layout {
             has_changed |= self.review_sparsity(row);
         }
         has_changed
+    }
+
+    #[inline]
+    fn sight(&mut self, id: u64) {
+        self.sightings.add(id, self.rows, self.rules.room / 2);
     }
 
     /// A count is seen to be sparse by the rows that lack it, in which nothing else looks at it.
@@ -172,7 +180,7 @@ impl Layout {
             return false;
         }
         if let Some((id, _)) = value.sighting {
-            self.sightings.add(id, self.rows, self.rules.room / 2);
+            self.sight(id);
         }
         let leaned_to_commas = self.habits.lean_to_commas();
         let row = self.rows;

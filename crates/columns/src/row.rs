@@ -28,6 +28,8 @@ pub struct Row {
     pub(crate) weight: Option<f64>,
     pub(crate) time: Option<i64>,
     pub(crate) visits: Vec<Visit>,
+    /// The hashes of the ids in cells that need no visit.
+    pub(crate) sighted_ids: Vec<u64>,
     /// Which of the layout's columns have a value, and how many that were active before.
     pub(crate) is_filled: Vec<bool>,
     pub(crate) filled: usize,

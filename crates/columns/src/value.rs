@@ -8,6 +8,7 @@ use crate::layout::Layout;
 use crate::reading::{Flaw, Form, Given, Reading};
 use crate::record::Cell;
 use crate::sightings::Sighting;
+use crate::text::number::Unit;
 use crate::text::time::Moment;
 use crate::text::{hash, words};
 
@@ -32,6 +33,18 @@ pub(crate) struct Value {
 impl Value {
     pub(crate) fn is_gap(&self) -> bool {
         matches!(self.reading.form, Form::Gap | Form::Mark)
+    }
+
+    /// Whether it is a bare whole number, a known category, or the name of an id that is no category.
+    pub(crate) fn is_usual_id(&self) -> bool {
+        match (self.kind, self.reading.form) {
+            (Some(Kind::Numeric), Form::Number(Ok(_))) => {
+                self.reading.unit == Unit::Bare && self.reading.decimal.is_none()
+            }
+            (Some(Kind::Nominal), Form::Name) => self.code.is_some(),
+            (Some(Kind::Id), Form::Name) => true,
+            _ => false,
+        }
     }
 
     pub(crate) fn number(&self) -> Option<f64> {

@@ -26,7 +26,8 @@ impl Layout {
         x: &mut [f64],
     ) {
         let moment = value.moment();
-        let calendar = |part: usize| Some(moment?.calendar()?[part]);
+        let calendar = moment.and_then(|moment| moment.calendar());
+        let calendar = |part: usize| Some(calendar?[part]);
         for slot in &column.slots {
             let feature = match (slot.part, value.reading.form) {
                 // An empty cell is the only way for a table to leave a key out.

@@ -98,6 +98,12 @@ impl Lag {
         Some(held_row)
     }
 
+    /// The rows that have been taken out.
+    #[inline]
+    pub(crate) fn rows_taken(&self) -> u64 {
+        self.rows.saturating_sub(self.held.len() as u64)
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         let held = self.held.iter().chain([&self.spare]).map(HeldRow::heap_bytes);
         self.held.capacity() * size_of::<HeldRow>() + held.sum::<usize>()

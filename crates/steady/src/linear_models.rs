@@ -9,6 +9,7 @@ use stream::{heap_bytes, packed};
 use crate::batches::Batches;
 use crate::belief::{Forecast, Label, Step, TINY};
 use crate::link;
+use crate::pairs::Pairs;
 use crate::relevance::Relevance;
 use crate::table::Table;
 use crate::terms::{KINDS, Kind, Row, Term};
@@ -20,8 +21,8 @@ const CELL: usize = 5;
 const CAUTIOUS: [f32; KINDS] = [0.3, 0.15, 0.05, 0.05, 0.2, 0.3, 0.0, 0.1, 0.15];
 /// With more outputs than this, pairs would cost too much time and room.
 const MOST_OUTPUTS_WITH_PAIRS: usize = 16;
-/// A pair that has fallen silent still learns one row in so many, so that it can come back.
-const PAIR_TRIAL_PERIOD: u32 = 11;
+/// A term that has fallen silent still learns one row in so many, so that it can come back.
+const TRIAL_PERIOD: u32 = 31;
 /// A word's share of a class is shrunk to the usual one by so many rows.
 const WORD_PRIOR_ROWS: f64 = 2.0;
 /// The shares of a count that are kept at each visit.
@@ -67,6 +68,11 @@ struct Scratch {
 pub(crate) struct Counts<'a>(&'a [f32]);
 
 impl Counts<'_> {
+    #[inline]
+    fn rows(self) -> f32 {
+        self.0.first().copied().unwrap_or(0.0)
+    }
+
     /// The share of an output's class, as if so many more `rows` had had the `usual` one.
     #[inline]
     pub(crate) fn share(self, output: usize, usual: f64, rows: f64) -> f64 {
@@ -158,16 +164,35 @@ impl LinearModels {
         scores: &mut [f64],
         count: &mut dyn FnMut(Term, Counts<'_>),
     ) {
-        let matters = |pair| self.relevance.pair_matters(pair);
-        let has_pairs = scores.len() / 2 <= MOST_OUTPUTS_WITH_PAIRS;
-        row.for_each_batch(has_pairs.then_some(&matters), &mut |terms| match scores {
+        let mut pairs = Pairs::after(self.table.clock());
+        let mut count = |term, counts: Counts<'_>| {
+            pairs.offer(term, || counts.rows());
+            count(term, counts);
+        };
+        let matters = |term| self.relevance.matters(term);
+        row.for_each_batch(matters, &mut |terms| self.add_terms(terms, scores, &mut count));
+        if scores.len() / 2 <= MOST_OUTPUTS_WITH_PAIRS {
+            let mut add = |terms: &[Term]| self.add_terms(terms, scores, &mut |_, _| {});
+            let mut batches = Batches::new(&mut add);
+            pairs.for_each_term(|term| batches.add_if(term, matters(term)));
+            batches.pass_on();
+        }
+    }
+
+    fn add_terms(
+        &self,
+        terms: &[Term],
+        scores: &mut [f64],
+        count: &mut dyn FnMut(Term, Counts<'_>),
+    ) {
+        match scores {
             [adaptive, cautious] => {
                 let mut sums = [*adaptive, *cautious];
                 self.add_batch(terms, &mut sums, count);
                 [*adaptive, *cautious] = sums;
             }
             _ => self.add_batch(terms, scores, count),
-        });
+        }
     }
 
     /// It is compiled once for a single output, and once for any number.
@@ -200,29 +225,46 @@ impl LinearModels {
     /// Learns a row, whose scores start from the prior's.
     #[inline]
     pub(crate) fn learn(&mut self, row: &[Term], label: (Label, f64), prior: &[f64]) {
+        self.table.begin_row();
+        self.find_terms(row, prior.len());
+        // These are compiled once for a single output, and once for any number.
+        if prior.len() == 1 {
+            self.find_steps(label, &prior[..1]);
+            self.learn_relevance(1);
+            self.take_steps(label, 1);
+        } else {
+            self.find_steps(label, prior);
+            self.learn_relevance(prior.len());
+            self.take_steps(label, prior.len());
+        }
+    }
+
+    /// Lists a row's terms and pairs, and gives the new ones a place.
+    #[inline]
+    fn find_terms(&mut self, row: &[Term], outputs: usize) {
         let Self { table, relevance, scratch: Scratch { terms, .. }, .. } = self;
-        table.begin_row();
+        let is_trial = table.clock().is_multiple_of(TRIAL_PERIOD);
+        let is_learned = |term| is_trial || relevance.matters(term);
+        let mut pairs = Pairs::after(table.clock());
         terms.clear();
-        let is_trial = table.clock().is_multiple_of(PAIR_TRIAL_PERIOD);
-        let is_learned = |pair| is_trial || relevance.pair_matters(pair);
-        let has_pairs = prior.len() <= MOST_OUTPUTS_WITH_PAIRS;
-        let mut find = |batch: &[Term]| {
+        let mut find = |batch: &[Term], pairs: &mut Pairs| {
             for (&term, place) in batch.iter().zip(table.find_or_add(batch).iter()) {
+                pairs
+                    .offer(term, || place.map_or(0.0, |place| Counts(table.numbers(place)).rows()));
                 if let Some(place) = place {
                     terms.push((term, place as u32, relevance.scaled(term)));
                 }
             }
         };
-        let mut batches = Batches::new(&mut find);
-        row.iter().for_each(|&term| batches.add(term));
-        batches.finish(has_pairs.then_some(&is_learned));
-        // These two are compiled once for a single output, and once for any number.
-        if prior.len() == 1 {
-            self.find_steps(label, &prior[..1]);
-            self.take_steps(label, 1);
-        } else {
-            self.find_steps(label, prior);
-            self.take_steps(label, prior.len());
+        let mut find_own = |batch: &[Term]| find(batch, &mut pairs);
+        let mut batches = Batches::new(&mut find_own);
+        row.iter().for_each(|&term| batches.add_if(term, is_learned(term)));
+        batches.pass_on();
+        if outputs <= MOST_OUTPUTS_WITH_PAIRS {
+            let mut find_pairs = |batch: &[Term]| find(batch, &mut Pairs::after(0));
+            let mut batches = Batches::new(&mut find_pairs);
+            pairs.for_each_term(|term| batches.add_if(term, is_learned(term)));
+            batches.pass_on();
         }
     }
 
@@ -250,20 +292,29 @@ impl LinearModels {
     }
 
     #[inline(always)]
-    fn take_steps(&mut self, (label, weight): (Label, f64), outputs: usize) {
-        let class = if let Label::Class(class) = label { Some(class) } else { None };
-        let Self { table, relevance, words, scratch } = self;
-        let Scratch { terms, steps, scores_by_kind, .. } = scratch;
-        let [steps, cautious_steps] = steps.each_ref().map(|steps| &steps[..outputs]);
+    fn learn_relevance(&mut self, outputs: usize) {
+        let Self { table, relevance, scratch, .. } = self;
+        let Scratch { terms, steps: [steps, _], scores_by_kind, .. } = scratch;
+        let steps = &steps[..outputs];
         scores_by_kind.clear();
         scores_by_kind.resize(KINDS * outputs, 0.0);
         for &(term, place, value) in &*terms {
-            let numbers = table.visit(place as usize);
-            let own_scores = cells(numbers, outputs).iter().map(|[_, weight, ..]| weight * value);
+            let cells = cells(table.numbers(place as usize), outputs);
+            let own_scores = cells.iter().map(|[_, weight, ..]| weight * value);
             let sums = &mut scores_by_kind[term.kind as usize * outputs..];
             sums.iter_mut().zip(own_scores.clone()).for_each(|(sum, score)| *sum += score);
             relevance.learn_column(term, steps, own_scores);
+        }
+        relevance.learn_kinds(steps, scores_by_kind);
+    }
 
+    #[inline(always)]
+    fn take_steps(&mut self, (label, weight): (Label, f64), outputs: usize) {
+        let class = if let Label::Class(class) = label { Some(class) } else { None };
+        let Self { table, words, scratch: Scratch { terms, steps, .. }, .. } = self;
+        let [steps, cautious_steps] = steps.each_ref().map(|steps| &steps[..outputs]);
+        for &(term, place, value) in &*terms {
+            let numbers = table.visit(place as usize);
             let is_word = term.kind == Kind::Word;
             let kept_count = if is_word { KEPT_OF_WORD } else { KEPT_OF_COUNT };
             numbers[0] = kept_count * numbers[0] + weight as f32;
@@ -283,7 +334,6 @@ impl LinearModels {
                 words[class] += weight;
             }
         }
-        relevance.learn_kinds(steps, scores_by_kind);
     }
 
     pub(crate) fn fit(&self, outputs: usize) -> bool {

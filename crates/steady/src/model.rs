@@ -4,7 +4,7 @@ use backlog::{Deferred, Helpers};
 use boost::{BackgroundBooster, BoostSettings, Booster, LogLoss};
 use stream::{Context, Features, Gauge, Prediction, Result, Shape, check_state};
 
-use crate::belief::Label;
+use crate::belief::{Label, MOST_WEIGHT};
 use crate::consulting::{consult, for_each_input};
 use crate::inputs::Inputs;
 use crate::lag::{HeldRow, Lag};
@@ -13,6 +13,7 @@ use crate::link;
 use crate::memo::{self, MOST_VALUE, Memo, PARTS};
 use crate::pending;
 use crate::prior::Prior;
+use crate::sampling;
 use crate::stacker::Stacker;
 use crate::terms::Row;
 
@@ -59,7 +60,7 @@ impl Steady {
     /// One that has learned nothing, for the context's features, seed and budget.
     pub fn new(parts: Parts, context: &Context) -> Self {
         // Beside linear models this strong, fewer trees do as well as the usual number.
-        let settings = BoostSettings::default().growth(128).trees(128).rate(0.25);
+        let settings = BoostSettings::default().growth(96).trees(96).rate(0.28).split_rows(64);
         let eighth = context.budget() / 8;
         let booster =
             Booster::new(&settings, LogLoss::default(), &context.clone().with_budget(4 * eighth));
@@ -209,20 +210,24 @@ impl Steady {
     #[inline]
     fn teach_parts(&mut self, latest: Row<'_>, held_row: &HeldRow, values: &mut Vec<f64>) {
         let Some(Memo { prior, parts, inputs }) = self.read(&held_row.memo) else { return };
-        let label @ (class, weight) = (held_row.target as usize, held_row.weight);
+        let class = held_row.target as usize;
+        let mut error = 1.0;
         if class < prior.len().max(2) && self.rows() > FEWEST_ROWS_TO_STACK {
             prior.clone_into(values);
-            self.stacker.learn(parts, values, label);
+            error = self.stacker.learn(parts, values, (class, held_row.weight));
         }
-        values.clone_from(&held_row.x);
-        values.extend_from_slice(inputs);
-        self.booster.take_if(|booster| booster.learn(values, class as f64, weight).is_err());
-        if let Some(linear) = &mut self.linear {
-            let row = latest.with(Features::new(&held_row.x, &held_row.tokens));
-            let label = (Label::Class(class), weight);
-            linear.put_off(|pending| pending.add(row, label, self.prior.scores()));
+        if let Some(rows) = sampling::draw(self.lag.rows_taken(), error) {
+            let weight = (rows * held_row.weight).min(MOST_WEIGHT);
+            values.clone_from(&held_row.x);
+            values.extend_from_slice(inputs);
+            self.booster.take_if(|booster| booster.learn(values, class as f64, weight).is_err());
+            if let Some(linear) = &mut self.linear {
+                let row = latest.with(Features::new(&held_row.x, &held_row.tokens));
+                let label = (Label::Class(class), weight);
+                linear.put_off(|pending| pending.add(row, label, self.prior.scores()));
+            }
         }
-        self.prior.learn(class, weight);
+        self.prior.learn(class, held_row.weight);
     }
 
     /// The weight of each part, and the state of the trees.

@@ -223,8 +223,7 @@ impl SteadyNumber {
             self.mixer.learn(&hints, target - start, weight);
         }
         x.clone_from(&held_row.x);
-        let place = self.rows().saturating_sub(self.lag.held.len() as u64);
-        x.extend([opinions.adaptive, place as f64]);
+        x.extend([opinions.adaptive, self.lag.rows_taken() as f64]);
         for trees in [&mut self.timed, &mut self.timeless] {
             trees.take_if(|trees| trees.learn(x, target, weight).is_err());
         }

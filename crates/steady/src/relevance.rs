@@ -19,8 +19,9 @@ const KEPT: f32 = 0.9999;
 const LONGEST_STEP: f32 = 0.1;
 const LEAST_SCALE: f32 = 1e-3;
 const MOST_SCALE: f32 = 30.0;
-/// A pair whose prior deviation has shrunk below this has fallen silent.
+/// A pair whose prior deviation has shrunk below this has fallen silent, and so has a number's band or magnitude.
 const SILENT_PAIR: f32 = 0.07;
+const SILENT_RANGE: f32 = 0.05;
 /// Beyond this many, or beyond its budget, columns share their factors.
 const MOST_FACTORS: usize = 4096;
 
@@ -74,10 +75,14 @@ impl Relevance {
         term.value * self.kinds[term.kind as usize][0] * self.columns[2 * self.place_of(term)]
     }
 
-    /// Whether the pair of columns with this number is worth its time.
+    /// Whether a term is worth its time.
     #[inline(always)]
-    pub(crate) fn pair_matters(&self, column: u32) -> bool {
-        self.scaled(Term { kind: Kind::Pair, column, value: 1.0, ..Term::BLANK }) >= SILENT_PAIR
+    pub(crate) fn matters(&self, term: Term) -> bool {
+        match term.kind {
+            Kind::Pair => self.scaled(term) >= SILENT_PAIR,
+            Kind::Band | Kind::Magnitude => self.scaled(term) >= SILENT_RANGE,
+            _ => true,
+        }
     }
 
     /// Takes what a term added to each output's score.

@@ -80,7 +80,7 @@ impl Residuals {
     pub fn correct(&self, row: Row<'_>, base: &[f64], out: &mut [f64], scratch: &mut Vec<f64>) {
         let scores = scratch;
         write_scores(base, self.table.outputs(), scores);
-        row.for_each_batch(None, &mut |terms| {
+        row.for_each_batch(|_| true, &mut |terms| {
             for (&term, place) in terms.iter().zip(self.table.find(terms).iter()) {
                 let Some(place) = place else { continue };
                 let value = scaled(term) * persistence(self.table.idle_rows(place));
@@ -107,7 +107,7 @@ impl Residuals {
         terms.clear();
         forecasts.clear();
         forecasts.resize(table.outputs(), Forecast::default());
-        row.for_each_batch(None, &mut |batch| {
+        row.for_each_batch(|_| true, &mut |batch| {
             for (&term, place) in batch.iter().zip(table.find_or_add(batch).iter()) {
                 terms.extend(place.map(|place| (place, scaled(term))));
             }

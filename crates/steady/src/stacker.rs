@@ -38,14 +38,14 @@ impl Stacker {
         }
     }
 
-    /// `scores` start as the prior's, and are used up.
+    /// Gives the probability that it had for the other classes. `scores` start as the prior's, and are used up.
     #[inline]
     pub(crate) fn learn(
         &mut self,
         parts: &[f64],
         scores: &mut [f64],
         (class, weight): (usize, f64),
-    ) {
+    ) -> f64 {
         let outputs = scores.len();
         self.add(parts, scores);
         link::to_probabilities(scores);
@@ -66,6 +66,10 @@ impl Stacker {
         for (weight, step) in self.weights.iter_mut().zip(step).filter(|(_, step)| step.is_finite())
         {
             *weight += step.clamp(-LONGEST_STEP, LONGEST_STEP);
+        }
+        match scores {
+            [second] if class == 0 => *second,
+            _ => 1.0 - scores[class - link::first_class(outputs)],
         }
     }
 

@@ -2,7 +2,7 @@
 
 use stream::{Features, Moments, Role, Shape};
 
-use crate::batches::{Batches, Pairs};
+use crate::batches::Batches;
 
 /// A number counts as no further from its mean than so many deviations.
 const MOST_DEVIATIONS: f64 = 4.0;
@@ -87,14 +87,19 @@ impl<'a> Row<'a> {
         Row { features, ..self }
     }
 
-    /// Visits its terms a batch at a time, with those of the chosen pairs.
-    pub(crate) fn for_each_batch(&self, pairs: Pairs<'_>, visit: &mut dyn FnMut(&[Term])) {
+    /// Visits its chosen terms a batch at a time.
+    #[inline]
+    pub(crate) fn for_each_batch(
+        &self,
+        is_chosen: impl Fn(Term) -> bool,
+        visit: &mut dyn FnMut(&[Term]),
+    ) {
         let mut batches = Batches::new(visit);
         self.for_each_term(
             #[inline(always)]
-            |term| batches.add(term),
+            |term| batches.add_if(term, is_chosen(term)),
         );
-        batches.finish(pairs);
+        batches.pass_on();
     }
 
     /// Visits its terms, which have no pairs.

@@ -120,8 +120,11 @@ impl<'a> Search<'a> {
     }
 
     fn best_category(&mut self, index: usize) -> Option<Candidate> {
-        let codes = 0..self.evidence.profiles.nominal()[index].n_categories() as u32;
-        let candidates = codes.map(f64::from).map(|value| {
+        let counts = &self.evidence.profiles.nominal()[index];
+        // Of a feature's many categories, a leaf has seen few.
+        let is_seen = |&code: &usize| counts.category(code).iter().any(|&weight| weight > 0.0);
+        let candidates = (0..counts.n_categories()).filter(is_seen).map(|code| {
+            let value = code as f64;
             self.divide(index, true, value);
             let gain = information_gain(self.yes, self.no, self.evidence.weight);
             Candidate { gain, index, nominal: true, value }

@@ -25,7 +25,9 @@ const DOUBTFUL_MARKS: [&str; 15] = [
 ];
 
 fn is_among(text: &str, marks: &[&str]) -> bool {
-    text.len() <= 9 && marks.iter().any(|mark| text.eq_ignore_ascii_case(mark))
+    // No mark ends in a digit, as most short cells do.
+    let may_be_mark = text.len() <= 9 && !text.ends_with(|last: char| last.is_ascii_digit());
+    may_be_mark && marks.iter().any(|mark| text.eq_ignore_ascii_case(mark))
 }
 
 /// Whether a text is a gap in any column.
