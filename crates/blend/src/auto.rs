@@ -1,5 +1,6 @@
 //! The steady answer, the experts and their mixers, as one classifier.
 
+use backlog::Helpers;
 use prep::Scale;
 use steady::Steady;
 use stream::age::{BANDS, band_of};
@@ -230,8 +231,12 @@ impl<E: Classifier> Classifier for Auto<E> {
 
     fn set_threads(&mut self, threads: usize) {
         self.workers = Workers::new(threads.min(2));
+        let helpers = Helpers::new(threads.saturating_sub(1));
         if let Some(steady) = &mut self.steady {
-            steady.set_threads(threads);
+            steady.set_helpers(&helpers);
+        }
+        if let Some(forests) = &mut self.groups.forests {
+            forests.set_helpers(&helpers, self.budget);
         }
         self.groups.extra_experts.iter_mut().for_each(|expert| expert.set_threads(threads));
     }

@@ -126,9 +126,14 @@ impl Curve {
         // -0 would sort above 1.
         let bits = probability.abs().to_bits();
         self.unsorted.push((bits, if is_positive { weight } else { -weight }));
-        if self.unsorted.len() >= UNSORTED_A_PART * self.parts as usize {
+        if self.has_many_unsorted() {
             self.sort_in();
         }
+    }
+
+    #[inline]
+    fn has_many_unsorted(&self) -> bool {
+        self.unsorted.len() >= UNSORTED_A_PART * self.parts as usize
     }
 
     #[cold]
@@ -140,19 +145,22 @@ impl Curve {
         coarsen(&self.merged, self.parts, &mut self.steps);
     }
 
-    /// Makes it as small as it can be, for one that takes no more rows.
+    /// Makes it small, for one that takes no more rows. A few rows alone stay unsorted, since most are never read.
     pub(crate) fn close(&mut self) {
-        self.sort_in();
+        if self.has_many_unsorted() || !self.steps.is_empty() {
+            self.sort_in();
+        }
         self.steps.shrink_to_fit();
-        self.unsorted = Vec::new();
+        self.unsorted.shrink_to_fit();
         self.merged = Vec::new();
     }
 
     /// Takes all the rows of another, and loses none of their detail.
     pub(crate) fn absorb(&mut self, other: &Self) {
         let mut merged = Vec::new();
-        merge(&self.steps, other.steps().into_iter(), &mut merged);
+        merge(&self.steps, other.steps.iter().copied(), &mut merged);
         self.steps = merged;
+        self.unsorted.extend(&other.unsorted);
     }
 
     /// Makes it the curve of the other of two classes.

@@ -22,7 +22,6 @@ pub struct State {
     dicts_taken: u64,
     /// Whether it still stands where the command left it, perhaps in the middle of an input.
     untouched: bool,
-    has_threads: bool,
 }
 
 impl State {
@@ -33,12 +32,11 @@ impl State {
             session.learn_reported()?;
             session.bind(&dict_row::header(), &options)?
         });
-        Ok(Self { session, options, dicts, dicts_taken: 0, untouched: true, has_threads: false })
+        Ok(Self { session, options, dicts, dicts_taken: 0, untouched: true })
     }
 
     pub fn configure(&mut self, usage: &Usage) -> Result<()> {
         with_session!(&mut self.session, |session| session.set_threads(usage.threads));
-        self.has_threads = usage.threads > 1;
         self.options = usage.options();
         self.bind_dicts()
     }
@@ -213,9 +211,7 @@ impl State {
 
     /// Python may fork once a call returns, and the child must not get a model that a thread is changing.
     pub fn wait_for_threads(&self) {
-        if self.has_threads {
-            with_session!(&self.session, |session| session.wait_for_threads());
-        }
+        with_session!(&self.session, |session| session.wait_for_threads());
     }
 }
 

@@ -35,6 +35,7 @@ mod error;
 mod examination;
 mod explaining;
 mod feeding;
+mod inputs;
 mod intake;
 mod kept_rows;
 mod keyed;

@@ -225,6 +225,13 @@ impl<B: BuildLearner> Refitting<B> {
         self.learner.answer(vec![0.0; self.features.width()][..].into(), &mut Prediction::new())
     }
 
+    pub(crate) fn wait_for_threads(&self) {
+        if self.threads > 1 {
+            // To be measured, every part must have caught up.
+            self.learner.size_in_bytes();
+        }
+    }
+
     pub(crate) fn kept_rows(&self) -> usize {
         self.kept.rows.len()
     }

@@ -18,7 +18,8 @@ fn share_of(term: Term, class: usize) -> Input {
     Input::Share { is_id: term.kind == Kind::Id, column: term.column, class }
 }
 
-/// Visits the inputs to which [`consult`] can give a value for this row.
+/// Visits the inputs to which [`consult`] can give a value for this row. Unlike that, it need not wait for the
+/// linear models to learn their backlog.
 pub(crate) fn for_each_input(row: Row<'_>, outputs: usize, mut visit: impl FnMut(Input)) {
     let classes = || (link::first_class(outputs)..).take(outputs);
     let mut has_words = false;

@@ -77,15 +77,14 @@ impl Steady {
         }
     }
 
-    /// With two or more, the parts learn a run of late labels on other threads, while the caller goes on. The
-    /// rows that wait for them take up to a fifth beyond its budget.
-    pub fn set_threads(&mut self, threads: usize) {
-        let helpers = Helpers::new(threads.saturating_sub(1));
+    /// Lets the parts learn a run of late labels on these threads, while the caller goes on. The rows that
+    /// wait for them take up to a fifth beyond its budget.
+    pub fn set_helpers(&mut self, helpers: &Helpers) {
         if let Some(booster) = &mut self.booster {
-            booster.set_helpers(&helpers);
+            booster.set_helpers(helpers);
         }
         if let Some(linear) = &mut self.linear {
-            pending::set_helpers(linear, &helpers);
+            pending::set_helpers(linear, helpers);
         }
     }
 

@@ -124,14 +124,13 @@ impl SteadyNumber {
         })
     }
 
-    /// As [`Steady::set_threads`](crate::Steady::set_threads).
-    pub fn set_threads(&mut self, threads: usize) {
-        let helpers = Helpers::new(threads.saturating_sub(1));
+    /// As [`Steady::set_helpers`](crate::Steady::set_helpers).
+    pub fn set_helpers(&mut self, helpers: &Helpers) {
         for trees in self.timed.iter_mut().chain(&mut self.timeless) {
-            trees.set_helpers(&helpers);
+            trees.set_helpers(helpers);
         }
         if let Some(linear) = &mut self.linear {
-            pending::set_helpers(linear, &helpers);
+            pending::set_helpers(linear, helpers);
         }
     }
 

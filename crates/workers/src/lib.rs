@@ -9,7 +9,7 @@
 //! # Ok::<(), std::num::ParseIntError>(())
 //! ```
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -22,22 +22,25 @@ pub struct Workers(Option<Arc<Pool>>);
 
 #[derive(Debug)]
 struct Pool {
-    threads: ThreadPool,
+    size: usize,
+    /// They start when they are first needed. There are none if the system refuses.
+    threads: OnceLock<Option<ThreadPool>>,
     /// The process that has them. One that is forked from it has none.
     process: u32,
 }
 
 impl Workers {
-    /// Starts `threads` threads, at most 256. For 0 or 1, or if the system refuses, the caller's does the work.
+    /// So many threads, at most 256. For 0 or 1, or if the system refuses, the caller's does the work.
     pub fn new(threads: usize) -> Self {
-        let start = || ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).build().ok();
-        let pool = |threads| Arc::new(Pool { threads, process: std::process::id() });
-        Self((threads > 1).then(start).flatten().map(pool))
+        let size = threads.min(MAX_THREADS);
+        let pool = || Pool { size, threads: OnceLock::new(), process: std::process::id() };
+        Self((size > 1).then(|| Arc::new(pool())))
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
-        let own = self.0.as_ref().filter(|pool| pool.process == std::process::id());
-        own.map(|pool| &pool.threads)
+        let pool = self.0.as_ref().filter(|pool| pool.process == std::process::id())?;
+        let start = || ThreadPoolBuilder::new().num_threads(pool.size).build().ok();
+        pool.threads.get_or_init(start).as_ref()
     }
 
     /// The number of threads that do the work.

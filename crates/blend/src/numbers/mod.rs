@@ -211,7 +211,7 @@ impl Regressor for AutoRegressor {
     }
 
     fn set_threads(&mut self, threads: usize) {
-        self.steady.set_threads(threads);
+        self.steady.set_helpers(&backlog::Helpers::new(threads.saturating_sub(1)));
     }
 
     fn reads_tokens(&self) -> bool {
