@@ -1,6 +1,6 @@
 //! Gaussian naive Bayes.
 
-use kernels::Variance;
+use kernels::{RUN_CLASSES, RUN_ROWS, Variance};
 use stream::{
     Build, ClassCounts, Classifier, Context, Prediction, Predictions, Result, Rows, Settings,
     Shape, WeightedClassifier, check_budget, check_class, check_weight,
@@ -81,6 +81,50 @@ impl GaussianNb {
         self.profiles.scores(self.shape.columns(), x, self.counts.weights(), variance, scores);
     }
 
+    /// A quicker way for a few numbers and classes. It takes the first rows as far as they are sound and of known
+    /// classes, writes their scores, and says how many those were.
+    fn test_then_train_run(
+        &mut self,
+        rows: Rows<'_>,
+        labels: &[usize],
+        out: &mut Predictions,
+    ) -> usize {
+        let classes = self.n_classes();
+        let is_suited = classes <= RUN_CLASSES && !self.counts.weights().contains(&0.0);
+        let Some(normals) = self.profiles.single_group().filter(|_| is_suited) else { return 0 };
+        let is_usual =
+            |&(x, &class): &(&[f64], &usize)| class < classes && self.shape.check(x).is_ok();
+        let len = rows.iter().zip(labels).take(RUN_ROWS).take_while(is_usual).count();
+        if len == 0 {
+            return 0;
+        }
+        let run = (rows.slice(0..len).values(), &labels[..len]);
+        let variance = Variance::Smoothed(self.settings.smoothing);
+        let priors = &mut [0.0; RUN_CLASSES][..classes];
+        priors.copy_from_slice(self.counts.weights());
+        let scores = &mut [0.0; RUN_ROWS * RUN_CLASSES][..len * classes];
+        kernels::log_posteriors_then_add(normals, run, variance, priors, scores);
+        for (scores, &class) in scores.chunks(classes).zip(labels) {
+            out.push(scores);
+            self.counts.add(class, 1.0);
+        }
+        len
+    }
+
+    fn test_then_train_row(
+        &mut self,
+        x: &[f64],
+        class: usize,
+        out: &mut Predictions,
+    ) -> Result<()> {
+        self.check_row(x, class)?;
+        out.push_with(|answer| {
+            self.score(x, answer.begin(self.n_classes()));
+            self.count(x, class, 1.0);
+            Ok(())
+        })
+    }
+
     #[inline]
     fn count(&mut self, x: &[f64], class: usize, weight: f64) {
         let new_class = class >= self.n_classes();
@@ -147,14 +191,17 @@ impl Classifier for GaussianNb {
         out: &mut Predictions,
     ) -> Result<()> {
         let first = out.len();
-        let learned = rows.with_labels(labels)?.try_for_each(|(x, class)| {
-            self.check_row(x, class)?;
-            out.push_with(|answer| {
-                self.score(x, answer.begin(self.n_classes()));
-                self.count(x, class, 1.0);
-                Ok(())
-            })
-        });
+        rows.with_labels(labels).map(drop)?;
+        let mut learned = Ok(());
+        let mut start = 0;
+        while start < rows.len() && learned.is_ok() {
+            let taken =
+                self.test_then_train_run(rows.slice(start..rows.len()), &labels[start..], out);
+            if taken == 0 {
+                learned = self.test_then_train_row(rows.row(start), labels[start], out);
+            }
+            start += taken.max(1);
+        }
         out.finish_from(first, kernels::softmax);
         learned
     }

@@ -50,6 +50,13 @@ impl ClassProfiles {
         [by_class, overall]
     }
 
+    /// Each class's normals and those of all together, if it has just one group of numbers and no categories.
+    pub(crate) fn single_group(&mut self) -> Option<(&mut [Normals], &mut Normals)> {
+        let is_single = self.groups() == 1 && self.nominal.is_empty();
+        let (all, by_class) = self.normals.split_first_mut().filter(|_| is_single)?;
+        Some((by_class, all))
+    }
+
     /// The moments of each numeric feature within one class, which must have been learned.
     pub fn numeric(&self, class: usize) -> impl Iterator<Item = Moments> + Clone {
         self.unpacked(class + 1).map(|feature| feature.0)

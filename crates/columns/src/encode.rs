@@ -71,6 +71,12 @@ impl Layout {
                 row.x[position] = value;
                 row.is_filled[index] = true;
                 row.filled += 1;
+            } else if place == Place::Label
+                && reads_label
+                && let Some(class) = self.usual_class(cell)
+            {
+                row.label = Label::Known(class);
+                row.target = Some(class as f64);
             } else if reads_label || !matches!(place, Place::Label | Place::Weight) {
                 self.encode_in_full(
                     binding,
@@ -109,14 +115,7 @@ impl Layout {
             Place::Label if self.task() == Some(TaskKind::Regress) => {
                 self.encode_quantity(binding, (line, key, cell), &mut later, row)
             }
-            Place::Label => {
-                let Some(class) = self.usual_class(cell) else {
-                    return self.encode_label(binding, placed, row);
-                };
-                row.label = Label::Known(class);
-                row.target = Some(class as f64);
-                Ok(())
-            }
+            Place::Label => self.encode_label(binding, placed, row),
             Place::Id => encode_id(binding, placed, row),
             Place::Weight => {
                 let weight = self.read_weight(binding, cell, &mut row.buffer);
@@ -153,7 +152,7 @@ impl Layout {
     fn usual_class(&self, cell: Cell<'_>) -> Option<usize> {
         let Cell::Text(bytes @ [first, ..]) = cell else { return None };
         let is_trimmed = first.is_ascii_graphic() && bytes.last()?.is_ascii_graphic();
-        if !is_trimmed || !self.rules.missing.is_empty() {
+        if !is_trimmed || !self.rules.missing.is_empty() || self.task() == Some(TaskKind::Regress) {
             return None;
         }
         self.caches.classes.find_exactly(bytes)

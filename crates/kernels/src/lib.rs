@@ -25,6 +25,7 @@ mod gradients;
 mod histograms;
 mod interval;
 mod level;
+mod likelihoods;
 mod logarithm;
 mod momentum;
 mod normals;
@@ -48,8 +49,9 @@ pub use {
     gradients::{add_odds, add_squares, draw_by_size, log_loss_gradients, sum_of},
     histograms::{BINS, Drawn, Histogram, Splits, find_bins},
     interval::interval_distances,
+    likelihoods::{RUN_CLASSES, RUN_ROWS, Variance, log_posteriors, log_posteriors_then_add},
     momentum::momentum,
-    normals::{Normals, Variance, add_to_normals, log_posteriors},
+    normals::{Normals, add_to_normals},
     shortlist::Shortlist,
     squashed::{Curve, SquashedNetwork, Unit},
     tiles::{Fit, TILE, Tile, Tiles},

@@ -30,23 +30,30 @@ impl<B: Spec> Session<B> {
             self.check_clock(self.protocol())?;
             intake.flagger = None;
         }
-        let mut taken = Ok(());
-        for record in records.iter() {
-            taken = match self.encode(intake, record) {
-                Ok(()) => self.take(intake, record.0, sink),
-                Err(fault) => self.skip(intake, record.0, fault, sink),
-            };
-            intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
-            if taken.is_err() {
-                break;
-            }
-            intake.taken += 1;
-        }
+        let taken = self.take_all(intake, records, sink);
+        intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
         let advanced = self.advance(sink);
         if self.layout.is_final() {
             self.model.settle();
         }
         taken.and(advanced)
+    }
+
+    fn take_all<R: Record>(
+        &mut self,
+        intake: &mut Intake,
+        records: Records<'_, R>,
+        sink: &mut impl Sink<B::Task>,
+    ) -> Result<()> {
+        for record in records.iter() {
+            match self.encode(intake, record) {
+                Ok(()) => self.take(intake, record.0, sink)?,
+                Err(fault) => self.skip(intake, record.0, fault, sink)?,
+            }
+            intake.binding.take_warnings().for_each(|warning| sink.warn(warning));
+            intake.taken += 1;
+        }
+        Ok(())
     }
 
     /// Learns the labels that have come by id since the last row, as the next row or the end of the input

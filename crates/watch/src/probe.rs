@@ -72,7 +72,7 @@ pub(crate) struct Probe {
     angle: f64,
     /// For each stretch that the reference is long enough for.
     usual: [Option<Usual>; 3],
-    /// Its count in each of the latest blocks, from the newest.
+    /// Its count in the newest block, in the newest two, and so on.
     latest: [u8; LONGEST],
 }
 
@@ -115,8 +115,10 @@ impl Probe {
     /// Takes the newest block.
     #[inline]
     pub(crate) fn follow(&mut self, block: &Block) {
-        self.latest.copy_within(..LONGEST - 1, 1);
-        self.latest[0] = self.range.count_in(std::slice::from_ref(block)) as u8;
+        let count = self.range.count_in(std::slice::from_ref(block)) as u8;
+        let earlier = self.latest;
+        self.latest =
+            std::array::from_fn(|more| count + more.checked_sub(1).map_or(0, |less| earlier[less]));
     }
 
     /// By how many deviations the `latest` so many blocks differ, in the stretch in which that is most. It is 0 unless
@@ -126,7 +128,7 @@ impl Probe {
         let mut most = 0.0_f64;
         for (place, (blocks, least_change)) in STRETCHES.into_iter().enumerate() {
             let Some(usual) = self.usual[place].filter(|_| blocks <= latest) else { break };
-            let count: usize = self.latest[..blocks].iter().copied().map(usize::from).sum();
+            let count = usize::from(self.latest[blocks - 1]);
             let share = count as f64 / (blocks * SAMPLES) as f64;
             if (share - self.share).abs() < least_change {
                 continue;
