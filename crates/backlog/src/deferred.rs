@@ -13,6 +13,8 @@ use crate::{Helpers, locked};
 
 /// The owner hands so many updates over at a time. So if each is followed by a read, no helper is woken.
 const UPDATES_A_BATCH: usize = 32;
+/// A buffer keeps the size of its largest batch, so only a few are used again.
+const MOST_SPARE_BATCHES: usize = 8;
 
 /// A value that takes its updates in batches. How they are divided must make no difference.
 pub trait Update: Send + Sync + 'static {
@@ -88,7 +90,10 @@ impl<T: Update> Shared<T> {
             && let Some(mut batch) = self.next_batch()
         {
             value.apply(&mut batch);
-            locked(&self.batches).spare.push(batch);
+            let spare = &mut locked(&self.batches).spare;
+            if spare.len() < MOST_SPARE_BATCHES {
+                spare.push(batch);
+            }
         }
         value
     }
@@ -125,9 +130,10 @@ impl<T: Update> Deferred<T> {
     /// The bytes that it holds on the heap beside the value's own and the backlog's.
     pub const HEAP_BYTES: usize = size_of::<Shared<T>>();
 
-    /// From now on, updates of up to so many bytes may wait for these helpers. Their buffers can take four
-    /// times as much.
+    /// From now on, updates of up to so many bytes may wait for these helpers. Their buffers take a few times
+    /// as much.
     pub fn set_helpers(&mut self, helpers: Helpers, most_bytes: usize) {
+        drop(self.catch_up());
         self.helpers = helpers;
         self.most_bytes = most_bytes;
     }

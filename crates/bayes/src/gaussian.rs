@@ -90,7 +90,9 @@ impl GaussianNb {
         out: &mut Predictions,
     ) -> usize {
         let classes = self.n_classes();
-        let is_suited = classes <= RUN_CLASSES && !self.counts.weights().contains(&0.0);
+        let is_suited = classes <= RUN_CLASSES
+            && classes == self.profiles.n_classes()
+            && !self.counts.weights().contains(&0.0);
         let Some(normals) = self.profiles.single_group().filter(|_| is_suited) else { return 0 };
         let is_usual =
             |&(x, &class): &(&[f64], &usize)| class < classes && self.shape.check(x).is_ok();

@@ -57,6 +57,7 @@ pub(crate) trait ExpertGroup: Send + Sync {
         scratch: &mut Prediction,
     ) -> Result<()>;
 
+    /// Learns a row.
     fn learn(
         &mut self,
         query: Query<'_>,
@@ -77,7 +78,7 @@ pub(crate) trait ExpertGroup: Send + Sync {
         self.learn(query, label, scratch)
     }
 
-    /// The fewest that may be taught a label for it to be among them.
+    /// The lowest step at which it still learns while the experts sleep.
     fn cost(&self) -> Taught;
 
     fn heap_bytes(&self) -> usize;

@@ -39,7 +39,8 @@ impl Update for Forest {
         let width = values.len() / labels.len().max(1);
         for (row, (class, weight)) in labels.drain(..).enumerate() {
             // A forest refuses no row that it has checked.
-            let _ = self.0.learn_weighted(&values[row * width..][..width], class, weight);
+            let learned = self.0.learn_weighted(&values[row * width..][..width], class, weight);
+            debug_assert!(learned.is_ok());
         }
         values.clear();
     }

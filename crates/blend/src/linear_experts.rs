@@ -181,6 +181,7 @@ impl ExpertGroup for LinearExperts {
         label: (usize, f64),
         scratch: &mut Prediction,
     ) -> Result<()> {
+        // A step needs the probabilities in any case. With no place for them, they are not kept.
         self.predict_then_learn(query, label, &mut [], scratch)
     }
 

@@ -2,8 +2,10 @@
 
 use backlog::{Deferred, Helpers, Update};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use stream::settings::check_range;
 use stream::{Gauge, Prediction, Result};
 
+use crate::booster::MOST_ROWS_A_DRAW;
 use crate::{Booster, Loss};
 
 /// The rows that wait fill no more than one part in so many of the booster's budget, nor more than this.
@@ -11,13 +13,13 @@ const PARTS_OF_BUDGET: usize = 32;
 const MOST_BYTES: usize = 4 << 20;
 
 impl<L: Loss> Update for Booster<L> {
-    /// Row after row: all its features, its target and its weight.
+    /// Row after row: all its features, its target, its weight and the rows that it stands for.
     type Backlog = Vec<f64>;
 
     fn apply(&mut self, backlog: &mut Vec<f64>) {
         let width = self.width();
-        for row in backlog.chunks_exact(width + 2) {
-            self.learn_expected(&row[..width], row[width], row[width + 1]);
+        for row in backlog.chunks_exact(width + 3) {
+            self.learn_expected(&row[..width], row[width], row[width + 1], row[width + 2]);
         }
         backlog.clear();
     }
@@ -82,11 +84,19 @@ impl<L: Loss> BackgroundBooster<L> {
     /// As [`Booster::learn`].
     #[inline]
     pub fn learn(&mut self, x: &[f64], target: f64, weight: f64) -> Result<()> {
+        self.learn_drawn(x, target, weight, 1.0)
+    }
+
+    /// The same for a row of a sample, which stands for so many `rows`, from 1 to 1,000. Weights count only
+    /// relative to each other, but more rows are more evidence.
+    #[inline]
+    pub fn learn_drawn(&mut self, x: &[f64], target: f64, weight: f64, rows: f64) -> Result<()> {
+        check_range("rows", rows, 1.0..=MOST_ROWS_A_DRAW)?;
         self.expect(x.len(), target)?;
         self.deferred.put_off(|backlog| {
             backlog.extend_from_slice(x);
             backlog.extend(std::iter::repeat_n(f64::NAN, self.width - x.len()));
-            backlog.extend([target, weight]);
+            backlog.extend([target, weight, rows]);
         });
         Ok(())
     }

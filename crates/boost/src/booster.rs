@@ -1,7 +1,8 @@
 //! Trees for any loss.
 
 use stream::{
-    Context, Error, Gauge, Prediction, Result, Rng, Settings, check_state, heap_bytes, packed,
+    Context, Error, Gauge, Moments, Prediction, Result, Rng, Settings, check_state, heap_bytes,
+    packed,
 };
 
 use crate::BoostSettings;
@@ -20,6 +21,8 @@ const FEWEST_ROWS_A_TREE: usize = 4;
 const CHEAP_OUTPUTS: usize = 8;
 /// A full window drops one part in so many of its rows at a time.
 const PARTS_OF_WINDOW: usize = 8;
+/// A row that was drawn from a stream stands for no more than so many.
+pub(crate) const MOST_ROWS_A_DRAW: f64 = 1000.0;
 
 stream::stored! {
     /// Gives each row one score or several, as its [`Loss`] has outputs. Rows may become wider at any
@@ -31,6 +34,8 @@ stream::stored! {
         pub(crate) loss: L,
         pub(crate) budget: usize,
         pub(crate) window: Window,
+        /// For how many of the stream's rows each of the window's stands.
+        pub(crate) rows_a_draw: Moments,
         #[serde(with = "packed")]
         pub(crate) levels: Vec<f32>,
         pub(crate) trees: Trees,
@@ -60,6 +65,7 @@ impl<L: Loss> Booster<L> {
             loss,
             budget: context.budget(),
             window,
+            rows_a_draw: Moments::default(),
             levels: vec![0.0; outputs],
             trees: Trees::default(),
             binning: Binning::default(),
@@ -78,6 +84,7 @@ impl<L: Loss> Booster<L> {
         self.window = Window::default();
         self.window.widen(width);
         self.window.add_outputs(outputs);
+        self.rows_a_draw = Moments::default();
         self.levels.fill(0.0);
         self.trees = Trees::default();
         let hides_clocks = self.binning.hides_clocks;
@@ -150,17 +157,19 @@ impl<L: Loss> Booster<L> {
     #[inline]
     pub fn learn(&mut self, x: &[f64], target: f64, weight: f64) -> Result<()> {
         self.expect(x.len(), target)?;
-        self.learn_expected(x, target, weight);
+        self.learn_expected(x, target, weight, 1.0);
         Ok(())
     }
 
+    /// The row stands for so many `rows` of this weight.
     #[inline]
-    pub(crate) fn learn_expected(&mut self, x: &[f64], target: f64, weight: f64) {
+    pub(crate) fn learn_expected(&mut self, x: &[f64], target: f64, weight: f64, rows: f64) {
         if self.window.len() >= self.plan.rows {
             self.keep_rows(self.plan.rows - self.plan.rows / PARTS_OF_WINDOW);
         }
-        let weight = (weight as f32).clamp(1e-20, 1e20);
+        let weight = ((rows * weight) as f32).clamp(1e-20, 1e20);
         self.window.push(x, (target as f32, weight), self.plan.rows);
+        self.rows_a_draw.add_within(rows, self.window.len() as f64);
         self.binning.count_row();
         if self.window.len() - self.window.scored() >= self.rows_a_tree() {
             self.add_tree();
@@ -233,6 +242,8 @@ impl<L: Loss> Booster<L> {
             && [loss.outputs(), self.levels.len(), self.window.scores.len()] == [outputs; 3]
             && self.levels.iter().all(|level| level.abs() < 1e30)
             && self.window.is_sound()
+            && (self.window.len() == 0
+                || (0.5..=2.0 * MOST_ROWS_A_DRAW).contains(&self.rows_a_draw.mean()))
             && self.trees.fit(self.settings.depth, width, outputs)
             && self.binning.fits(width)
             && self.steering.is_sound();

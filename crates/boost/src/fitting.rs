@@ -122,7 +122,9 @@ impl<L: Loss> Booster<L> {
         let rows = self.window.len();
         let weights = &mut self.scratch.weights;
         resize_within(weights, rows, self.plan.rows, 0.0);
-        let unit = rows as f64 / kernels::sum_of(&self.window.weights) / (1.0 - FADING / 2.0);
+        // A drawn row is evidence for all that it stands for.
+        let all_rows = rows as f64 * self.rows_a_draw.mean();
+        let unit = all_rows / kernels::sum_of(&self.window.weights) / (1.0 - FADING / 2.0);
         let oldest = (unit * (1.0 - FADING)) as f32;
         let step = (unit * FADING / rows as f64) as f32;
         for (row, (weight, own)) in weights.iter_mut().zip(&*self.window.weights).enumerate() {

@@ -8,7 +8,7 @@ stream::settings! {
         /// Latest rows that the trees are fitted to; fewer if the memory budget is small.
         window: usize = 65_536, in 32..=100_000_000;
         /// Trees that are grown while the window is renewed once: up to four times as many on clean data, and
-        /// a third as many on noise. A row's cost goes by it.
+        /// half as many on noise. A row's cost goes by it.
         growth: usize = 384, in 1..=100_000;
         /// Most trees; beyond it the oldest goes.
         trees: usize = 512, in 1..=100_000;

@@ -55,8 +55,7 @@ impl Steering {
     /// How long to wait for the next tree, where 1 is usual. Trees that fade fast have little to find.
     #[inline]
     pub(crate) fn pause(&self) -> f64 {
-        let ratio = self.decay / USUAL_DECAY;
-        ratio.max(ratio.sqrt())
+        (self.decay / USUAL_DECAY).sqrt()
     }
 
     /// Sets the decay for the next tree. It aims at scores that are a hundredth too bold.

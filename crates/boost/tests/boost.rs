@@ -1,6 +1,6 @@
 //! The trees as a classifier, and on another loss.
 
-use boost::{BoostSettings, Booster, NumberLoss};
+use boost::{BackgroundBooster, BoostSettings, Booster, LogLoss, NumberLoss};
 use rand::RngExt;
 use stream::conformance::Conformance;
 use stream::{Build, Classifier, Context, Prediction, seeded_rng};
@@ -75,4 +75,22 @@ fn one_telling_feature_is_found_among_a_thousand() {
         model.learn_one(&x, class).unwrap();
     }
     assert!(right > 190, "{right}");
+}
+
+#[test]
+fn rows_that_stand_for_several_are_more_evidence_and_heavier_ones_are_not() {
+    let score = |weight, rows| {
+        let settings = BoostSettings::default().growth(8).l2(200.0);
+        let booster = Booster::new(&settings, LogLoss::default(), &Context::numeric(1)).unwrap();
+        let mut booster = BackgroundBooster::from(booster);
+        for row in 0..200 {
+            let class = f64::from(row % 2);
+            booster.learn_drawn(&[class], class, weight, rows).unwrap();
+        }
+        let mut score = [0.0];
+        booster.score(&[1.0], &mut score, &mut Prediction::new());
+        score[0]
+    };
+    assert_eq!(score(4.0, 1.0), score(1.0, 1.0));
+    assert!(score(1.0, 4.0) > 1.5 * score(1.0, 1.0));
 }

@@ -35,7 +35,7 @@ impl Value {
         matches!(self.reading.form, Form::Gap | Form::Mark)
     }
 
-    /// Whether it is a bare whole number, a known category, or the name of an id that is no category.
+    /// Whether it is a bare number, a known category, or the name of an id that is no category.
     pub(crate) fn is_usual_id(&self) -> bool {
         match (self.kind, self.reading.form) {
             (Some(Kind::Numeric), Form::Number(Ok(_))) => {

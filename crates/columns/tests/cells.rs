@@ -173,3 +173,17 @@ fn encoding_leaves_the_layout_as_it_was_even_if_it_fails() {
     assert!(error.to_string().contains("column `x`: `calm` is not a number"), "{error}");
     assert_eq!(format!("{layout:?}"), before);
 }
+
+#[test]
+fn ids_are_still_counted_once_their_column_has_settled() {
+    // Whole numbers, categories that are ids too, and bare ids.
+    for (prefix, ids) in [("", 150), ("shop-", 150), ("shop-", 400)] {
+        let cells = Vec::from_iter((0..4000).map(|row| format!("{prefix}{}", 7 * (row % ids))));
+        let found = read(&cells);
+        assert!(found.kinds().contains(&Kind::Id), "{prefix}{ids}");
+        let tokens = found.rows[3999].features().tokens;
+        let share = tokens.iter().find(|token| token.role == stream::Role::Measure(0)).unwrap();
+        let times_seen = (3999 / ids + 1) as f32;
+        assert_eq!(share.value, (times_seen / 4099.0).sqrt(), "{prefix}{ids}");
+    }
+}

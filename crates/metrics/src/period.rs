@@ -61,7 +61,7 @@ impl Period {
         all
     }
 
-    /// Makes it as small as it can be, once it has had its last row.
+    /// Makes it small, once it has had its last row.
     pub fn close(&mut self) {
         self.search.close();
     }

@@ -69,7 +69,7 @@ pub(crate) struct Counts<'a>(&'a [f32]);
 
 impl Counts<'_> {
     #[inline]
-    fn rows(self) -> f32 {
+    fn weight(self) -> f32 {
         self.0.first().copied().unwrap_or(0.0)
     }
 
@@ -166,8 +166,10 @@ impl LinearModels {
     ) {
         let mut pairs = Pairs::after(self.table.clock());
         let mut count = |term, counts: Counts<'_>| {
-            pairs.offer(term, || counts.rows());
-            count(term, counts);
+            pairs.offer(term, counts.weight());
+            if term.kind != Kind::Bias {
+                count(term, counts);
+            }
         };
         let matters = |term| self.relevance.matters(term);
         row.for_each_batch(matters, &mut |terms| self.add_terms(terms, scores, &mut count));
@@ -216,7 +218,7 @@ impl LinearModels {
                     cautious[output] += f64::from(cautious_weight * cautious_value(term));
                 }
             }
-            if matches!(term.kind, Kind::Category | Kind::Id | Kind::Word) {
+            if term.kind.is_counted() {
                 count(term, Counts(numbers.unwrap_or_default()));
             }
         }
@@ -247,21 +249,23 @@ impl LinearModels {
         let is_learned = |term| is_trial || relevance.matters(term);
         let mut pairs = Pairs::after(table.clock());
         terms.clear();
-        let mut find = |batch: &[Term], pairs: &mut Pairs| {
+        let mut find = |batch: &[Term], count: &mut dyn FnMut(Term, Counts<'_>)| {
             for (&term, place) in batch.iter().zip(table.find_or_add(batch).iter()) {
-                pairs
-                    .offer(term, || place.map_or(0.0, |place| Counts(table.numbers(place)).rows()));
+                if term.kind.is_counted() {
+                    count(term, Counts(place.map_or(&[], |place| table.numbers(place))));
+                }
                 if let Some(place) = place {
                     terms.push((term, place as u32, relevance.scaled(term)));
                 }
             }
         };
-        let mut find_own = |batch: &[Term]| find(batch, &mut pairs);
+        let mut offer = |term, counts: Counts<'_>| pairs.offer(term, counts.weight());
+        let mut find_own = |batch: &[Term]| find(batch, &mut offer);
         let mut batches = Batches::new(&mut find_own);
         row.iter().for_each(|&term| batches.add_if(term, is_learned(term)));
         batches.pass_on();
         if outputs <= MOST_OUTPUTS_WITH_PAIRS {
-            let mut find_pairs = |batch: &[Term]| find(batch, &mut Pairs::after(0));
+            let mut find_pairs = |batch: &[Term]| find(batch, &mut |_, _| {});
             let mut batches = Batches::new(&mut find_pairs);
             pairs.for_each_term(|term| batches.add_if(term, is_learned(term)));
             batches.pass_on();

@@ -4,7 +4,7 @@ use backlog::{Deferred, Helpers};
 use boost::{BackgroundBooster, BoostSettings, Booster, LogLoss};
 use stream::{Context, Features, Gauge, Prediction, Result, Shape, check_state};
 
-use crate::belief::{Label, MOST_WEIGHT};
+use crate::belief::Label;
 use crate::consulting::{consult, for_each_input};
 use crate::inputs::Inputs;
 use crate::lag::{HeldRow, Lag};
@@ -13,7 +13,7 @@ use crate::link;
 use crate::memo::{self, MOST_VALUE, Memo, PARTS};
 use crate::pending;
 use crate::prior::Prior;
-use crate::sampling;
+use crate::sampling::Sampling;
 use crate::stacker::Stacker;
 use crate::terms::Row;
 
@@ -60,7 +60,7 @@ impl Steady {
     /// One that has learned nothing, for the context's features, seed and budget.
     pub fn new(parts: Parts, context: &Context) -> Self {
         // Beside linear models this strong, fewer trees do as well as the usual number.
-        let settings = BoostSettings::default().growth(96).trees(96).rate(0.28).split_rows(64);
+        let settings = BoostSettings::default().growth(128).trees(128).rate(0.25).split_rows(64);
         let eighth = context.budget() / 8;
         let booster =
             Booster::new(&settings, LogLoss::default(), &context.clone().with_budget(4 * eighth));
@@ -210,23 +210,28 @@ impl Steady {
     fn teach_parts(&mut self, latest: Row<'_>, held_row: &HeldRow, values: &mut Vec<f64>) {
         let Some(Memo { prior, parts, inputs }) = self.read(&held_row.memo) else { return };
         let class = held_row.target as usize;
+        let weight = held_row.weight;
         let mut error = 1.0;
         if class < prior.len().max(2) && self.rows() > FEWEST_ROWS_TO_STACK {
             prior.clone_into(values);
-            error = self.stacker.learn(parts, values, (class, held_row.weight));
+            error = self.stacker.learn(parts, values, (class, weight));
         }
-        if let Some(rows) = sampling::draw(self.lag.rows_taken(), error) {
-            let weight = (rows * held_row.weight).min(MOST_WEIGHT);
+        let number = self.lag.rows_taken();
+        if let Some(rows) = Sampling::FOR_TREES.draw(number, error) {
             values.clone_from(&held_row.x);
             values.extend_from_slice(inputs);
-            self.booster.take_if(|booster| booster.learn(values, class as f64, weight).is_err());
-            if let Some(linear) = &mut self.linear {
-                let row = latest.with(Features::new(&held_row.x, &held_row.tokens));
-                let label = (Label::Class(class), weight);
-                linear.put_off(|pending| pending.add(row, label, self.prior.scores()));
-            }
+            self.booster.take_if(|booster| {
+                booster.learn_drawn(values, class as f64, weight, rows).is_err()
+            });
         }
-        self.prior.learn(class, held_row.weight);
+        if let Some(linear) = &mut self.linear
+            && let Some(rows) = Sampling::FOR_LINEAR_MODELS.draw(number, error)
+        {
+            let row = latest.with(Features::new(&held_row.x, &held_row.tokens));
+            let label = (Label::Class(class), rows * weight);
+            linear.put_off(|pending| pending.add(row, label, self.prior.scores()));
+        }
+        self.prior.learn(class, weight);
     }
 
     /// The weight of each part, and the state of the trees.

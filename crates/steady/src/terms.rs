@@ -38,6 +38,14 @@ pub(crate) enum Kind {
 }
 pub(crate) const KINDS: usize = 9;
 
+impl Kind {
+    /// Whether it matters how often such a term has come.
+    #[inline(always)]
+    pub(crate) fn is_counted(self) -> bool {
+        matches!(self, Self::Bias | Self::Category | Self::Id | Self::Word)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
     pub(crate) key: u32,
