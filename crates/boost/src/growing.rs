@@ -128,6 +128,9 @@ impl Grower {
         let mut children = [(2 * node, left), (2 * node + 1, right)];
         children.sort_by_key(|child| child.1.len());
         let [(smaller, few), (larger, many)] = children;
+        if many.len() < setup.split_rows {
+            return;
+        }
         // Only the smaller side is summed, and the larger is what that leaves of its parent.
         self.fill(setup, level + 1, few);
         let Range { start, end } = self.places_of(level);

@@ -313,7 +313,7 @@ impl Layout {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn plain_number(cell: Cell<'_>, reads_points: bool) -> Option<f64> {
     let value = match cell {
         Cell::Number(value) => value,

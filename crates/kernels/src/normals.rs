@@ -51,20 +51,24 @@ impl Normals {
         (f64x8::load_array_ref(simd, &self.min), f64x8::load_array_ref(simd, &self.max))
     }
 
-    /// Welford's update.
+    /// Welford's update. A missing value adds zeros: to keep the old ones instead would compile to masked
+    /// stores, which AMD's processors are slow at.
     #[inline(always)]
     pub(crate) fn add<S: Simd>(&mut self, simd: S, x: f64x8<S>, weight: f64) {
         let (before, mean, scatter) = self.moments(simd);
         let (min, max) = self.extent(simd);
         let missing = x.is_nan();
-        let after = before + weight;
-        let gap = x - mean;
-        let shift = gap * (f64x8::splat(simd, weight) / after);
-        self.weight = missing.select(before, after).to_array();
-        self.mean = missing.select(mean, mean + shift).to_array();
-        self.scatter = missing.select(scatter, scatter + before * gap * shift).to_array();
-        self.min = x.simd_lt(min).select(x, min).to_array();
-        self.max = x.simd_gt(max).select(x, max).to_array();
+        let zero = f64x8::splat(simd, 0.0);
+        let weight = f64x8::splat(simd, weight);
+        let gap = missing.select(zero, x - mean);
+        let shift = gap * (weight / (before + weight));
+        self.weight = (before + missing.select(zero, weight)).to_array();
+        self.mean = (mean + shift).to_array();
+        self.scatter = (scatter + before * gap * shift).to_array();
+        // This turns -0 into 0, because processors differ on which of the two is less.
+        let x = x + zero;
+        self.min = missing.select(min, x).min(min).to_array();
+        self.max = missing.select(max, x).max(max).to_array();
     }
 }
 

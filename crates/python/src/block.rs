@@ -10,7 +10,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::failure::Result;
-use crate::values::{Given, Values};
+use crate::values::{Given, RowCells, Values};
 
 /// As in a file, a column's spelling is judged on so many rows, and on more while it is in doubt.
 const SURVEYED_ROWS: usize = 1000;
@@ -182,6 +182,21 @@ impl Record for BlockRow<'_> {
         };
         let class = classes.get(self.number).and_then(|&class| usize::try_from(class).ok());
         let label = class.map(Cell::Class).or(targets.get(self.number).copied().map(Cell::Number));
-        features.chain(label.map(|label| (Key::Label, label)))
+        LabelledCells { features, label }
+    }
+}
+
+/// A row's features and then its label. `Iterator::chain` would not be inlined, at a cost to each cell.
+struct LabelledCells<'a> {
+    features: RowCells<'a>,
+    label: Option<Cell<'a>>,
+}
+
+impl<'a> Iterator for LabelledCells<'a> {
+    type Item = (Key<'a>, Cell<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.features.next().or_else(|| Some((Key::Label, self.label.take()?)))
     }
 }
