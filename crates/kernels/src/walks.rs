@@ -1,6 +1,6 @@
 //! Finding the leaves of complete binary trees, for one row or for many at once.
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 
 use crate::level::vectorised;
 
@@ -140,25 +140,37 @@ pub fn leaves_of_rows<'a>(
     }
 }
 
+/// Takes the rows from `start` through some branches.
+#[inline(always)]
+fn pass<S: Simd>(
+    simd: S,
+    forks: &[Fork<'_>],
+    start: usize,
+    found: &mut [u32x16<S>; ROWS_ABREAST / 16],
+    goes_right: impl Fn(f32x16<S>, f32) -> mask32x16<S>,
+) {
+    for fork in forks {
+        let values = fork.values[start..start + ROWS_ABREAST].as_chunks().0;
+        let right = u32x16::splat(simd, fork.right);
+        for (found, values) in found.iter_mut().zip(values) {
+            let moves = goes_right(f32x16::load_array_ref(simd, values), fork.threshold);
+            *found = (found.simd_eq(fork.left) & moves).select(right, *found);
+        }
+    }
+}
+
 fn walk_abreast(forks: &[Fork<'_>], leaves: &mut [u8]) {
     vectorised!(simd => for start in (0..leaves.len()).step_by(ROWS_ABREAST) {
         // The last group overlaps the one before it.
         let start = start.min(leaves.len() - ROWS_ABREAST);
         let mut found = [u32x16::splat(simd, 0); ROWS_ABREAST / 16];
-        for fork in forks {
-            let values = fork.values[start..start + ROWS_ABREAST].as_chunks().0;
-            let right = u32x16::splat(simd, fork.right);
+        // Each kind of branch has a loop of its own, or the comparisons would not fit the registers.
+        for alike in forks.chunk_by(|a, b| a.missing_go_right == b.missing_go_right) {
             // A comparison with NaN is false, so which one is made settles the side of missing values.
-            if fork.missing_go_right {
-                for (found, values) in found.iter_mut().zip(values) {
-                    let goes_left = f32x16::load_array_ref(simd, values).simd_le(fork.threshold);
-                    *found = (found.simd_eq(fork.left) & !goes_left).select(right, *found);
-                }
+            if alike[0].missing_go_right {
+                pass(simd, alike, start, &mut found, |values, threshold| !values.simd_le(threshold));
             } else {
-                for (found, values) in found.iter_mut().zip(values) {
-                    let goes_right = f32x16::load_array_ref(simd, values).simd_gt(fork.threshold);
-                    *found = (found.simd_eq(fork.left) & goes_right).select(right, *found);
-                }
+                pass(simd, alike, start, &mut found, |values, threshold| values.simd_gt(threshold));
             }
         }
         let leaves = leaves[start..start + ROWS_ABREAST].as_chunks_mut::<16>().0;
