@@ -42,6 +42,8 @@ def on_spark(spec: str, keys: int, folder: Path) -> tuple[float, float]:
         rows[number * BATCH_ROWS : (number + 1) * BATCH_ROWS].to_parquet(path)
         os.utime(path, (1e9 + number, 1e9 + number))
 
+    # Reading the state at the end takes a second copy of it, for which the usual heap is too small.
+    os.environ["SPARK_DRIVER_MEMORY"] = "4g"
     spark = local_spark()
     source = spark.readStream.schema(spark.read.parquet(f"{folder}/in").schema)
     given = source.option("maxFilesPerTrigger", 1).parquet(f"{folder}/in")

@@ -121,7 +121,7 @@ fn on_spark(bench: &Bench, venv: &Venv) -> Result<()> {
         }
     }
     bench.say(
-        "Local Spark on two cores, from Parquet files to Parquet files, with a row of eight features. \
+        "Local Spark on two cores and a heap of 4 GB, from Parquet files to Parquet files, with a row of eight features. \
          There are five micro-batches of 100,000 rows, and the first, in which Spark warms up, is not \
          timed. The state is the size of a key's checkpoint at the end.",
     )?;
