@@ -96,6 +96,21 @@ impl ExpertGroup for RidgeExperts {
         Ok(())
     }
 
+    fn predict_then_learn(
+        &mut self,
+        query: Query<'_>,
+        (class, _): (usize, f64),
+        opinions: &mut [f64],
+        scratch: &mut Prediction,
+    ) -> Result<()> {
+        scratch.with_scratch(|row, _| {
+            encode(query, row);
+            self.answer(row, opinions);
+            self.0.learn(row, class);
+        });
+        Ok(())
+    }
+
     fn cost(&self) -> Taught {
         Taught::All
     }
